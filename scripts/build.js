@@ -1,7 +1,9 @@
 // Bundles each entry point, so that importing the plugin reads one file, then emits the type declarations.
 import { execFileSync } from 'node:child_process'
-import { existsSync, rmSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 
 const require = createRequire(import.meta.url)
@@ -17,5 +19,24 @@ await build({
   platform: 'node',
   format: 'esm',
   target: 'node20',
+  plugins: [bundleCordis()],
 })
 execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '--emitDeclarationOnly', '--noCheck'], { stdio: 'inherit' })
+
+/** Puts the reference runtime, with its licences, into the chunk that the shim loads on demand. */
+function bundleCordis() {
+  const notices = ['@deepseek-ai/cordis', '@deepseek-ai/cosmokit'].map(name => {
+    const manifest = require.resolve(`${name}/package.json`)
+    return `${name} ${require(manifest).version}\n\n${readFileSync(join(dirname(manifest), 'LICENSE'), 'utf8')}`
+  })
+  return {
+    name: 'bundle-cordis',
+    setup({ onLoad, onResolve }) {
+      onResolve({ filter: /^@deepseek-ai\// }, ({ path }) => ({ path: fileURLToPath(import.meta.resolve(path)) }))
+      onLoad({ filter: /bundled-cordis\.ts$/ }, ({ path }) => ({
+        contents: `/*! This file bundles:\n\n${notices.join('\n')}*/\n${readFileSync(path, 'utf8')}`,
+        loader: 'ts',
+      }))
+    },
+  }
+}

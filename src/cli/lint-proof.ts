@@ -1,0 +1,35 @@
+import { join, resolve } from 'node:path'
+import parser from '@typescript-eslint/parser'
+import { Linter } from 'eslint'
+import plugin from '../index.js'
+import { releasesMatching } from '../project/releases.js'
+import type { Runtime, Scenario } from '../runtime-shim/index.js'
+
+/** A folder that does not exist, so that no project's manifest or patch file bears on a proof. */
+const NOWHERE = resolve('/cordis-lint-proof')
+
+const linter = new Linter({ cwd: NOWHERE })
+
+/** What `settings.cordis.version` must be for the rules to treat code as they do where `runtime` is installed. */
+function versionSetting({ name, version, major }: Runtime): string {
+  const [release, ...others] = releasesMatching(version, name)
+  return release && others.length === 0 ? release.version : String(release?.major ?? major)
+}
+
+/** Turns on the named rules for a proof's source, written for `runtime`. */
+export function proofConfig(rules: readonly string[], runtime: Runtime, services?: Scenario['services']): Linter.Config {
+  return {
+    files: ['**/*.ts'],
+    languageOptions: { parser },
+    plugins: { cordis: plugin },
+    settings: { cordis: { version: versionSetting(runtime), services } },
+    rules: Object.fromEntries(rules.map(rule => [`cordis/${rule}`, 'error'])),
+  }
+}
+
+export function lintProof(source: string, config: Linter.Config): Linter.LintMessage[] {
+  const messages = linter.verify(source, config, join(NOWHERE, 'plugin.ts'))
+  const failure = messages.find(message => !message.ruleId)
+  if (failure) throw new Error(`Cannot lint a proof: ${failure.message}`)
+  return messages
+}

@@ -1,0 +1,43 @@
+import { rules } from '../rules/index.js'
+import { drawTimeline, loadProjectRuntime, proofs, prove, sourcesOf, type Outcome, type Runtime, type Scenario } from '../runtime-shim/index.js'
+import { lintProof, proofConfig } from './lint-proof.js'
+import { describeRuntime, indent, VERDICTS, type ProofOptions } from './proof-text.js'
+
+/** Runs every rule's proof on the project's Cordis. Gives 1 if a rule's reports and the runtime disagree. */
+export async function verify({ cwd, write }: ProofOptions): Promise<0 | 1> {
+  const runtime = await loadProjectRuntime(cwd)
+  write(`${describeRuntime(runtime)}\n\n`)
+  const names = Object.keys(rules).sort()
+  const disagreeing = new Set<string>()
+  const verdicts: Outcome['verdict'][] = []
+  for (const rule of names) {
+    write(`${rule}\n`)
+    for (const scenario of proofs[rule]!) {
+      const outcome = await prove(scenario, runtime)
+      const disagreement = disagreementOf(rule, scenario, runtime, outcome)
+      verdicts.push(outcome.verdict)
+      write(`  ${disagreement ? '✗' : '✓'} ${VERDICTS[outcome.verdict].padEnd(18)} ${scenario.title}\n`)
+      if (!disagreement) continue
+      disagreeing.add(rule)
+      write(`${indent([disagreement, 'Wrong code:', indent(drawTimeline(outcome.wrong)), 'Right code:', indent(drawTimeline(outcome.right))].join('\n'), 6)}\n`)
+    }
+  }
+
+  write(`\n${verdicts.filter(verdict => verdict === 'real').length} of ${verdicts.length} faults are real on this runtime.\n`)
+  if (disagreeing.size === 0) {
+    write(`All ${names.length} rules agree with it: they report those faults and no others.\n`)
+    return 0
+  }
+  write(`It does not behave as the rules expect of ${runtime.name} ${runtime.version}. Do not rely on: ${[...disagreeing].join(', ')}.\n`)
+  return 1
+}
+
+function disagreementOf(rule: string, scenario: Scenario, runtime: Runtime, { verdict }: Outcome): string | undefined {
+  const { wrong, right } = sourcesOf(scenario, runtime.major)
+  const config = proofConfig([rule], runtime, scenario.services)
+  const reported = lintProof(wrong, config).length > 0
+  if (verdict === 'real' && !reported) return 'The fault is real here, but the rule does not report it.'
+  if (verdict === 'unavoidable' && reported) return 'The rule reports this code, but the right code does no better here.'
+  if (verdict !== 'real' && reported) return 'The rule reports this code, but it does not show the fault here.'
+  return lintProof(right, config).length > 0 ? 'The rule reports the right code.' : undefined
+}

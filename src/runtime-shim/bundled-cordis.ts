@@ -1,0 +1,6 @@
+// The build puts these imports into this module's own chunk, so the package does not depend on Cordis.
+import * as cordis from '@deepseek-ai/cordis'
+import manifest from '@deepseek-ai/cordis/package.json' with { type: 'json' }
+
+export const module: unknown = cordis
+export const version: string = manifest.version

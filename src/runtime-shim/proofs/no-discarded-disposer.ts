@@ -1,0 +1,84 @@
+import type { Host } from '../host.js'
+import type { Proof } from '../proof.js'
+import { ts } from '../source-text.js'
+
+/** Like dsh's web server, it returns a disposer and ties it to no Fiber; unlike it, it opens no port. */
+function routeTable(host: Host): object {
+  const paths = new Set<string>()
+  return {
+    register({ path }: { path: string }) {
+      if (paths.has(path)) throw new Error(`duplicate route "${path}"`)
+      paths.add(path)
+      host.mark(`add ${path}`)
+      return () => {
+        paths.delete(path)
+        host.mark(`remove ${path}`)
+      }
+    },
+  }
+}
+
+async function enableTwice(host: Host): Promise<void> {
+  await host.load()
+  await host.unload()
+  await host.load()
+}
+
+export const noDiscardedDisposer: Proof = [
+  {
+    title: 'A dsh route',
+    fault: 'The route outlives the plugin, which then cannot be enabled again.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import type {} from '@deepseek-ai/dsh-host-webserver'
+
+      export const inject = ['webServer']
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.webServer.register({ kind: 'exact', path: '/status', handler() {} })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => ctx.webServer.register({ kind: 'exact', path: '/status', handler() {} }))
+      }
+    `,
+    async drive(host) {
+      // dsh runs on Cordis 4 only, so on Cordis 3 nothing provides this service.
+      if (host.runtime.major === 4) await host.provide('webServer', routeTable(host))
+      await enableTwice(host)
+    },
+    showsFault: trace => trace.threw('duplicate'),
+    didItsJob: trace => trace.has('add /status', 'remove /status', 'add /status'),
+  },
+  {
+    title: 'A service named in the settings',
+    fault: 'The same happens with any service that does not tie a registration to its caller.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' {
+        interface Context { routes: { register(route: { path: string }): () => void } }
+      }
+
+      export const inject = ['routes']
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.routes.register({ path: '/status' })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => ctx.routes.register({ path: '/status' }))
+      }
+    `,
+    services: { routes: { untied: ['register'] } },
+    async drive(host) {
+      await host.provide('routes', routeTable(host))
+      await enableTwice(host)
+    },
+    showsFault: trace => trace.threw('duplicate'),
+    didItsJob: trace => trace.has('add /status', 'remove /status', 'add /status'),
+  },
+]

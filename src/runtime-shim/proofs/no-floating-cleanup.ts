@@ -1,0 +1,25 @@
+import type { Proof } from '../proof.js'
+import { ts } from '../source-text.js'
+
+export const noFloatingCleanup: Proof = [
+  {
+    title: 'A dropped promise',
+    fault: 'Unload ends while `flush` is still writing.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function flush(): Promise<void>
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => () => { void flush() })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => () => flush())
+      }
+    `,
+    showsFault: trace => trace.has('unload-', 'flush-'),
+    didItsJob: trace => trace.has('flush-', 'unload-'),
+  },
+]

@@ -1,0 +1,37 @@
+import type { Proof } from '../proof.js'
+import { ts } from '../source-text.js'
+
+export const noOuterContext: Proof = [
+  {
+    title: 'A listener in `ctx.inject`',
+    fault: 'After the dependency reloads once, each event is handled twice.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' { interface Events { 'job/done'(): void } }
+      declare function record(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.inject(['database'], inner => {
+          ctx.on('job/done', record)
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.inject(['database'], inner => {
+          inner.on('job/done', record)
+        })
+      }
+    `,
+    async drive(host) {
+      const database = await host.provide('database', {})
+      await host.load()
+      await host.act('remove database', database.dispose)
+      await host.provide('database', {})
+      await host.emit('job/done')
+    },
+    showsFault: trace => trace.count('record') > 1,
+    didItsJob: trace => trace.has('emit job/done+', 'record'),
+  },
+]

@@ -1,0 +1,66 @@
+import type { Proof } from '../proof.js'
+import { ts } from '../source-text.js'
+
+export const noWrappedRawDispose: Proof = [
+  {
+    title: 'A wrapped scope',
+    fault: 'The store closes while `flush` is still writing to it.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import { createScope } from '@deepseek-ai/dsh-scope'
+      declare function flush(): Promise<void>
+      declare function closeStore(): Promise<void>
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          const scope = createScope(ctx, {})
+          scope.ctx.effect(() => closeStore)
+          yield () => scope.rawDispose()
+          yield flush
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          const scope = createScope(ctx, {})
+          scope.ctx.effect(() => closeStore)
+          yield scope.rawDispose
+          yield flush
+        })
+      }
+    `,
+    showsFault: trace => trace.has('closeStore+', 'flush-'),
+    didItsJob: trace => trace.has('flush-', 'closeStore+', 'closeStore-', 'unload-'),
+  },
+  {
+    title: 'A wrapped listener',
+    fault: 'The listener is gone before the last job ends, so `record` never runs.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' { interface Events { 'job/done'(): void } }
+      declare function finishJob(): Promise<void>
+      declare function record(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          const off = ctx.on('job/done', record)
+          yield () => { off() }
+          yield () => finishJob().then(() => ctx.emit('job/done'))
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          yield ctx.on('job/done', record)
+          yield () => finishJob().then(() => ctx.emit('job/done'))
+        })
+      }
+    `,
+    showsFault: trace => trace.has('finishJob-') && !trace.has('record'),
+    didItsJob: trace => trace.has('finishJob-', 'record', 'unload-'),
+  },
+]

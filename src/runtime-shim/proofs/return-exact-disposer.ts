@@ -1,0 +1,62 @@
+import type { Proof } from '../proof.js'
+import { ts } from '../source-text.js'
+
+export const returnExactDisposer: Proof = [
+  {
+    title: 'A caller that composes',
+    fault: 'The caller yields what it was given, and the store still closes during `flush`.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function flush(): Promise<void>
+      declare function closeStore(): Promise<void>
+
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          yield openStore(ctx)
+          yield flush
+        })
+      }
+    `,
+    wrong: ts`
+      export function openStore(ctx: Context) {
+        const dispose = ctx.effect(() => closeStore)
+        return () => dispose()
+      }
+    `,
+    right: ts`
+      export function openStore(ctx: Context) {
+        return ctx.effect(() => closeStore)
+      }
+    `,
+    showsFault: trace => trace.has('closeStore+', 'flush-'),
+    didItsJob: trace => trace.has('flush-', 'closeStore+', 'closeStore-', 'unload-'),
+  },
+  {
+    title: 'A caller that waits',
+    fault: 'The caller awaits the disposer, and goes on while the store is still closing.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function closeStore(): Promise<void>
+      declare function removeFiles(): void
+
+      export async function apply(ctx: Context) {
+        const close = openStore(ctx)
+        await close()
+        removeFiles()
+      }
+    `,
+    wrong: ts`
+      export function openStore(ctx: Context) {
+        const dispose = ctx.effect(() => closeStore)
+        return () => void dispose()
+      }
+    `,
+    right: ts`
+      export function openStore(ctx: Context) {
+        return ctx.effect(() => closeStore)
+      }
+    `,
+    showsFault: trace => trace.has('removeFiles', 'closeStore-'),
+    didItsJob: trace => trace.has('closeStore-', 'removeFiles'),
+  },
+]

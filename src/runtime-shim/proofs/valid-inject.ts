@@ -1,0 +1,58 @@
+import { loadBesideWebServer } from '../drives.js'
+import type { Proof } from '../proof.js'
+import { ts } from '../source-text.js'
+
+export const validInject: Proof = [
+  {
+    title: '`required` and `optional`',
+    fault: 'The plugin waits for services named `required` and `optional`, and never starts.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import type {} from '@deepseek-ai/dsh-host-webserver'
+      declare function serve(server: object): void
+    `,
+    wrong: ts`
+      export const inject = { required: ['webServer'], optional: ['tools'] }
+
+      export function apply(ctx: Context) {
+        serve(ctx.webServer)
+      }
+    `,
+    right: ts`
+      export const inject = ['webServer']
+
+      export function apply(ctx: Context) {
+        serve(ctx.webServer)
+      }
+    `,
+    drive: loadBesideWebServer,
+    showsFault: trace => !trace.has('serve') && trace.errors.length === 0,
+    didItsJob: trace => trace.has('serve'),
+  },
+  {
+    title: 'A default export',
+    fault: 'The loader takes the default export, which has no `inject`, so the read throws.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import type {} from '@deepseek-ai/dsh-host-webserver'
+      declare function serve(server: object): void
+    `,
+    wrong: ts`
+      export const inject = ['webServer']
+
+      export default function apply(ctx: Context) {
+        serve(ctx.webServer)
+      }
+    `,
+    right: ts`
+      export const inject = ['webServer']
+
+      export function apply(ctx: Context) {
+        serve(ctx.webServer)
+      }
+    `,
+    drive: loadBesideWebServer,
+    showsFault: trace => trace.threw('without inject'),
+    didItsJob: trace => trace.has('serve'),
+  },
+]
