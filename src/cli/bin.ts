@@ -1,0 +1,15 @@
+#!/usr/bin/env node
+import { main } from './main.js'
+
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` may stop listening; the exit code still tells the verdict.
+    if (error.code === 'EPIPE') return
+    if (stream === process.stdout) process.stderr.write(`cordis-lint: The report could not be written: ${error.message}\n`)
+    process.exitCode = 2
+  })
+}
+
+const code = await main(process.argv.slice(2), { cwd: process.cwd(), stdout: process.stdout, stderr: process.stderr })
+// Not process.exit(), which would cut off output that a pipe has yet to take.
+process.exitCode ??= code

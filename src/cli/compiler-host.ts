@@ -1,0 +1,70 @@
+import { resolve } from 'node:path'
+import type { CompilerHost, CompilerOptions, CreateSourceFileOptions, SourceFile } from 'typescript'
+import { memoize } from './memoize.js'
+import type { Tsconfigs } from './tsconfig.js'
+import { ts } from './typescript.js'
+
+/** Characters of source kept parsed between projects. A parsed and bound file takes about twenty times its length. */
+const CACHE_LIMIT = 24_000_000
+
+/** Compiler hosts that share what they read, since the projects of a monorepo import much the same files. */
+export interface Hosts {
+  hostFor: (options: CompilerOptions) => CompilerHost
+  /** From now on, programs see this text in the file. */
+  setText: (path: string, text: string) => void
+  /** Drops the files that were used least recently, down to `limit` characters. */
+  trim: (limit?: number) => void
+}
+
+export function createHosts(tsconfigs: Tsconfigs): Hosts {
+  const registry = ts.createDocumentRegistry()
+  const parsed = new Map<string, SourceFile>()
+  const edited = new Map<string, string>()
+  const disk = {
+    fileExists: memoize((path: string) => ts.sys.fileExists(path)),
+    directoryExists: memoize((path: string) => ts.sys.directoryExists(path)),
+    realpath: memoize((path: string) => ts.sys.realpath?.(path) ?? path),
+  }
+
+  function sourceFile(name: string, format: CreateSourceFileOptions, settings: string): SourceFile | undefined {
+    const key = `${settings}|${format.impliedNodeFormat}|${name}`
+    const edit = edited.get(resolve(name))
+    let file = parsed.get(key)
+    if (!file || (edit !== undefined && edit !== file.text)) {
+      // ESLint hands its parser a comment in place of a shebang, and the two texts have to agree.
+      const text = edit ?? ts.sys.readFile(name)?.replace(/^#!/, '//')
+      if (text === undefined) return undefined
+      file = ts.createSourceFile(name, text, format)
+    }
+    parsed.delete(key)
+    parsed.set(key, file)
+    return file
+  }
+
+  return {
+    hostFor(options) {
+      const settings = registry.getKeyForCompilationSettings(options)
+      const host: CompilerHost & { useSourceOfProjectReferenceRedirect: () => boolean } = {
+        ...ts.createCompilerHost(options),
+        ...disk,
+        jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeInfo,
+        getSourceFile: (name, format) => sourceFile(name, typeof format === 'object' ? format : { languageVersion: format }, settings),
+        getParsedCommandLine(path) {
+          const project = tsconfigs.load(resolve(path))
+          return typeof project === 'string' ? undefined : project.commandLine
+        },
+        // As in an editor, a referenced project is read from its source and need not be built.
+        useSourceOfProjectReferenceRedirect: () => true,
+      }
+      return host
+    },
+    setText: (path, text) => void edited.set(path, text),
+    trim(limit = CACHE_LIMIT) {
+      let size = 0
+      for (const [key, file] of [...parsed].reverse()) {
+        size += file.text.length
+        if (size > limit) parsed.delete(key)
+      }
+    },
+  }
+}

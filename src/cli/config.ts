@@ -1,0 +1,111 @@
+import { join } from 'node:path'
+import type { Linter } from 'eslint'
+import { statOf } from '../project/file-cache.js'
+import { isRecord } from '../project/manifest.js'
+import { parseSettings } from '../project/settings.js'
+import { rules as knownRules } from '../rules/index.js'
+import { memoize } from './memoize.js'
+import { oneOf, PRESETS, type Preset } from './options.js'
+import type { Failure } from './outcome.js'
+import { parentInRepository, shownPath } from './paths.js'
+import { createPatterns, type Patterns } from './patterns.js'
+import { readSource } from './source.js'
+import { causeOf } from './terminal.js'
+
+const FIELD = 'cordis-lint'
+const KEYS = ['preset', 'rules', 'settings', 'ignores']
+const LEVELS = ['off', 'warn', 'error', 0, 1, 2] as const
+
+/** The `cordis-lint` fields that apply in a directory, merged. */
+export interface Config {
+  preset?: Preset
+  rules: Linter.RulesRecord
+  /** The value for `settings.cordis`. */
+  settings?: unknown
+  ignores: Patterns[]
+}
+
+export interface Configs {
+  /** Throws when a field is wrong. Directories under the same fields get the same object. */
+  of: (directory: string) => Config
+  /** The nearest package.json, if it cannot be read: without it the Cordis version is a guess. */
+  brokenManifestOf: (directory: string) => Failure | undefined
+}
+
+export function createConfigs(cwd: string): Configs {
+  const manifestIn = memoize(readPackageJson)
+  const defaults: Config = { rules: {}, ignores: [] }
+
+  const of = memoize((directory: string): Config => {
+    const parent = parentInRepository(directory)
+    const inherited = parent ? of(parent) : defaults
+    const manifest = manifestIn(directory)
+    if (manifest?.field === undefined) return inherited
+    try {
+      if (manifest.cause) throw new Error(manifest.cause)
+      return extend(inherited, manifest.field, directory)
+    } catch (error) {
+      throw new Error(`${shownPath(cwd, manifest.path)}: ${causeOf(error)}`, { cause: error })
+    }
+  })
+
+  const brokenManifestOf = memoize((directory: string): Failure | undefined => {
+    const manifest = manifestIn(directory)
+    if (manifest) return manifest.cause ? { path: manifest.path, cause: manifest.cause } : undefined
+    const parent = parentInRepository(directory)
+    return parent ? brokenManifestOf(parent) : undefined
+  })
+
+  return { of, brokenManifestOf }
+}
+
+function readPackageJson(directory: string): { path: string, field?: unknown, cause?: string } | undefined {
+  const path = join(directory, 'package.json')
+  if (!statOf(path)?.isFile()) return undefined
+  let text = ''
+  try {
+    text = readSource(path).text
+    const json: unknown = JSON.parse(text.replace(/^\uFEFF/, ''))
+    return isRecord(json) ? { path, field: json[FIELD] } : { path, cause: 'not a JSON object' }
+  } catch (error) {
+    const cause = error instanceof SyntaxError ? `not valid JSON: ${causeOf(error)}` : causeOf(error)
+    // Going on without a field that is plainly there would lint, and fix, what it ignores.
+    return { path, cause, field: /"cordis-lint"\s*:\s*\{/.test(text) ? {} : undefined }
+  }
+}
+
+function extend(inherited: Config, field: unknown, directory: string): Config {
+  if (!isRecord(field)) throw new Error(`"${FIELD}" must be an object, but it is ${JSON.stringify(field)}.`)
+  for (const key of Object.keys(field)) oneOf(KEYS, key, `A key of "${FIELD}"`)
+  const { preset, rules = {}, settings, ignores = [] } = field
+  if (!Array.isArray(ignores) || !ignores.every(pattern => typeof pattern === 'string')) {
+    throw new Error(`${FIELD}.ignores must be a list of .gitignore patterns, but it is ${JSON.stringify(ignores)}.`)
+  }
+  return {
+    preset: preset === undefined ? inherited.preset : oneOf(PRESETS, preset, `${FIELD}.preset`),
+    rules: { ...inherited.rules, ...parseRules(rules) },
+    settings: settings === undefined ? inherited.settings : cordisSettings(settings),
+    // Git matches nothing with a leading `./`, which people used to globs write all the same.
+    ignores: [...inherited.ignores, createPatterns(directory, ignores.map(pattern => pattern.replace(/^(!?)\.\//, '$1/')))],
+  }
+}
+
+function parseRules(rules: unknown): Linter.RulesRecord {
+  if (!isRecord(rules)) throw new Error(`${FIELD}.rules must be an object such as { "await-delete": "warn" }, but it is ${JSON.stringify(rules)}.`)
+  return Object.fromEntries(Object.entries(rules).map(([key, value]) => {
+    const name = key.replace(/^cordis\//, '')
+    if (!Object.hasOwn(knownRules, name)) {
+      throw new Error(`${FIELD}.rules names "${key}", which is no rule. The rules are: ${Object.keys(knownRules).sort().join(', ')}.`)
+    }
+    const level: unknown = Array.isArray(value) && value.length === 1 ? value[0] : value
+    return [`cordis/${name}`, oneOf(LEVELS, level, `The level of "${key}"`)]
+  }))
+}
+
+/** Accepts the settings bare, or under `cordis` as an ESLint config has them. */
+function cordisSettings(settings: unknown): unknown {
+  const isNested = isRecord(settings) && Object.keys(settings).join() === 'cordis'
+  const value = isNested ? settings.cordis : settings
+  parseSettings(value)
+  return value
+}

@@ -1,0 +1,86 @@
+import { parse as parsePath } from 'node:path'
+import type { TSESLint } from '@typescript-eslint/utils'
+import { ESLint, type Linter, type Rule } from 'eslint'
+import { holdsCordisCode } from '../analysis/index.js'
+import plugin from '../index.js'
+import type { Config } from './config.js'
+import { memoize } from './memoize.js'
+import type { Preset } from './options.js'
+import { withMessages } from './outcome.js'
+import { parse } from './parse.js'
+import type { Types } from './programs.js'
+
+export interface Job {
+  path: string
+  text: string
+  config: Config
+  types: Types | undefined
+  fix: boolean
+}
+
+export interface Analysed {
+  result: ESLint.LintResult
+  holdsCordis: boolean
+}
+
+/** Lints one text at a time. Rejects with a `ParseError` for a text that does not parse. */
+export function createEngine(preset: Preset | undefined): (job: Job) => Promise<Analysed> {
+  let current: { job: Job, holdsCordis: boolean, parseError?: Error } | undefined
+
+  const parser = {
+    parseForESLint(text: string, options: TSESLint.ParserOptions) {
+      try {
+        return parse(text, options, current!.job.types)
+      } catch (error) {
+        // ESLint would turn it into a message that looks like the one for a malformed comment.
+        throw current!.parseError = error as Error
+      }
+    },
+  }
+
+  const census: Rule.RuleModule = {
+    create: context => ({
+      'Program:exit'() {
+        current!.holdsCordis = holdsCordisCode(context as never)
+      },
+    }),
+  }
+
+  // From the root of the file system, no file is outside ESLint's base path.
+  const eslintFor = memoize((config: Config) => memoize((root: string) => new ESLint({
+    cwd: root,
+    overrideConfigFile: true,
+    fix: () => current!.job.fix,
+    ruleFilter: ({ ruleId }) => ruleId.startsWith('cordis'),
+    overrideConfig: [
+      { ignores: ['!**/node_modules/', '!.git/'] },
+      plugin.configs[preset ?? config.preset ?? 'recommended'],
+      {
+        files: [() => true] as never,
+        plugins: { 'cordis-lint': { rules: { census } } },
+        languageOptions: { parser, parserOptions: { tsconfigRootDir: root, onUnsupportedTypeScriptVersion: 'ignore' } },
+        linterOptions: { reportUnusedDisableDirectives: 'off' },
+        settings: config.settings === undefined ? {} : { cordis: config.settings },
+        rules: { ...config.rules, 'cordis-lint/census': 'warn' },
+      },
+    ],
+  })))
+
+  return async job => {
+    const state: typeof current = current = { job, holdsCordis: false }
+    try {
+      const [result] = await eslintFor(job.config)(parsePath(job.path).root).lintText(job.text, { filePath: job.path })
+      if (state.parseError && result!.output !== undefined) throw new Error('not fixed, because the fixed code would not parse')
+      if (state.parseError) throw state.parseError
+      const suppressedMessages = result!.suppressedMessages.filter(isOurs)
+      return { result: withMessages({ ...result!, suppressedMessages }, result!.messages.filter(isOurs)), holdsCordis: state.holdsCordis }
+    } finally {
+      current = undefined
+    }
+  }
+}
+
+/** Comments meant for the project's own ESLint name rules and options that are unknown here. */
+function isOurs({ ruleId, message }: Linter.LintMessage): boolean {
+  return ruleId === null ? message.includes('cordis/') : ruleId.startsWith('cordis/')
+}

@@ -1,0 +1,35 @@
+import { dirname } from 'node:path'
+import { createConfigs } from './config.js'
+import { discover } from './discover.js'
+import { format } from './formats/index.js'
+import { lintFiles } from './lint-files.js'
+import type { LintOptions } from './options.js'
+import type { Outcome } from './outcome.js'
+import { createProgress } from './progress.js'
+import { summarize, verdictOf } from './summary.js'
+import type { Terminal } from './terminal.js'
+
+/** The default command: the report goes to stdout, the summary to stderr. */
+export async function lint(options: LintOptions, terminal: Terminal): Promise<0 | 1 | 2> {
+  const { cwd, stdout, stderr } = terminal
+  const outcome: Outcome = { linted: [], skipped: [], failures: [], fixed: [] }
+  const configs = createConfigs(cwd)
+  const targets = discover(options.paths, cwd, configs, outcome)
+
+  // A wrong field stops the run here, before any file is fixed.
+  const directories = targets.map(target => dirname(target.path))
+  for (const directory of directories) configs.of(directory)
+  for (const failure of new Set(directories.map(configs.brokenManifestOf))) if (failure) outcome.failures.push(failure)
+
+  const progress = createProgress(stderr)
+  try {
+    await lintFiles(targets, { cwd, options, configs, progress, outcome })
+  } finally {
+    progress.clear()
+  }
+
+  const verdict = verdictOf(outcome, options.maxWarnings)
+  stdout.write(await format(options.format, outcome, terminal))
+  stderr.write(`${summarize(outcome, cwd)}${verdict.text}\n`)
+  return verdict.code
+}

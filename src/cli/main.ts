@@ -1,0 +1,27 @@
+import { meta } from '../meta.js'
+import { HELP, parseCommand } from './options.js'
+import { causeOf, printable, type Terminal } from './terminal.js'
+
+/** Runs `cordis-lint` and gives its exit code. Never rejects. */
+export async function main(args: string[], terminal: Terminal): Promise<0 | 1 | 2> {
+  const write = (text: string): void => void terminal.stdout.write(text)
+  try {
+    const command = parseCommand(args)
+    // Each command loads only what it needs: ESLint and TypeScript take most of a second.
+    switch (command.name) {
+      case 'help':
+        write(HELP)
+        return 0
+      case 'version':
+        write(`${meta.version}\n`)
+        return 0
+      default:
+        throw new Error(`Unknown command ${command.name}.`)
+      case 'lint':
+        return await (await import('./lint.js')).lint(command.options, terminal)
+    }
+  } catch (error) {
+    terminal.stderr.write(`cordis-lint: ${printable(causeOf(error))}\n`)
+    return 2
+  }
+}

@@ -1,0 +1,33 @@
+import ignore, { type Ignore } from 'ignore'
+import { routeFrom } from './paths.js'
+
+/** Patterns in .gitignore syntax, relative to a directory. */
+export interface Patterns {
+  directory: string
+  matcher: Ignore
+}
+
+export function createPatterns(directory: string, patterns: string | string[] | Ignore): Patterns {
+  return { directory, matcher: ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns) }
+}
+
+/** `layers` go from the outermost directory inwards, and the innermost one with a say decides. */
+export function isIgnored(layers: readonly Patterns[], path: string, isDirectory: boolean): boolean {
+  for (const { directory, matcher } of layers.toReversed()) {
+    const { ignored, unignored } = matcher.test(routeFrom(directory, path) + (isDirectory ? '/' : ''))
+    if (ignored || unignored) return ignored
+  }
+  return false
+}
+
+/** The layers for what is inside `path`, once it is entered: a pattern that matches `path` itself no longer hides its contents. */
+export function entering(layers: readonly Patterns[], path: string): Patterns[] {
+  return layers.map(layer => {
+    const route = routeFrom(layer.directory, path)
+    if (route === '' || !layer.matcher.ignores(`${route}/`)) return layer
+    const copy = createPatterns(layer.directory, layer.matcher)
+    // Any directory at these depths will do, as only paths under `path` are asked about.
+    route.split('/').forEach((_, depth) => copy.matcher.add(`!/${'*/'.repeat(depth + 1)}`))
+    return copy
+  })
+}

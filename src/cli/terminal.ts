@@ -1,0 +1,39 @@
+/** The part of a stream that the command uses. */
+export interface Output {
+  write(text: string): unknown
+  isTTY?: boolean
+  columns?: number
+  hasColors?(): boolean
+}
+
+export interface Terminal {
+  cwd: string
+  stdout: Output
+  stderr: Output
+}
+
+/** Spells out control characters, so that a file name or a quote from a file cannot start a line or drive the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\u2028\u2029]/gu, character => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`
+}
+
+const CAUSES: Record<string, string> = {
+  EACCES: 'permission denied',
+  EPERM: 'permission denied',
+  ENOENT: 'no such file or directory',
+  ENOTDIR: 'no such file or directory',
+  ELOOP: 'a loop of symbolic links',
+  ENOSPC: 'no space left on the device',
+  EROFS: 'the file system is read-only',
+}
+
+/** One line for an error, without its stack. */
+export function causeOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error)
+  if (error.message.startsWith('Maximum call stack size exceeded')) return 'nested too deeply'
+  return CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? error.message.replace(/\s*\n\s*/g, ' ')
+}
