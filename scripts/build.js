@@ -1,6 +1,6 @@
 // Bundles each entry point, so that importing the plugin reads one file, then emits the type declarations.
 import { execFileSync } from 'node:child_process'
-import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { readFileSync, rmSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -10,7 +10,7 @@ const require = createRequire(import.meta.url)
 
 rmSync('dist', { recursive: true, force: true })
 await build({
-  entryPoints: ['src/index.ts', 'src/runtime-shim/index.ts', 'src/cli/bin.ts'].filter(existsSync),
+  entryPoints: ['src/index.ts', 'src/runtime-shim/index.ts', 'src/cli/bin.ts'],
   outbase: 'src',
   outdir: 'dist',
   bundle: true,

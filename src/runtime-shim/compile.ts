@@ -1,3 +1,6 @@
+import { createRequire } from 'node:module'
+import type TypeScript from 'typescript'
+
 /** A plugin's source text, ready to evaluate. */
 export interface Compiled {
   /** CommonJS, so that each run can be given its own imports. */
@@ -8,10 +11,11 @@ export interface Compiled {
 
 const compiled = new Map<string, Compiled>()
 
-export async function compile(source: string): Promise<Compiled> {
+export function compile(source: string): Compiled {
   const known = compiled.get(source)
   if (known) return known
-  const { default: ts } = await import('typescript')
+  // Loaded on first use, and not by an import, for which Node would first scan it for export names.
+  const ts = createRequire(import.meta.url)('typescript') as typeof TypeScript
   const { outputText, diagnostics = [] } = ts.transpileModule(source, {
     compilerOptions: { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 },
     reportDiagnostics: true,

@@ -35,6 +35,11 @@ export class Host {
     this.#recorder.record('mark', label)
   }
 
+  /** Starts a step that ends once nothing else can run. */
+  hold(label: string): Promise<void> {
+    return this.#recorder.hold(label)
+  }
+
   /** Records `action` as a step that ends when its result settles, which may be before the work it began. */
   async act(label: string, action: () => unknown): Promise<void> {
     this.#recorder.record('start', label)
@@ -105,7 +110,7 @@ export interface RunOptions {
 /** Evaluates a TypeScript or JavaScript module beside a new root context, drives it, and returns what happened. */
 export async function run(runtime: Runtime, source: string, drive: Drive = loadAndUnload, { modules = {} }: RunOptions = {}): Promise<Trace> {
   const recorder = new Recorder()
-  const sandbox = evaluate(await compile(source), runtime, recorder, modules)
+  const sandbox = evaluate(compile(source), runtime, recorder, modules)
   await drive(new Host(runtime, await startRoot(runtime, recorder), sandbox, recorder))
   await recorder.settle()
   return recorder.trace
