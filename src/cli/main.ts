@@ -15,8 +15,10 @@ export async function main(args: string[], terminal: Terminal): Promise<0 | 1 | 
       case 'version':
         write(`${meta.version}\n`)
         return 0
-      default:
-        throw new Error(`Unknown command ${command.name}.`)
+      case 'verify':
+        return await (await import('./verify.js')).verify({ cwd: terminal.cwd, write })
+      case 'explain':
+        return await (await import('./explain.js')).explain(command.rule, { cwd: terminal.cwd, write })
       case 'lint':
         return await (await import('./lint.js')).lint(command.options, terminal)
     }
