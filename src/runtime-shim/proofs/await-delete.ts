@@ -59,4 +59,39 @@ export const awaitDelete: Proof = [
     showsFault: trace => trace.has('reload+', 'openStore', 'closeStore-'),
     didItsJob: trace => trace.has('reload+', 'closeStore-', 'openStore'),
   },
+  {
+    title: 'Returned from a disposer',
+    fault: 'The files are removed while the store is still closing.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function closeStore(): Promise<void>
+      declare function removeFiles(): void
+
+      const store = (ctx: Context) => { ctx.effect(() => closeStore) }
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.root.plugin(store)
+        ctx.effect(function* () {
+          yield removeFiles
+          yield () => ctx.registry.delete(store)
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.root.plugin(store)
+        ctx.effect(function* () {
+          yield removeFiles
+          yield async () => {
+            const fibers = [...(ctx.registry.get(store)?.fibers ?? [])]
+            ctx.registry.delete(store)
+            await Promise.allSettled(fibers.map(fiber => fiber.await()))
+          }
+        })
+      }
+    `,
+    showsFault: trace => trace.has('removeFiles', 'closeStore-'),
+    didItsJob: trace => trace.has('closeStore-', 'removeFiles', 'unload-'),
+  },
 ]

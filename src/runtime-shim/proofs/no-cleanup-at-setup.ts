@@ -53,4 +53,34 @@ export const noCleanupAtSetup: Proof = [
     showsFault: trace => !trace.has('record'),
     didItsJob: trace => trace.has('emit job/done+', 'record'),
   },
+  {
+    title: 'A yielded call',
+    fault: 'The lock is released during load, and `flush` later runs without it.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function lock(): void
+      declare function release(): void
+      declare function flush(): Promise<void>
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          lock()
+          yield release()
+          yield flush
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          lock()
+          yield () => release()
+          yield flush
+        })
+      }
+    `,
+    showsFault: trace => trace.has('release', 'unload+'),
+    didItsJob: trace => trace.has('lock', 'unload+', 'flush-', 'release'),
+  },
 ]

@@ -24,6 +24,12 @@ async function enableTwice(host: Host): Promise<void> {
   await host.load()
 }
 
+async function enableTwiceInDsh(host: Host): Promise<void> {
+  // dsh runs on Cordis 4 only, so on Cordis 3 nothing provides this service.
+  if (host.runtime.major === 4) await host.provide('webServer', routeTable(host))
+  await enableTwice(host)
+}
+
 export const noDiscardedDisposer: Proof = [
   {
     title: 'A dsh route',
@@ -44,11 +50,7 @@ export const noDiscardedDisposer: Proof = [
         ctx.effect(() => ctx.webServer.register({ kind: 'exact', path: '/status', handler() {} }))
       }
     `,
-    async drive(host) {
-      // dsh runs on Cordis 4 only, so on Cordis 3 nothing provides this service.
-      if (host.runtime.major === 4) await host.provide('webServer', routeTable(host))
-      await enableTwice(host)
-    },
+    drive: enableTwiceInDsh,
     showsFault: trace => trace.threw('duplicate'),
     didItsJob: trace => trace.has('add /status', 'remove /status', 'add /status'),
   },
@@ -78,6 +80,33 @@ export const noDiscardedDisposer: Proof = [
       await host.provide('routes', routeTable(host))
       await enableTwice(host)
     },
+    showsFault: trace => trace.threw('duplicate'),
+    didItsJob: trace => trace.has('add /status', 'remove /status', 'add /status'),
+  },
+  {
+    title: 'An effect that does not return it',
+    fault: 'The effect has nothing to undo, so the route still outlives the plugin.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import type {} from '@deepseek-ai/dsh-host-webserver'
+
+      export const inject = ['webServer']
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => {
+          ctx.webServer.register({ kind: 'exact', path: '/status', handler() {} })
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => {
+          return ctx.webServer.register({ kind: 'exact', path: '/status', handler() {} })
+        })
+      }
+    `,
+    drive: enableTwiceInDsh,
     showsFault: trace => trace.threw('duplicate'),
     didItsJob: trace => trace.has('add /status', 'remove /status', 'add /status'),
   },

@@ -22,4 +22,31 @@ export const noFloatingCleanup: Proof = [
     showsFault: trace => trace.has('unload-', 'flush-'),
     didItsJob: trace => trace.has('flush-', 'unload-'),
   },
+  {
+    title: 'A missing `await`',
+    fault: 'The file is closed while `flush` is still writing to it.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function flush(): Promise<void>
+      declare function closeFile(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => () => {
+          flush()
+          closeFile()
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => async () => {
+          await flush()
+          closeFile()
+        })
+      }
+    `,
+    showsFault: trace => trace.has('unload-', 'flush-'),
+    didItsJob: trace => trace.has('flush-', 'closeFile', 'unload-'),
+  },
 ]

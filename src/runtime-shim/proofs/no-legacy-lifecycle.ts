@@ -84,4 +84,24 @@ export const noLegacyLifecycle: Proof = [
     showsFault: trace => !trace.has('connect+') || !trace.has('disconnect+'),
     didItsJob: trace => trace.has('connect-', 'unload+', 'disconnect-'),
   },
+  {
+    title: 'The `fork` event',
+    fault: 'Nothing emits `fork`, so the plugin never connects.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function connect(): Promise<void>
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.on('fork', () => { connect() })
+      }
+    `,
+    right: ts`
+      export async function apply(ctx: Context) {
+        await connect()
+      }
+    `,
+    showsFault: trace => !trace.has('connect+'),
+    didItsJob: trace => trace.has('connect-', 'unload+'),
+  },
 ]

@@ -34,4 +34,39 @@ export const noOuterContext: Proof = [
     showsFault: trace => trace.count('record') > 1,
     didItsJob: trace => trace.has('emit job/done+', 'record'),
   },
+  {
+    title: 'An effect in a child plugin',
+    fault: 'The child is gone and its timer still fires.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' { interface Events { 'watch/stop'(): void } }
+      declare function poll(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const watcher = ctx.plugin((child: Context) => {
+          const timer = setInterval(poll, 1000)
+          ctx.effect(() => () => clearInterval(timer))
+        })
+        ctx.on('watch/stop', () => { watcher.dispose() })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const watcher = ctx.plugin((child: Context) => {
+          const timer = setInterval(poll, 1000)
+          child.effect(() => () => clearInterval(timer))
+        })
+        ctx.on('watch/stop', () => { watcher.dispose() })
+      }
+    `,
+    async drive(host) {
+      await host.load()
+      await host.tick()
+      await host.emit('watch/stop')
+      await host.tick()
+    },
+    showsFault: trace => trace.has('emit watch/stop-', 'poll'),
+    didItsJob: trace => trace.has('poll', 'emit watch/stop+', 'clearInterval'),
+  },
 ]

@@ -94,4 +94,38 @@ export const noUnadoptedDisposer: Proof = [
     showsFault: trace => trace.has('closeStore+', 'flush-'),
     didItsJob: trace => trace.has('flush-', 'closeStore+', 'closeStore-', 'unload-'),
   },
+  {
+    title: 'In `[Service.init]`',
+    fault: '`[Service.init]` is a plugin body too: both cleanups start together.',
+    prelude: ts`
+      import { Service, type Context } from '@deepseek-ai/cordis'
+      declare function flush(): Promise<void>
+      declare function closeStore(): Promise<void>
+
+      const store = (ctx: Context) => { ctx.effect(() => closeStore) }
+    `,
+    wrong: ts`
+      export default class Notes extends Service {
+        constructor(ctx: Context) { super(ctx, 'notes') }
+        * [Service.init]() {
+          yield this.ctx.plugin(store).dispose
+          yield flush
+        }
+      }
+    `,
+    right: ts`
+      export default class Notes extends Service {
+        constructor(ctx: Context) { super(ctx, 'notes') }
+        [Service.init]() {
+          const { ctx } = this
+          ctx.effect(function* () {
+            yield ctx.plugin(store).dispose
+            yield flush
+          })
+        }
+      }
+    `,
+    showsFault: trace => trace.has('closeStore+', 'flush-'),
+    didItsJob: trace => trace.has('flush-', 'closeStore+', 'closeStore-', 'unload-'),
+  },
 ]

@@ -63,4 +63,72 @@ export const noWrappedRawDispose: Proof = [
     showsFault: trace => trace.has('finishJob-') && !trace.has('record'),
     didItsJob: trace => trace.has('finishJob-', 'record', 'unload-'),
   },
+  {
+    title: 'A scope\'s `dispose`',
+    fault: '`dispose` is itself a wrapper of `rawDispose`, so the store closes during `flush`.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import { createScope } from '@deepseek-ai/dsh-scope'
+      declare function flush(): Promise<void>
+      declare function closeStore(): Promise<void>
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          const scope = createScope(ctx, {})
+          scope.ctx.effect(() => closeStore)
+          yield scope.dispose
+          yield flush
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          const scope = createScope(ctx, {})
+          scope.ctx.effect(() => closeStore)
+          yield scope.rawDispose
+          yield flush
+        })
+      }
+    `,
+    showsFault: trace => trace.has('closeStore+', 'flush-'),
+    didItsJob: trace => trace.has('flush-', 'closeStore+', 'closeStore-', 'unload-'),
+  },
+  {
+    title: 'A wrapper that does more',
+    fault: 'The store closes while `flush` is still writing to it, and before the wrapper has announced it.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function flush(): Promise<void>
+      declare function announce(): void
+      declare function closeStore(): Promise<void>
+
+      const store = (ctx: Context) => { ctx.effect(() => closeStore) }
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          const fiber = ctx.plugin(store)
+          yield async () => {
+            announce()
+            await fiber.dispose()
+          }
+          yield flush
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          const fiber = ctx.plugin(store)
+          yield fiber.dispose
+          yield announce
+          yield flush
+        })
+      }
+    `,
+    showsFault: trace => trace.has('closeStore+', 'flush-'),
+    didItsJob: trace => trace.has('flush-', 'announce', 'closeStore+', 'closeStore-', 'unload-'),
+  },
 ]

@@ -1,4 +1,4 @@
-import { loadAndUnload } from '../drives.js'
+import { loadAndUnload, tickAroundUnload } from '../drives.js'
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
 
@@ -50,6 +50,56 @@ export const validEffectResult: Proof = [
       await host.provide('settings', {})
       await loadAndUnload(host)
     },
+    showsFault: trace => trace.threw('Invalid effect'),
+    didItsJob: trace => trace.has('unload+', 'closePanel'),
+  },
+  {
+    title: 'An effect that returns a timer',
+    fault: 'The plugin fails with "Invalid effect", and nothing ever clears the timer.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function poll(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => setInterval(poll, 1000))
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => {
+          const timer = setInterval(poll, 1000)
+          return () => clearInterval(timer)
+        })
+      }
+    `,
+    drive: tickAroundUnload,
+    showsFault: trace => trace.threw('Invalid effect'),
+    didItsJob: trace => trace.has('poll', 'unload+', 'clearInterval'),
+  },
+  {
+    title: 'A yielded Fiber',
+    fault: 'The plugin fails with "Invalid effect" before the panel has opened.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function closePanel(): void
+
+      const panel = (ctx: Context) => { ctx.effect(() => closePanel) }
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          yield ctx.plugin(panel)
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          yield ctx.plugin(panel).dispose
+        })
+      }
+    `,
     showsFault: trace => trace.threw('Invalid effect'),
     didItsJob: trace => trace.has('unload+', 'closePanel'),
   },
