@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import type { Linter } from 'eslint'
+import plugin from '../index.js'
 import { statOf } from '../project/file-cache.js'
 import { isRecord } from '../project/manifest.js'
 import { parseSettings } from '../project/settings.js'
@@ -57,6 +58,11 @@ export function createConfigs(cwd: string): Configs {
   })
 
   return { of, brokenManifestOf }
+}
+
+/** The level of each rule. A preset from the command line replaces the one in package.json, whose `rules` still apply. */
+export function levelsOf(config: Config, preset: Preset | undefined): Partial<Linter.RulesRecord> {
+  return { ...plugin.configs[preset ?? config.preset ?? 'recommended'].rules, ...config.rules }
 }
 
 function readPackageJson(directory: string): { path: string, field?: unknown, cause?: string } | undefined {

@@ -3,7 +3,7 @@ import type { TSESLint } from '@typescript-eslint/utils'
 import { ESLint, type Linter, type Rule } from 'eslint'
 import { holdsCordisCode } from '../analysis/index.js'
 import plugin from '../index.js'
-import type { Config } from './config.js'
+import { levelsOf, type Config } from './config.js'
 import { memoize } from './memoize.js'
 import type { Preset } from './options.js'
 import { withMessages } from './outcome.js'
@@ -54,14 +54,13 @@ export function createEngine(preset: Preset | undefined): (job: Job) => Promise<
     ruleFilter: ({ ruleId }) => ruleId.startsWith('cordis'),
     overrideConfig: [
       { ignores: ['!**/node_modules/', '!.git/'] },
-      plugin.configs[preset ?? config.preset ?? 'recommended'],
       {
         files: [() => true] as never,
-        plugins: { 'cordis-lint': { rules: { census } } },
+        plugins: { 'cordis': plugin, 'cordis-lint': { rules: { census } } },
         languageOptions: { parser, parserOptions: { tsconfigRootDir: root, onUnsupportedTypeScriptVersion: 'ignore' } },
         linterOptions: { reportUnusedDisableDirectives: 'off' },
         settings: config.settings === undefined ? {} : { cordis: config.settings },
-        rules: { ...config.rules, 'cordis-lint/census': 'warn' },
+        rules: { ...levelsOf(config, preset), 'cordis-lint/census': 'warn' },
       },
     ],
   })))

@@ -3,6 +3,7 @@ import { createConfigs } from './config.js'
 import { discover } from './discover.js'
 import { format } from './formats/index.js'
 import { lintFiles } from './lint-files.js'
+import { createNativeParser } from './native-parser.js'
 import type { LintOptions } from './options.js'
 import type { Outcome } from './outcome.js'
 import { createProgress } from './progress.js'
@@ -22,9 +23,11 @@ export async function lint(options: LintOptions, terminal: Terminal): Promise<0 
   for (const failure of new Set(directories.map(configs.brokenManifestOf))) if (failure) outcome.failures.push(failure)
 
   const progress = createProgress(stderr)
+  const native = createNativeParser()
   try {
-    await lintFiles(targets, { cwd, options, configs, progress, outcome })
+    await lintFiles(targets, { cwd, options, configs, native, progress, outcome })
   } finally {
+    native.close()
     progress.clear()
   }
 

@@ -47,6 +47,7 @@ function isUtf16(bytes: Buffer): boolean {
 
 /** Replaces the file in one step. Its mode, its owner and a link to it stay. */
 export function writeFixed(path: string, before: Source, fixed: string): void {
+  if (!before.isExact) throw new Error('it has bytes that are not UTF-8, which writing it would change')
   // The rename would replace a read-only file without complaint.
   accessSync(path, constants.W_OK)
   if (readFileSync(path, 'utf8') !== before.text) throw new Error('it changed while it was being linted')

@@ -1,10 +1,17 @@
 import { createRequire } from 'node:module'
 import type * as Parser from '@typescript-eslint/parser'
+import type * as ScopeManager from '@typescript-eslint/scope-manager'
+import type * as VisitorKeys from '@typescript-eslint/visitor-keys'
 import type TypeScript from 'typescript'
 
 // An import would have Node scan all of TypeScript for its export names first.
 const require = createRequire(import.meta.url)
 
 export const parser = require('@typescript-eslint/parser') as typeof Parser
-/** The parser's copy, since it has to read the programs that are made with it. */
-export const ts = createRequire(require.resolve('@typescript-eslint/parser'))('typescript') as typeof TypeScript
+
+// The parser's own copies, since it has to read the programs that are made here, and the scopes have to match its own.
+const requireAsParser = createRequire(require.resolve('@typescript-eslint/parser'))
+
+export const ts = requireAsParser('typescript') as typeof TypeScript
+export const { analyze } = requireAsParser('@typescript-eslint/scope-manager') as typeof ScopeManager
+export const { visitorKeys } = requireAsParser('@typescript-eslint/visitor-keys') as typeof VisitorKeys
