@@ -1,0 +1,47 @@
+import { spawnSync } from 'node:child_process'
+import { closeSync, openSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+const PRELOAD = fileURLToPath(new URL('peak-memory.cjs', import.meta.url))
+
+/**
+ * Runs the commands in turn, `rounds` times over, so that a slow spell of the machine falls on all of them.
+ * Gives each one's lowest time and lowest peak memory.
+ */
+export function race(commands, { rounds, scratch }) {
+  const runs = commands.map(() => [])
+  for (let round = 0; round < rounds; round++) {
+    commands.forEach((command, index) => runs[index].push(measure(command, scratch)))
+  }
+  return runs.map(list => ({
+    seconds: Math.min(...list.map(run => run.seconds)),
+    mebibytes: Math.min(...list.map(run => run.mebibytes)),
+  }))
+}
+
+/** `read` takes the command's output and says what it did. It throws if the job was not done, as a crash is fast. */
+function measure({ name, cwd, args, read }, scratch) {
+  const [outputFile, memoryFile] = [join(scratch, 'output'), join(scratch, 'memory')]
+  const output = openSync(outputFile, 'w')
+  const start = performance.now()
+  const { status, signal, stderr } = spawnSync(process.execPath, ['--require', PRELOAD, ...args], {
+    cwd,
+    // Without NODE_OPTIONS, a command that names no heap size gets Node's default.
+    env: { ...process.env, NODE_OPTIONS: '', PEAK_MEMORY_FILE: memoryFile },
+    stdio: ['ignore', output, 'pipe'],
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+  })
+  const elapsed = (performance.now() - start) / 1000
+  closeSync(output)
+  try {
+    if (status !== 0 && status !== 1) throw new Error(`it ended with ${signal ?? `exit code ${status}`}`)
+    const { seconds = elapsed, work } = read(readFileSync(outputFile, 'utf8'))
+    const mebibytes = Number(readFileSync(memoryFile, 'utf8')) / 1024
+    console.log(`${name.padEnd(42)}${seconds.toFixed(3).padStart(8)} s${mebibytes.toFixed(0).padStart(7)} MiB  ${work ?? ''}`.trimEnd())
+    return { seconds, mebibytes }
+  } catch (cause) {
+    throw new Error(`${name} failed: ${cause.message}\n${stderr.slice(-2000)}`.trimEnd(), { cause })
+  }
+}
