@@ -61,11 +61,16 @@ function parseVersion(version: unknown): Settings['version'] {
 
 function parseService(name: string, entry: unknown): [string, Binding][] {
   const lists = objectWithKeys(entry, `.services.${name}`, ['tied', 'untied'])
-  return (['untied', 'tied'] as const).flatMap(binding => {
+  const registrations = new Map<string, Binding>()
+  for (const binding of ['untied', 'tied'] as const) {
     const methods = lists[binding] ?? []
     if (!Array.isArray(methods) || !methods.every(method => typeof method === 'string' && method !== '')) {
       throw new SettingsError(`.services.${name}.${binding}`, 'must be a list of method names', methods)
     }
-    return methods.map((method): [string, Binding] => [`${name}.${method}`, binding])
-  })
+    for (const method of new Set(methods as string[])) {
+      if (registrations.has(`${name}.${method}`)) throw new SettingsError(`.services.${name}`, `must not list "${method}" as both tied and untied`, entry)
+      registrations.set(`${name}.${method}`, binding)
+    }
+  }
+  return [...registrations]
 }
