@@ -6,6 +6,7 @@ import { isRecord } from '../project/manifest.js'
 import { parseSettings } from '../project/settings.js'
 import { rules as knownRules } from '../rules/index.js'
 import { memoize } from './memoize.js'
+import { nearestNames } from './nearest-names.js'
 import { oneOf, PRESETS, type Preset } from './options.js'
 import type { Failure } from './outcome.js'
 import { parentInRepository, shownPath } from './paths.js'
@@ -101,7 +102,7 @@ function parseRules(rules: unknown): Linter.RulesRecord {
   return Object.fromEntries(Object.entries(rules).map(([key, value]) => {
     const name = key.replace(/^cordis\//, '')
     if (!Object.hasOwn(knownRules, name)) {
-      throw new Error(`${FIELD}.rules names "${key}", which is no rule. The rules are: ${Object.keys(knownRules).sort().join(', ')}.`)
+      throw new Error(`${FIELD}.rules names "${key}", which is no rule. The nearest names are ${nearestNames(name, Object.keys(knownRules)).join(', ')}.`)
     }
     const level: unknown = Array.isArray(value) && value.length === 1 ? value[0] : value
     return [`cordis/${name}`, oneOf(LEVELS, level, `The level of "${key}"`)]

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { accessSync, closeSync, constants, openSync, readFileSync, readSync, statSync } from 'node:fs'
-import writeFileAtomic from 'write-file-atomic'
+import { replaceFile } from './replace-file.js'
 
 const MAX_MEBIBYTES = 4
 const MAX_BYTES = MAX_MEBIBYTES * 1024 * 1024
@@ -45,12 +45,12 @@ function isUtf16(bytes: Buffer): boolean {
   return /^(?:\xFF\xFE|\xFE\xFF|(?:\0[^\0]){2}|(?:[^\0]\0){2})/.test(bytes.toString('latin1', 0, 4))
 }
 
-/** Replaces the file in one step. Its mode, its owner and a link to it stay. */
+/** Throws, and leaves the file as it is, if writing would lose anything. */
 export function writeFixed(path: string, before: Source, fixed: string): void {
   if (!before.isExact) throw new Error('it has bytes that are not UTF-8, which writing it would change')
   // The rename would replace a read-only file without complaint.
   accessSync(path, constants.W_OK)
   if (readFileSync(path, 'utf8') !== before.text) throw new Error('it changed while it was being linted')
   const isCrlf = before.text.includes('\r\n') && !/(?<!\r)\n/.test(before.text)
-  writeFileAtomic.sync(path, isCrlf ? fixed.replace(/\r?\n/g, '\r\n') : fixed)
+  replaceFile(path, isCrlf ? fixed.replace(/\r?\n/g, '\r\n') : fixed)
 }

@@ -28,6 +28,8 @@ const CAUSES: Record<string, string> = {
   ENOTDIR: 'no such file or directory',
   ELOOP: 'a loop of symbolic links',
   ENOSPC: 'no space left on the device',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'larger than this process may write',
   EROFS: 'the file system is read-only',
 }
 
