@@ -1,5 +1,7 @@
 import type { TSESLint } from '@typescript-eslint/utils'
 import type { Affected } from '../cordis/versions.js'
+import { modelOf, settingsOf, type FileModel } from './file-model.js'
+import { mayHoldCordisCode } from './prefilter.js'
 
 export interface RuleDocs {
   description: string
@@ -10,3 +12,37 @@ export interface RuleDocs {
 }
 
 export type CordisRule = TSESLint.RuleModule<string, [], RuleDocs>
+
+interface RuleDefinition<MessageId extends string> {
+  meta: TSESLint.RuleMetaDataWithDocs<MessageId, RuleDocs>
+  /** Matches every text that can hold the fault, so that other files are not analysed. */
+  trigger: RegExp
+  create(context: Pick<TSESLint.RuleContext<MessageId, []>, 'report'>, file: FileModel): void
+}
+
+/** Makes a rule that runs once per file, on the shared model, and reports only on the versions that it affects. */
+export function createRule<MessageId extends string>(definition: RuleDefinition<MessageId>): CordisRule {
+  const { meta, trigger } = definition
+  return {
+    meta,
+    create(context) {
+      settingsOf(context)
+      const { text } = context.sourceCode
+      if (!mayHoldCordisCode(text) || !trigger.test(text)) return {}
+      return {
+        Program() {
+          const file = modelOf(context)
+          // A function that is mounted twice is checked twice, and is still one mistake.
+          const reported = new Set<unknown>()
+          definition.create({
+            report(descriptor) {
+              const subject = 'node' in descriptor ? descriptor.node : descriptor
+              if (!reported.has(subject) && file.runsOnly(meta.docs.affects)) context.report(descriptor)
+              reported.add(subject)
+            },
+          }, file)
+        },
+      }
+    },
+  }
+}

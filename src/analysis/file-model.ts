@@ -1,0 +1,96 @@
+import { resolve } from 'node:path'
+import type { TSESLint } from '@typescript-eslint/utils'
+import { affectsAll, type Affected } from '../cordis/versions.js'
+import { detectCordis, type CordisVersion } from '../project/cordis-version.js'
+import { PackageSources } from '../project/package-sources.js'
+import { parseSettings, type Settings } from '../project/settings.js'
+import type { Node } from './ast.js'
+import { SyntaxIndex } from './syntax-index.js'
+
+export type RuleContext = Readonly<TSESLint.RuleContext<string, readonly unknown[]>>
+
+/** How many questions may wait on each other before the answer is "unknown". */
+const MAX_DEPTH = 200
+
+/** One file as all rules see it. Every part is worked out when it is first asked for. */
+export class FileModel {
+  readonly answers = new Map<unknown, Map<unknown, unknown>>()
+  depth = 0
+  private index?: SyntaxIndex
+  private version?: CordisVersion
+  private sources?: PackageSources
+
+  constructor(readonly sourceCode: Readonly<TSESLint.SourceCode>, readonly path: string, readonly settings: Settings) {}
+
+  get syntax(): SyntaxIndex {
+    return this.index ??= new SyntaxIndex(this.sourceCode)
+  }
+
+  get cordis(): CordisVersion {
+    return this.version ??= detectCordis(this.path, this.sourceCode.text, this.settings)
+  }
+
+  /** The other files of this file's package. */
+  get package(): PackageSources {
+    return this.sources ??= new PackageSources(this.path)
+  }
+
+  /** Whether a position, such as the first parameter of `apply`, may count as evidence. */
+  get usesCordis(): boolean {
+    return this.cordis.source !== 'assumed' || this.package.importsCordis
+  }
+
+  get isTypeScript(): boolean {
+    return /\.[cm]?tsx?$/.test(this.path)
+  }
+
+  runsOnly(affected: Affected): boolean {
+    return affected === 'all' || affectsAll(affected, this.cordis.releases)
+  }
+
+  textOf(node: Node): string {
+    return this.sourceCode.getText(node)
+  }
+}
+
+/** Remembers a question's answers for each file. A question that depends on itself, or nests too deep, gets `unknown`. */
+export function question<K, T>(unknown: T, answer: (file: FileModel, subject: K) => T): (file: FileModel, subject: K) => T {
+  return (file, subject) => {
+    let known = file.answers.get(answer)
+    if (!known) file.answers.set(answer, known = new Map())
+    if (known.has(subject)) return known.get(subject) as T
+    known.set(subject, unknown)
+    if (file.depth >= MAX_DEPTH) return unknown
+    file.depth++
+    try {
+      const result = answer(file, subject)
+      known.set(subject, result)
+      return result
+    } finally {
+      file.depth--
+    }
+  }
+}
+
+let lastSettings: { raw: unknown, parsed: Settings } | undefined
+
+/** Throws if `settings.cordis` is wrong. */
+export function settingsOf(context: RuleContext): Settings {
+  const raw = context.settings.cordis
+  if (!lastSettings || lastSettings.raw !== raw) lastSettings = { raw, parsed: parseSettings(raw) }
+  return lastSettings.parsed
+}
+
+// Keyed by the tree, as oxlint uses one `sourceCode` object for every file.
+const models = new WeakMap<Node, FileModel>()
+
+export function modelOf(context: RuleContext): FileModel {
+  const { sourceCode } = context
+  const settings = settingsOf(context)
+  let model = models.get(sourceCode.ast)
+  if (model?.settings !== settings) {
+    model = new FileModel(sourceCode, resolve(context.cwd, context.physicalFilename), settings)
+    models.set(sourceCode.ast, model)
+  }
+  return model
+}

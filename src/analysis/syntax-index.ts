@@ -1,0 +1,94 @@
+import type { TSESLint } from '@typescript-eslint/utils'
+import { isFunction, keyOf, lastNameOf, receiverOf, unwrap, type Call, type Fn, type Member, type Node, type NodeOf, type NodeType } from './ast.js'
+
+const TYPE_KEYS: ReadonlySet<string> = new Set(['typeAnnotation', 'typeArguments', 'typeParameters', 'returnType'])
+const TYPE_NODES: ReadonlySet<string> = new Set(['TSInterfaceDeclaration', 'TSTypeAliasDeclaration'])
+
+export function pushTo<K, V>(map: Map<K, V[]>, key: K, value: V): void {
+  const list = map.get(key)
+  if (list) list.push(value)
+  else map.set(key, [value])
+}
+
+/** The nodes of a file, found in one walk and listed in source order. */
+export class SyntaxIndex {
+  private readonly byType = new Map<string, Node[]>()
+  private readonly byFunction = new Map<Fn, Node[]>()
+  private readonly members = new Map<string | undefined, Member[]>()
+  private readonly calls = new Map<string | undefined, Call[]>()
+  /** Local names that may stand for a member or an export, as `listen` does after `const { on: listen } = ctx`. */
+  private readonly aliases = new Map<string | undefined, string[]>()
+
+  constructor(private readonly sourceCode: Readonly<TSESLint.SourceCode>) {
+    this.walk(sourceCode.ast, (node, owner) => {
+      if (node.type === 'Identifier') return
+      pushTo(this.byType, node.type, node)
+      if (owner) pushTo(this.byFunction, owner, node)
+      if (node.type === 'MemberExpression') pushTo(this.members, keyOf(node), node)
+      else if (node.type === 'CallExpression') pushTo(this.calls, lastNameOf(node.callee), node)
+      else this.noteAlias(node)
+    })
+  }
+
+  all<T extends NodeType>(type: T): readonly NodeOf<T>[] {
+    return (this.byType.get(type) ?? []) as NodeOf<T>[]
+  }
+
+  /** The nodes that `fn` itself runs, without those of functions inside it. */
+  own<T extends NodeType>(fn: Fn, ...types: T[]): NodeOf<T>[] {
+    return (this.byFunction.get(fn) ?? []).filter(node => types.includes(node.type as T)) as NodeOf<T>[]
+  }
+
+  /** Every node of the given types in `root`, nested functions included. */
+  within<T extends NodeType>(root: Node, ...types: T[]): NodeOf<T>[] {
+    const found: Node[] = []
+    this.walk(root, node => {
+      if (types.includes(node.type as T)) found.push(node)
+    })
+    return found as NodeOf<T>[]
+  }
+
+  membersNamed(name: string): readonly Member[] {
+    return this.members.get(name) ?? []
+  }
+
+  /** The calls that may be of a function or method with one of these names. */
+  callsNamed(...names: readonly string[]): Call[] {
+    const spellings = new Set(names.flatMap(name => [name, ...this.aliases.get(name) ?? []]))
+    return [...spellings].flatMap(name => this.calls.get(name) ?? []).sort((a, b) => a.range[0] - b.range[0])
+  }
+
+  private noteAlias(node: Node): void {
+    if (node.type === 'ImportSpecifier') {
+      if (node.imported.type === 'Identifier' && node.imported.name !== node.local.name) pushTo(this.aliases, node.imported.name, node.local.name)
+    } else if (node.type === 'Property') {
+      if (!node.shorthand && node.value.type === 'Identifier' && node.parent.type === 'ObjectPattern') pushTo(this.aliases, keyOf(node), node.value.name)
+    } else if (node.type === 'VariableDeclarator' && node.init && node.id.type === 'Identifier') {
+      const name = lastNameOf(receiverOf(unwrap(node.init), 'bind') ?? node.init)
+      if (name) pushTo(this.aliases, name, node.id.name)
+    }
+  }
+
+  /** Keeps its own stack, so that deep nesting cannot overflow the real one. */
+  private walk(root: Node, visit: (node: Node, owner: Fn | undefined) => void): void {
+    const { visitorKeys } = this.sourceCode
+    const nodes = [root]
+    const owners: (Fn | undefined)[] = [undefined]
+    while (nodes.length > 0) {
+      const node = nodes.pop()!
+      const owner = owners.pop()
+      visit(node, owner)
+      if (TYPE_NODES.has(node.type)) continue
+      const keys = visitorKeys[node.type] ?? []
+      for (let index = keys.length - 1; index >= 0; index--) {
+        const key = keys[index]!
+        const child = (node as unknown as Record<string, Node | (Node | null)[] | null>)[key]
+        if (!child || TYPE_KEYS.has(key)) continue
+        if (!Array.isArray(child)) nodes.push(child)
+        else for (let at = child.length - 1; at >= 0; at--) if (child[at]) nodes.push(child[at]!)
+      }
+      const inner = isFunction(node) ? node : owner
+      while (owners.length < nodes.length) owners.push(inner)
+    }
+  }
+}

@@ -1,0 +1,148 @@
+import { readdirSync, type Dirent } from 'node:fs'
+import { dirname, join, relative, resolve } from 'node:path'
+import { cordisPackagesAmong } from './imports.js'
+import { manifestOf, readManifest, startsPackage, type Manifest } from './manifest.js'
+import { injectedByPatches } from './patch-file.js'
+import { readSourceFacts, type SourceFacts } from './source-facts.js'
+
+const SOURCE_FILE = /\.[cm]?[jt]sx?$/
+const SKIPPED = /^(?:node_modules|dist|coverage|\..*)$|\.d\.[cm]?ts$|\.min\.js$/
+const TEST_PATH = /(?:^|[\\/])(?:tests?|__tests__|spec|e2e|fixtures)[\\/]|\.(?:test|spec|e2e)\.[cm]?[jt]sx?$/
+const MAX_FILES = 20_000
+/** Up to this size, a package is checked against the disk for every file that asks. */
+const SMALL_PACKAGE = 64
+/** A larger one is checked when a file asks again, as in an editor, or after this many times the cost of the last check. */
+const REUSE_FACTOR = 20
+
+export interface SourceFile extends SourceFacts {
+  path: string
+  isTest: boolean
+}
+
+/** What the source files of one package say, read from the disk. */
+class Scan {
+  readonly files: SourceFile[] = []
+  readonly importers = new Map<string, SourceFile[]>()
+  readonly byModule = new Map<string, SourceFile>()
+  readonly askers = new Set<string>()
+  readonly matches = new Map<string, SourceFile[]>()
+  readonly injected = new Set<string>()
+  readonly provided = new Set<string>()
+  injectsUnknown = false
+  importsCordis = false
+  readonly staleAt: number
+
+  constructor(root: string | undefined) {
+    const start = performance.now()
+    const directories = root === undefined ? [] : [root]
+    for (const directory of directories) {
+      const entries = entriesOf(directory)
+      const nested = directory !== root && entries.some(({ name }) => name === 'package.json') && readManifest(directory)
+      if (nested && startsPackage(nested)) continue
+      for (const entry of entries) {
+        const path = join(directory, entry.name)
+        if (entry.isDirectory()) directories.push(path)
+        else if (SOURCE_FILE.test(entry.name)) this.add(path, TEST_PATH.test(relative(root!, path)))
+      }
+      if (this.files.length > MAX_FILES) break
+    }
+    this.injectsUnknown ||= root === undefined || this.files.length > MAX_FILES
+    const end = performance.now()
+    this.staleAt = this.files.length > SMALL_PACKAGE ? end + (end - start) * REUSE_FACTOR : 0
+  }
+
+  private add(path: string, isTest: boolean): void {
+    const facts = readSourceFacts(path)
+    if (!facts) return
+    const file = { ...facts, path, isTest }
+    this.files.push(file)
+    this.byModule.set(moduleIdOf(path), file)
+    if (isTest) return
+    for (const id of new Set(facts.specifiers.filter(isLocal).map(specifier => moduleIdOf(resolve(dirname(path), specifier))))) {
+      const importers = this.importers.get(id) ?? []
+      this.importers.set(id, importers)
+      importers.push(file)
+    }
+    for (const name of facts.injected) this.injected.add(name)
+    for (const name of facts.provided) this.provided.add(name)
+    this.injectsUnknown ||= facts.injectsUnknown
+    this.importsCordis ||= cordisPackagesAmong(facts.specifiers).length > 0
+  }
+}
+
+function entriesOf(directory: string): Dirent[] {
+  try {
+    return readdirSync(directory, { withFileTypes: true }).filter(({ name }) => !SKIPPED.test(name))
+  } catch {
+    return []
+  }
+}
+
+export function isLocal(specifier: string): boolean {
+  return specifier.startsWith('.')
+}
+
+/** The same for `./a`, `./a.js`, `./a.ts` and `./a/index.ts`. */
+function moduleIdOf(path: string): string {
+  return path.replace(SOURCE_FILE, '').replace(/[\\/]index$/, '')
+}
+
+const scans = new Map<string, Scan>()
+
+/** A package as one of its files sees it. The disk is read only when a question needs it. */
+export class PackageSources {
+  private readonly manifest: Manifest | undefined
+  private current?: Scan
+
+  constructor(private readonly path: string) {
+    this.manifest = manifestOf(path)
+  }
+
+  private get scan(): Scan {
+    if (this.current) return this.current
+    const root = this.manifest?.directory
+    let scan = scans.get(root ?? '')
+    if (!scan || scan.askers.has(this.path) || performance.now() > scan.staleAt) scans.set(root ?? '', scan = new Scan(root))
+    scan.askers.add(this.path)
+    return this.current = scan
+  }
+
+  /** Whether this file is a test or a fixture. */
+  get isTest(): boolean {
+    return TEST_PATH.test(relative(this.manifest?.directory ?? dirname(this.path), this.path))
+  }
+
+  get importsCordis(): boolean {
+    return this.scan.importsCordis
+  }
+
+  /** The files, tests aside, that import this one. */
+  get importers(): readonly SourceFile[] {
+    return this.scan.importers.get(moduleIdOf(this.path)) ?? []
+  }
+
+  /** The file that a relative import leads to. */
+  moduleAt(specifier: string): SourceFile | undefined {
+    return isLocal(specifier) ? this.scan.byModule.get(moduleIdOf(resolve(dirname(this.path), specifier))) : undefined
+  }
+
+  /** The other files whose code matches. */
+  matching(pattern: RegExp): SourceFile[] {
+    const { files, matches } = this.scan
+    if (!matches.has(pattern.source)) matches.set(pattern.source, files.filter(({ code }) => pattern.test(code)))
+    return matches.get(pattern.source)!.filter(({ path }) => path !== this.path)
+  }
+
+  provides(service: string): boolean {
+    return this.scan.provided.has(service)
+  }
+
+  /** False only when it is certain that nothing in the package injects the service. */
+  mayInject(service: string): boolean {
+    return this.scan.injectsUnknown || this.scan.injected.has(service)
+  }
+
+  patchMayInject(service: string): boolean {
+    return this.manifest !== undefined && (injectedByPatches(this.manifest)?.includes(service) ?? true)
+  }
+}
