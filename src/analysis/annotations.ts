@@ -2,7 +2,7 @@
 import { CORE_TYPES, type TypeKind } from '../cordis/api.js'
 import { familyOf, isCorePackage, packageNameOf, SCOPE_PACKAGE } from '../cordis/packages.js'
 import { ancestorsOf, isClass, isFunction, keyOf, lastNameOf, literalString, unwrap, type Node } from './ast.js'
-import { question, type FileModel } from './file-model.js'
+import { question, type FileModel, type Question } from './file-model.js'
 import { classOfThis, elementsByKey, resolve } from './resolve.js'
 import type { Shape } from './shapes.js'
 import { importOf, onlySourceOf, variableOf } from './variables.js'
@@ -17,7 +17,7 @@ function annotationOn(node: Node | undefined): Node | undefined {
 }
 
 /** The type written for an expression, or the signature of a declared function or method. */
-export const declaredTypeOf = question<Node, Node | undefined>(undefined, (file, expression): Node | undefined => {
+export const declaredTypeOf: Question<Node, Node | undefined> = question(undefined, (file, expression) => {
   const node = unwrap(expression)
   if (node.type === 'Identifier') {
     const definition = variableOf(file, node)?.defs.at(-1)
@@ -32,20 +32,24 @@ export const declaredTypeOf = question<Node, Node | undefined>(undefined, (file,
     const object = unwrap(node.object)
     return memberTypeOf(file, object.type === 'ThisExpression' ? classOfThis(object) : declaredTypeOf(file, object), keyOf(node))
   }
-  const signature = node.type === 'CallExpression' ? partsOf(file, declaredTypeOf(file, node.callee) ?? resolve(file, node.callee))[0] : undefined
-  return signature && 'returnType' in signature ? signature.returnType?.typeAnnotation : undefined
+  return node.type === 'CallExpression' ? returnTypeOf(file, node.callee) : undefined
 })
 
+function returnTypeOf(file: FileModel, fn: Node): Node | undefined {
+  const [signature] = partsOf(file, declaredTypeOf(file, fn) ?? resolve(file, fn))
+  return signature && 'returnType' in signature ? signature.returnType?.typeAnnotation : undefined
+}
+
 /** What a type is made of: local aliases and interfaces opened, `null` and `undefined` left out. */
-const partsOf = question<Node | undefined, Node[]>([], (file, type): Node[] => {
+export const partsOf: Question<Node | undefined, Node[]> = question([], (file, type) => {
   if (!type) return []
   if (type.type === 'TSUnionType') {
-    const present = type.types.filter(member => !NOTHING_TYPE.test(member.type))
+    const present = type.types.filter(member => !/^TS(?:Undefined|Null)Keyword$/.test(member.type))
     return present.length === 1 ? partsOf(file, present[0]) : [type]
   }
   if (type.type === 'TSIntersectionType') return type.types.flatMap(member => partsOf(file, member))
   const name = type.type === 'TSTypeReference' ? type.typeName : type.type === 'TSInterfaceHeritage' ? type.expression : undefined
-  if (name?.type !== 'Identifier' || !('typeArguments' in type || name)) return [type]
+  if (name?.type !== 'Identifier') return [type]
   const declaration = variableOf(file, name)?.defs[0]?.node as Node | undefined
   if (!declaration && SAME_TYPE.test(name.name)) return partsOf(file, typeArgumentOf(type))
   if (declaration?.type === 'TSTypeAliasDeclaration') return partsOf(file, declaration.typeAnnotation)
@@ -99,8 +103,8 @@ export function kindOfAnnotation(file: FileModel, node: Node): TypeKind | 'forei
   return [...kinds, ...cast].find(kind => kind && kind !== 'foreign') ?? kinds.find(Boolean) ?? kindOfJsDoc(file, variableOf(file, node)?.defs[0]?.name)
 }
 
-const kindOfJsDoc = question<Node | undefined, TypeKind | 'foreign' | undefined>(undefined, (file, name) => {
-  if (name?.type !== 'Identifier' || file.isTypeScript || !hasJsDoc(file, undefined)) return undefined
+const kindOfJsDoc: Question<Node | undefined, TypeKind | 'foreign' | undefined> = question(undefined, (file, name) => {
+  if (name?.type !== 'Identifier' || file.isTypeScript || !hasJsDoc(file)) return undefined
   const tag = new RegExp(String.raw`@param\s*\{([^}]+)\}\s*\[?${name.name.replaceAll('$', '\\$')}(?![\w$.])`)
   let written = /@type\s*\{([^}]+)\}/.exec(commentsBefore(file, name.parent.type === 'VariableDeclarator' ? name.parent.parent : name))?.[1]
   for (const ancestor of isFunction(name.parent) ? ancestorsOf(name) : []) {
@@ -110,7 +114,7 @@ const kindOfJsDoc = question<Node | undefined, TypeKind | 'foreign' | undefined>
   return written === undefined ? undefined : kindOfJsDocType(file, written.trim(), name)
 })
 
-const hasJsDoc = question<undefined, boolean>(false, file => /@(?:param|type)\b/.test(file.sourceCode.text))
+const hasJsDoc: Question<void, boolean> = question(false, file => /@(?:param|type)\b/.test(file.sourceCode.text))
 
 function commentsBefore(file: FileModel, node: Node): string {
   return file.sourceCode.getCommentsBefore(node).map(({ value }) => value).join('\n')
@@ -130,7 +134,15 @@ function kindOfJsDocType(file: FileModel, written: string, at: Node): TypeKind |
 
 /** The shape that an annotation promises for an expression, or for what it resolves to. */
 export function shapeOfAnnotation(file: FileModel, node: Node, awaited: boolean): Shape | undefined {
-  let [part] = partsOf(file, declaredTypeOf(file, node))
+  return shapeOfWrittenType(file, declaredTypeOf(file, node), awaited)
+}
+
+export function resultShapeOfAnnotation(file: FileModel, fn: Node): Shape | undefined {
+  return shapeOfWrittenType(file, returnTypeOf(file, fn), false)
+}
+
+function shapeOfWrittenType(file: FileModel, type: Node | undefined, awaited: boolean): Shape | undefined {
+  let [part] = partsOf(file, type)
   if (part?.type === 'TSTypeReference' && /^Promise(?:Like)?$/.test(lastNameOf(part.typeName) ?? '')) {
     if (!awaited) return 'promise'
     part = partsOf(file, typeArgumentOf(part))[0]

@@ -3,6 +3,7 @@ import type { TSESTree } from '@typescript-eslint/utils'
 export type Node = TSESTree.Node
 export type Identifier = TSESTree.Identifier
 export type Call = TSESTree.CallExpression
+export type Invocation = Call | TSESTree.NewExpression
 export type Member = TSESTree.MemberExpression
 export type ObjectLiteral = TSESTree.ObjectExpression
 export type Fn = TSESTree.FunctionDeclaration | TSESTree.FunctionExpression | TSESTree.ArrowFunctionExpression
@@ -121,7 +122,7 @@ export function callTaking(node: Node): Call | undefined {
 }
 
 /** An argument without its casts, unless a spread hides its position. */
-export function argumentOf(call: Call | TSESTree.NewExpression, index: number): Node | undefined {
+export function argumentOf(call: Invocation, index: number): Node | undefined {
   const argument = call.arguments[index]
   return argument && !call.arguments.slice(0, index + 1).some(({ type }) => type === 'SpreadElement') ? unwrap(argument) : undefined
 }
@@ -171,5 +172,25 @@ export function classOfMethod(fn: Node): Class | undefined {
 }
 
 export function constructorOf(cls: Class): Fn | undefined {
-  return cls.body.body.map(member => member.type === 'MethodDefinition' && member.kind === 'constructor' ? member.value : undefined).find(isFunction)
+  return cls.body.body.map((member): Node | undefined => member.type === 'MethodDefinition' && member.kind === 'constructor' ? member.value : undefined).find(isFunction)
+}
+
+/** The function that returns `node`, by `return` or as its expression body. */
+export function returnerOf(node: Node): Fn | undefined {
+  const parent = parentOf(node)
+  if (parent.type === 'ReturnStatement') return enclosingFunction(parent)
+  return parent.type === 'ArrowFunctionExpression' && parent.body === wrapped(node) ? parent : undefined
+}
+
+/** What a function does at its top level: its statements, or its expression body. */
+export function stepsOf(fn: Fn): Node[] {
+  return fn.body.type === 'BlockStatement' ? fn.body.body.filter(({ type }) => type !== 'EmptyStatement') : [fn.body]
+}
+
+/** The expression that a statement evaluates, without `return`, `await` and `void`. */
+export function actionOf(step: Node): Node {
+  const node = unwrap(step)
+  if (node.type === 'ExpressionStatement') return actionOf(node.expression)
+  const passesOn = node.type === 'ReturnStatement' || node.type === 'AwaitExpression' || (node.type === 'UnaryExpression' && node.operator === 'void')
+  return passesOn && node.argument ? actionOf(node.argument) : node
 }

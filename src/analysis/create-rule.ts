@@ -1,5 +1,7 @@
 import type { TSESLint } from '@typescript-eslint/utils'
 import type { Affected } from '../cordis/versions.js'
+import type { Node } from './ast.js'
+import { isDeadOnCordis } from './dead-code.js'
 import { modelOf, settingsOf, type FileModel } from './file-model.js'
 import { mayHoldCordisCode } from './prefilter.js'
 
@@ -17,7 +19,7 @@ interface RuleDefinition<MessageId extends string> {
   meta: TSESLint.RuleMetaDataWithDocs<MessageId, RuleDocs>
   /** Matches every text that can hold the fault, so that other files are not analysed. */
   trigger: RegExp
-  create(context: Pick<TSESLint.RuleContext<MessageId, []>, 'report'>, file: FileModel): void
+  create(context: { report(descriptor: TSESLint.ReportDescriptor<MessageId> & { node: Node }): void }, file: FileModel): void
 }
 
 /** Makes a rule that runs once per file, on the shared model, and reports only on the versions that it affects. */
@@ -33,12 +35,12 @@ export function createRule<MessageId extends string>(definition: RuleDefinition<
         Program() {
           const file = modelOf(context)
           // A function that is mounted twice is checked twice, and is still one mistake.
-          const reported = new Set<unknown>()
+          const reported = new Set<Node>()
           definition.create({
             report(descriptor) {
-              const subject = 'node' in descriptor ? descriptor.node : descriptor
-              if (!reported.has(subject) && file.runsOnly(meta.docs.affects)) context.report(descriptor)
-              reported.add(subject)
+              const { node } = descriptor
+              if (!reported.has(node) && file.runsOnly(meta.docs.affects) && !isDeadOnCordis(file, node)) context.report(descriptor)
+              reported.add(node)
             },
           }, file)
         },

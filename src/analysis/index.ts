@@ -1,8 +1,14 @@
-import type { TSESLint } from '@typescript-eslint/utils'
+import { effectBodiesOf } from './effects.js'
+import { cordisCalls } from './calls.js'
+import { modelOf, type RuleContext } from './file-model.js'
+import { pluginsOf } from './plugins.js'
+import { mayHoldCordisCode } from './prefilter.js'
 
-export { mayHoldCordisCode } from './prefilter.js'
+export { mayHoldCordisCode }
 
-/** Whether the analysis recognised a plugin, a context or an effect in the file. */
-export function holdsCordisCode(context: Readonly<TSESLint.RuleContext<string, unknown[]>>): boolean {
-  return /\bctx\b/.test(context.sourceCode.text)
+/** Whether the analysis recognised a plugin, an effect or a listener in the file. */
+export function holdsCordisCode(context: RuleContext): boolean {
+  if (!mayHoldCordisCode(context.sourceCode.text)) return false
+  const file = modelOf(context)
+  return pluginsOf(file).length > 0 || effectBodiesOf(file).length > 0 || cordisCalls(file, ['on', 'plugin', 'inject']).length > 0
 }

@@ -3,7 +3,7 @@ import {
   memberOn, methodCallOn, objectOf, parametersOf, parentOf, receiverOf, unwrap, wrapped,
   type Call, type Class, type Fn, type Member, type Node, type ObjectLiteral,
 } from './ast.js'
-import { question, type FileModel } from './file-model.js'
+import { question, type FileModel, type Question } from './file-model.js'
 import { pushTo } from './syntax-index.js'
 import { onlySourceOf, platformNameOf, readsOf, sourceOfTarget, variableOf, variablesNaming, type Source } from './variables.js'
 
@@ -12,7 +12,7 @@ export function resolve(file: FileModel, node: Node): Node {
   return follow(file, unwrap(node)) ?? unwrap(node)
 }
 
-const follow = question<Node, Node | undefined>(undefined, (file, node): Node | undefined => {
+const follow: Question<Node, Node | undefined> = question(undefined, (file, node) => {
   if (node.type === 'Identifier') return nodeOfSource(file, onlySourceOf(file, node))
   if (node.type === 'MemberExpression') return propertyOf(file, node.object, keyOf(node))
   const frozen = receiverOf(node, 'freeze') && node.type === 'CallExpression' ? argumentOf(node, 0) : undefined
@@ -47,7 +47,7 @@ function holderOf(file: FileModel, object: Node): Node | undefined {
   return isClass(target) || isFunction(target) || target.type === 'ObjectExpression' || target.type === 'TSEnumDeclaration' ? target : undefined
 }
 
-const writesByHolder = question<string, Map<Node | undefined, Source[]>>(new Map(), (file, key) => {
+const writesByHolder: Question<string, Map<Node | undefined, Source[]>> = question(new Map(), (file, key) => {
   const writes = new Map<Node | undefined, Source[]>()
   for (const member of file.syntax.membersNamed(key).filter(isWriteTarget)) pushTo(writes, holderOf(file, member.object), sourceOfTarget(member))
   return writes
@@ -74,7 +74,7 @@ function declaredSources(file: FileModel, holder: Node, key: string): Source[] {
 }
 
 /** The members of a class, with the constructor parameters that declare one. */
-export const elementsByKey = question<Class, Map<string | undefined, Node[]>>(new Map(), (_file, cls) => {
+export const elementsByKey: Question<Class, Map<string | undefined, Node[]>> = question(new Map(), (_file, cls) => {
   const elements = new Map<string | undefined, Node[]>()
   for (const member of cls.body.body) pushTo(elements, keyOf(member), member)
   const constructor = constructorOf(cls)
@@ -127,7 +127,7 @@ export function classOfThis(node: Node): Class | undefined {
 }
 
 /** The local function that `node` is, or is a bound copy of. */
-export const functionOf = question<Node, Fn | undefined>(undefined, (file, node): Fn | undefined => {
+export const functionOf: Question<Node, Fn | undefined> = question(undefined, (file, node) => {
   const target = resolve(file, node)
   const unbound = receiverOf(target, 'bind') ?? assignedTarget(file, target)
   return unbound ? functionOf(file, unbound) : isFunction(target) ? target : undefined
@@ -145,7 +145,7 @@ export function calleeOf(file: FileModel, call: Call): Fn | undefined {
 }
 
 /** The places that read the value of `node`: itself, and the reads of each variable or field that is given it. */
-export const usesOf = question<Node, Node[]>([], (file, node): Node[] => {
+export const usesOf: Question<Node, Node[]> = question([], (file, node) => {
   const parent = parentOf(node)
   const named = isFunction(node) || isClass(node) ? variablesNaming(file, node).flatMap(readsOf) : []
   let holders: Node[] = []
@@ -165,7 +165,7 @@ function fieldReads(file: FileModel, cls: Class | undefined, field: Node): Membe
   return cls && key !== undefined ? readsByClass(file, key).get(cls) ?? [] : []
 }
 
-const readsByClass = question<string, Map<Class | undefined, Member[]>>(new Map(), (file, key) => {
+const readsByClass: Question<string, Map<Class | undefined, Member[]>> = question(new Map(), (file, key) => {
   const reads = new Map<Class | undefined, Member[]>()
   for (const member of file.syntax.membersNamed(key)) {
     if (objectOf(member)?.type === 'ThisExpression' && !isWriteTarget(member)) pushTo(reads, classOfThis(member), member)
@@ -184,7 +184,7 @@ export function returnsOf(file: FileModel, fn: Fn): Node[] {
 }
 
 /** The expressions that a local array or set holds. Undefined where something unknown may fill it. */
-export const elementsOf = question<Node, Node[] | undefined>(undefined, (file, collection): Node[] | undefined => {
+export const elementsOf: Question<Node, Node[] | undefined> = question(undefined, (file, collection) => {
   const target = resolve(file, collection)
   const reordered = receiverOf(target, 'reverse', 'toReversed', 'splice', 'slice', 'filter', 'values')
   if (reordered) return elementsOf(file, reordered)
@@ -206,12 +206,3 @@ export const elementsOf = question<Node, Node[] | undefined>(undefined, (file, c
   }
   return elements
 })
-
-/** Whether two expressions name the same variable, or the same chain of members on it. */
-export function isSameReference(file: FileModel, first: Node, second: Node): boolean {
-  const [a, b] = [resolve(file, first), resolve(file, second)]
-  if (a === b || (a.type === 'ThisExpression' && b.type === 'ThisExpression')) return true
-  if (a.type === 'Identifier' && b.type === 'Identifier') return a.name === b.name && variableOf(file, a) === variableOf(file, b)
-  if (a.type !== 'MemberExpression' || b.type !== 'MemberExpression') return false
-  return keyOf(a) === keyOf(b) && (unwrap(first) === a && unwrap(second) === b ? isSameReference(file, a.object, b.object) : file.textOf(a) === file.textOf(b))
-}

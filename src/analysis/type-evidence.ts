@@ -5,7 +5,7 @@ import { CORE_TYPES, type TypeKind } from '../cordis/api.js'
 import { isCorePackage, SCOPE_PACKAGE } from '../cordis/packages.js'
 import { manifestOf } from '../project/manifest.js'
 import type { Node } from './ast.js'
-import { question, type FileModel } from './file-model.js'
+import { question, type FileModel, type Question } from './file-model.js'
 import type { Shape } from './shapes.js'
 
 interface Typed {
@@ -42,7 +42,7 @@ function coreHoldersOf(type: ts.Type, member: string): string[] {
 }
 
 /** What the type says an expression is; `foreign` when it is clearly not Cordis. */
-export const kindOfType = question<Node, TypeKind | 'foreign' | undefined>(undefined, (file, node) => {
+export const kindOfType: Question<Node, TypeKind | 'foreign' | undefined> = question(undefined, (file, node) => {
   const found = typed(file, node)
   if (!found) return undefined
   const { checker, program } = found
@@ -74,14 +74,6 @@ export function coreClassOfType(file: FileModel, node: Node): string | undefined
   return symbol?.declarations?.some(declaration => isCorePackage(packageOf(declaration))) ? symbol.name : undefined
 }
 
-/** Whether the type is that of the function which `ctx.effect` returns. */
-export function isDisposerType(file: FileModel, node: Node): boolean {
-  const found = typed(file, node)
-  const type = found?.checker.getNonNullableType(found.type)
-  const symbol = type?.aliasSymbol ?? type?.getSymbol()
-  return /^(?:Async)?Disposable$/.test(symbol?.name ?? '') && !!symbol?.declarations?.some(declaration => isCorePackage(packageOf(declaration)))
-}
-
 /** Whether a member is declared with method syntax, and so may need its `this`. */
 export function isMethodType(file: FileModel, object: Node, member: string): boolean {
   return typed(file, object)?.type.getProperty(member)?.declarations?.some(declaration => 'parameters' in declaration) ?? false
@@ -97,15 +89,28 @@ export function stringOfType(file: FileModel, node: Node): string | undefined {
   return type?.isStringLiteral() ? type.value : undefined
 }
 
-/** The shape of each member of an expression's type, or of what it resolves to. */
-export function shapesOfType(file: FileModel, node: Node, awaited: boolean): (Shape | undefined)[] {
+/** The shape of an expression's type, or of what it resolves to. `null` and `undefined` in a union are left out. */
+export function shapeOfType(file: FileModel, node: Node, awaited: boolean): Shape | undefined {
   const found = typed(file, node)
   const type = found && (awaited ? found.checker.getAwaitedType(found.type) : found.type)
-  if (!found || !type) return [undefined]
-  return (type.isUnion() ? type.types : [type]).map(member => shapeOfType(found.checker, member))
+  return found && type && shapeOfUnion(found.checker, type)
 }
 
-function shapeOfType(checker: ts.TypeChecker, type: ts.Type): Shape | undefined {
+export function resultShapeOfType(file: FileModel, fn: Node): Shape | undefined {
+  const found = typed(file, fn)
+  const signature = found?.type.getCallSignatures()[0]
+  return found && signature && shapeOfUnion(found.checker, signature.getReturnType())
+}
+
+function shapeOfUnion(checker: ts.TypeChecker, type: ts.Type): Shape | undefined {
+  const members = type.isUnion() ? type.types.filter(member => member !== checker.getUndefinedType() && member !== checker.getNullType()) : [type]
+  const shapes = new Set(members.map(member => shapeOfMember(checker, member)))
+  // `?.` adds an `undefined` of its own, while `void | Promise<void>` really may be either.
+  if (shapes.size > 1 && !members.includes(checker.getVoidType())) shapes.delete('nothing')
+  return shapes.size === 1 ? [...shapes][0] : undefined
+}
+
+function shapeOfMember(checker: ts.TypeChecker, type: ts.Type): Shape | undefined {
   if (type.getCallSignatures().length > 0 || type.getConstructSignatures().length > 0) return 'function'
   if (type.getProperty('then')) return 'promise'
   if (checker.isArrayType(type) || checker.isTupleType(type)) return 'array'

@@ -3,7 +3,7 @@ import {
   argumentOf, contains, enclosingFunction, isBefore, isFunction, isNullish, keyOf, lastNameOf, literalString, parametersOf, unwrap, wrapped,
   type Class, type Fn, type Identifier, type Node,
 } from './ast.js'
-import { question, type FileModel } from './file-model.js'
+import { question, type FileModel, type Question } from './file-model.js'
 
 export type Variable = TSESLint.Scope.Variable
 
@@ -24,14 +24,20 @@ export interface Imported {
 const OPAQUE: Source = { kind: 'opaque' }
 
 /** The variable that an identifier names, unless it is a global. */
-export const variableOf = question<Node, Variable | undefined>(undefined, (file, node) => {
-  if (node.type !== 'Identifier') return undefined
-  for (let scope: TSESLint.Scope.Scope | null = file.sourceCode.getScope(node); scope; scope = scope.upper) {
-    const variable = scope.set.get(node.name)
+export const variableOf: Question<Node, Variable | undefined> = question(undefined, (file, node) => node.type === 'Identifier' ? lookUp(file, node.name, node) : undefined)
+
+export function lookUp(file: FileModel, name: string, place: Node): Variable | undefined {
+  for (let scope: TSESLint.Scope.Scope | null = file.sourceCode.getScope(place); scope; scope = scope.upper) {
+    const variable = scope.set.get(name)
     if (variable) return variable.defs.length > 0 ? variable : undefined
   }
   return undefined
-})
+}
+
+/** Whether a name means at `place` what it means where it is written. */
+export function isSameNameAt(file: FileModel, name: Node, place: Node): boolean {
+  return name.type === 'Identifier' && lookUp(file, name.name, place) === variableOf(file, name)
+}
 
 /** The variables that a function or class declaration binds to its own name. A class has an outer and an inner one. */
 export function variablesNaming(file: FileModel, node: Fn | Class): Variable[] {
@@ -46,7 +52,7 @@ export function readsOf(variable: Variable): Identifier[] {
 }
 
 /** Every value that a variable is given, without `null` and `undefined`. */
-export const sourcesOf = question<Variable, Source[]>([OPAQUE], (_file, variable) => {
+export const sourcesOf: Question<Variable, Source[]> = question([OPAQUE], (_file, variable) => {
   const sources = variable.defs.flatMap((definition): Source[] => {
     const node = definition.node as Node
     if (definition.type === 'Parameter') return [sourceOfTarget(definition.name)]
@@ -93,7 +99,7 @@ export function onlySourceOf(file: FileModel, node: Node): Source | undefined {
 }
 
 /** Which module an expression comes from, through `import`, `require`, aliases and destructuring. Globals come from `globalThis`. */
-export const importOf = question<Node, Imported | undefined>(undefined, (file, expression): Imported | undefined => {
+export const importOf: Question<Node, Imported | undefined> = question(undefined, (file, expression) => {
   const node = unwrap(expression)
   if (node.type === 'MemberExpression') return exportOf(importOf(file, node.object), [keyOf(node) ?? '?'])
   if (node.type === 'AwaitExpression') return node.argument.type === 'ImportExpression' ? moduleNamed(node.argument.source) : undefined

@@ -1,5 +1,6 @@
 import { readdirSync, type Dirent } from 'node:fs'
 import { dirname, join, relative, resolve } from 'node:path'
+import { importedNames } from './code-text.js'
 import { cordisPackagesAmong } from './imports.js'
 import { manifestOf, readManifest, startsPackage, type Manifest } from './manifest.js'
 import { injectedByPatches } from './patch-file.js'
@@ -16,10 +17,9 @@ const REUSE_FACTOR = 20
 
 export interface SourceFile extends SourceFacts {
   path: string
-  isTest: boolean
 }
 
-/** What the source files of one package say, read from the disk. */
+/** What the source files of one package say, read from the disk. Tests are left out. */
 class Scan {
   readonly files: SourceFile[] = []
   readonly importers = new Map<string, SourceFile[]>()
@@ -28,6 +28,7 @@ class Scan {
   readonly matches = new Map<string, SourceFile[]>()
   readonly injected = new Set<string>()
   readonly provided = new Set<string>()
+  readonly contextNames = new Set<string>(['this.ctx'])
   injectsUnknown = false
   importsCordis = false
   readonly staleAt: number
@@ -41,8 +42,9 @@ class Scan {
       if (nested && startsPackage(nested)) continue
       for (const entry of entries) {
         const path = join(directory, entry.name)
+        if (TEST_PATH.test(entry.isDirectory() ? `${entry.name}/` : entry.name)) continue
         if (entry.isDirectory()) directories.push(path)
-        else if (SOURCE_FILE.test(entry.name)) this.add(path, TEST_PATH.test(relative(root!, path)))
+        else if (SOURCE_FILE.test(entry.name)) this.add(path)
       }
       if (this.files.length > MAX_FILES) break
     }
@@ -51,13 +53,12 @@ class Scan {
     this.staleAt = this.files.length > SMALL_PACKAGE ? end + (end - start) * REUSE_FACTOR : 0
   }
 
-  private add(path: string, isTest: boolean): void {
+  private add(path: string): void {
     const facts = readSourceFacts(path)
     if (!facts) return
-    const file = { ...facts, path, isTest }
+    const file = { ...facts, path }
     this.files.push(file)
     this.byModule.set(moduleIdOf(path), file)
-    if (isTest) return
     for (const id of new Set(facts.specifiers.filter(isLocal).map(specifier => moduleIdOf(resolve(dirname(path), specifier))))) {
       const importers = this.importers.get(id) ?? []
       this.importers.set(id, importers)
@@ -65,6 +66,7 @@ class Scan {
     }
     for (const name of facts.injected) this.injected.add(name)
     for (const name of facts.provided) this.provided.add(name)
+    for (const name of facts.contextNames) this.contextNames.add(name)
     this.injectsUnknown ||= facts.injectsUnknown
     this.importsCordis ||= cordisPackagesAmong(facts.specifiers).length > 0
   }
@@ -116,7 +118,7 @@ export class PackageSources {
     return this.scan.importsCordis
   }
 
-  /** The files, tests aside, that import this one. */
+  /** The files that import this one. */
   get importers(): readonly SourceFile[] {
     return this.scan.importers.get(moduleIdOf(this.path)) ?? []
   }
@@ -131,6 +133,20 @@ export class PackageSources {
     const { files, matches } = this.scan
     if (!matches.has(pattern.source)) matches.set(pattern.source, files.filter(({ code }) => pattern.test(code)))
     return matches.get(pattern.source)!.filter(({ path }) => path !== this.path)
+  }
+
+  /** How the package's plugins spell their own context. */
+  get contextNames(): ReadonlySet<string> {
+    return this.scan.contextNames
+  }
+
+  /** The names under which each importer knows an export of this file. */
+  aliasesOf(exported: string): { importer: SourceFile, name: string }[] {
+    const id = moduleIdOf(this.path)
+    return this.importers.flatMap(importer => {
+      const leadsHere = (specifier: string): boolean => moduleIdOf(resolve(dirname(importer.path), specifier)) === id
+      return importedNames(importer.code, exported, leadsHere).map(name => ({ importer, name }))
+    })
   }
 
   provides(service: string): boolean {

@@ -1,0 +1,59 @@
+// Plugins that also run on other hosts test for Cordis's methods. Their fallbacks never run on Cordis.
+import { ancestorsOf, contains, isBefore, isFunction, literalString, unwrap, type Node } from './ast.js'
+import { question, type FileModel, type Question } from './file-model.js'
+import { resolve } from './resolve.js'
+import { valueOf } from './values.js'
+
+const ALWAYS_PRESENT = ['effect', 'on', 'get', 'inject', 'plugin', 'provide']
+
+function isAlwaysPresent(file: FileModel, node: Node): boolean {
+  const value = valueOf(file, node)
+  return value?.kind === 'context' || (value?.kind === 'method' && ALWAYS_PRESENT.includes(value.name))
+}
+
+/** What a test evaluates to when the plugin runs on Cordis. */
+const truthOf: Question<Node, boolean | undefined> = question(undefined, (file, test) => {
+  const node = resolve(file, test)
+  if (node.type === 'UnaryExpression' && node.operator === '!') return negate(truthOf(file, node.argument))
+  if (node.type === 'LogicalExpression' && node.operator !== '??') {
+    const [left, right] = [truthOf(file, node.left), truthOf(file, node.right)]
+    const decisive = node.operator === '||'
+    return left === decisive || right === decisive ? decisive : left === undefined ? undefined : right
+  }
+  if (node.type === 'BinaryExpression' && /^[!=]==?$/.test(node.operator)) {
+    const sides = [node.left, node.right].map(unwrap)
+    const probe = sides.find(side => side.type === 'UnaryExpression' && side.operator === 'typeof')
+    if (probe?.type !== 'UnaryExpression' || valueOf(file, probe.argument)?.kind !== 'method' || !isAlwaysPresent(file, probe.argument)) return undefined
+    return sides.some(side => literalString(side) === 'function') === node.operator.startsWith('=')
+  }
+  return isAlwaysPresent(file, node) || undefined
+})
+
+function negate(truth: boolean | undefined): boolean | undefined {
+  return truth === undefined ? undefined : !truth
+}
+
+function exits(statement: Node): boolean {
+  const last = statement.type === 'BlockStatement' ? statement.body.at(-1) : statement
+  return last?.type === 'ReturnStatement' || last?.type === 'ThrowStatement'
+}
+
+/** The first statement of a block after which nothing runs. */
+const exitOf: Question<Node & { body: Node[] }, Node | undefined> = question(undefined, (file, block) =>
+  block.body.find(statement => statement.type === 'IfStatement' && exits(statement.consequent) && truthOf(file, statement.test) === true))
+
+export function isDeadOnCordis(file: FileModel, node: Node): boolean {
+  let isHoisted = false
+  for (const ancestor of ancestorsOf(node)) {
+    if (ancestor.type === 'IfStatement' || ancestor.type === 'ConditionalExpression') {
+      if (!contains(ancestor.test, node) && truthOf(file, ancestor.test) === !contains(ancestor.consequent, node)) return true
+    } else if (ancestor.type === 'LogicalExpression' && contains(ancestor.right, node)) {
+      if (truthOf(file, ancestor.left) === (ancestor.operator !== '&&')) return true
+    } else if (ancestor.type === 'BlockStatement' && !isHoisted) {
+      const exit = exitOf(file, ancestor)
+      if (exit && isBefore(exit, node)) return true
+    }
+    isHoisted = isFunction(ancestor) && ancestor.type === 'FunctionDeclaration'
+  }
+  return false
+}

@@ -1,0 +1,36 @@
+// Without types, the declaration of something imported from the same package is read from that file's text.
+import { signatureIn, type Signature } from '../project/code-text.js'
+import { isLocal } from '../project/package-sources.js'
+import { declaredTypeOf, partsOf } from './annotations.js'
+import { lastNameOf, objectOf, type Call, type Node } from './ast.js'
+import type { FileModel } from './file-model.js'
+import { originsOf } from './origins.js'
+import { importOf } from './variables.js'
+
+function signatureOfExport(file: FileModel, reference: Node, method?: string): Signature | undefined {
+  const imported = importOf(file, reference)
+  if (!imported || !isLocal(imported.module) || imported.keys.length > 1) return undefined
+  const code = file.package.moduleAt(imported.module)?.code
+  return code === undefined ? undefined : signatureIn(code, imported.keys[0] ?? 'default', method)
+}
+
+/** The class of an instance, by its annotation, its `new`, or a static method that is declared to return one. */
+function classReferenceOf(file: FileModel, instance: Node): Node | undefined {
+  const [type] = partsOf(file, declaredTypeOf(file, instance))
+  if (type?.type === 'TSTypeReference' && importOf(file, type.typeName)) return type.typeName
+  const [origin, ...others] = originsOf(file, instance)
+  if (!origin || others.length > 0) return undefined
+  if (origin.type === 'NewExpression') return origin.callee
+  const cls = origin.type === 'CallExpression' ? objectOf(origin.callee) : undefined
+  const factory = cls && signatureOfExport(file, cls, lastNameOf((origin as Call).callee))
+  return factory?.returns.replace(/^Promise<(.*)>$/, '$1') === (cls && importOf(file, cls)?.keys[0]) ? cls : undefined
+}
+
+/** An imported function, or a method of an instance of an imported class. */
+export function signatureOfImport(file: FileModel, callee: Node): Signature | undefined {
+  const receiver = objectOf(callee)
+  const method = lastNameOf(callee)
+  const direct = signatureOfExport(file, callee)
+  if (direct || !receiver || method === undefined) return direct
+  return signatureOfExport(file, classReferenceOf(file, receiver) ?? receiver, method)
+}

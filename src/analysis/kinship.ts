@@ -1,0 +1,93 @@
+// Scopes and agents that name a parent, and whose Fiber they really belong to.
+import { argumentOf, contains, keyOf, lastNameOf, memberOn, objectOf, parentOf, rootOf, type Call, type Node, type NodeOf } from './ast.js'
+import { cordisCalls } from './calls.js'
+import type { FileModel } from './file-model.js'
+import { carriersOf } from './flow.js'
+import { isSameReference } from './identity.js'
+import { originsOf } from './origins.js'
+import { ancestorOwnersOf, areDistinct, isWithin, type Owner } from './owners.js'
+import { pluginRunning } from './plugins.js'
+import { resolve } from './resolve.js'
+import { isCreateScope, valueOf } from './values.js'
+import { onlySourceOf } from './variables.js'
+
+export interface Kinship {
+  call: Call
+  /** `parent: key` or `parentAgent: agent`. */
+  option: NodeOf<'Property'>
+  /** The expression for the context that the child is created on. */
+  contextNode: Node
+  /** Whether that is provably neither the parent's context nor one below it. */
+  isElsewhere: boolean
+  /** A variable whose `ctx` is the parent's. */
+  parentName: Node | undefined
+  isContextReplaceable: boolean
+}
+
+function optionNamed(file: FileModel, options: Node | undefined, key: string): NodeOf<'Property'> | undefined {
+  const object = options && resolve(file, options)
+  const property = object?.type === 'ObjectExpression' ? object.properties.find(each => keyOf(each) === key) : undefined
+  return property?.type === 'Property' ? property : undefined
+}
+
+/** Whether the file shows every Fiber from this one up to a plugin of its own or the root. */
+function isInPlainSight(file: FileModel, owner: Owner): boolean {
+  return [owner, ...ancestorOwnersOf(file, owner)].every(({ kind }) => kind !== 'opaque' && kind !== 'caller')
+}
+
+function scopeKinships(file: FileModel): Kinship[] {
+  const calls = file.syntax.callsNamed('createScope').filter(call => call.arguments.length > 1 && isCreateScope(file, call))
+  return calls.flatMap(call => {
+    const option = optionNamed(file, argumentOf(call, 2), 'parent')
+    const contextNode = argumentOf(call, 0)
+    const parentCall = option && calls.find(other => other !== call && isSameReference(file, other.arguments[1]!, option.value))
+    const [parent, child] = [parentCall && valueOf(file, parentCall)?.owner, valueOf(file, call)?.owner]
+    if (!option || !contextNode || !parent || child?.kind !== 'child') return []
+    const declarator = parentOf(parentCall)
+    const isElsewhere = !isWithin(file, child.parent, parent) && areDistinct(file, child.parent, parent) && (isWithin(file, parent, child.parent) || isInPlainSight(file, child.parent))
+    return [{ call, option, contextNode, isElsewhere, parentName: declarator.type === 'VariableDeclarator' ? declarator.id : undefined, isContextReplaceable: true }]
+  })
+}
+
+function isAgentCreation(file: FileModel, node: Node): boolean {
+  const callee = node.type === 'CallExpression' ? valueOf(file, node.callee) : undefined
+  return callee?.kind === 'service' && callee.path === 'agents.create'
+}
+
+/** An agent that this file creates, or that an event or a tool call brings, is not the one that the plugin runs under. */
+function isAnotherAgent(file: FileModel, agent: Node): boolean {
+  return originsOf(file, rootOf(resolve(file, agent))).every(origin => {
+    const source = onlySourceOf(file, origin)
+    const made = source?.kind === 'value' ? originsOf(file, source.node) : [origin]
+    return source?.kind === 'parameter' ? !pluginRunning(file, source.fn) : made.every(each => isAgentCreation(file, each))
+  })
+}
+
+function agentKinships(file: FileModel): Kinship[] {
+  return file.syntax.callsNamed('create').flatMap(call => {
+    const option = optionNamed(file, argumentOf(call, 0), 'parentAgent')
+    const service = option && isAgentCreation(file, call) ? objectOf(call.callee) : undefined
+    if (!option || !service) return []
+    const { owner } = valueOf(file, call.callee)!
+    const contextNode = objectOf(service) ?? service
+    const isElsewhere = isInPlainSight(file, owner) && isAnotherAgent(file, option.value)
+    return [{ call, option, contextNode, isElsewhere, parentName: option.value, isContextReplaceable: contextNode !== service && valueOf(file, contextNode)?.kind === 'context' }]
+  })
+}
+
+export function kinshipsOf(file: FileModel): Kinship[] {
+  return [...scopeKinships(file), ...agentKinships(file)]
+}
+
+/** Whether an effect or a listener on the parent's context disposes the child by hand. */
+export function isTiedToParent(file: FileModel, { call, option, parentName }: Kinship): boolean {
+  const awaited = parentOf(call).type === 'AwaitExpression' ? parentOf(call) : call
+  const disposals = carriersOf(file, awaited).flatMap(child => memberOn(child) ?? []).filter(member => /^(?:rawD|d)ispose$/.test(keyOf(member) ?? ''))
+  const isOnParent = (registration: Call): boolean => {
+    const context = resolve(file, objectOf(registration.callee) ?? registration)
+    const holder = lastNameOf(context) === 'ctx' ? objectOf(context) : undefined
+    return !!holder && [parentName, option.value].some(parent => parent && isSameReference(file, holder, parent))
+  }
+  const registrations = [...file.syntax.callsNamed('effect', 'on').filter(isOnParent), ...cordisCalls(file, ['effect']).map(each => each.call).filter(each => contains(each, call))]
+  return registrations.some(registration => disposals.some(disposal => contains(registration, disposal)))
+}

@@ -1,0 +1,122 @@
+// Things outside Cordis that keep running until they are released.
+import { escapeName } from '../project/code-text.js'
+import { argumentOf, callOf, isFunction, isWriteTarget, keyOf, lastNameOf, memberOn, methodCallOn, objectOf, parentOf, receiverOf, unwrap, wrapped, type Call, type Invocation, type Node } from './ast.js'
+import { constantString, optionOf } from './constants.js'
+import { question, type FileModel, type Question } from './file-model.js'
+import { isDropped } from './flow.js'
+import { isSameReference } from './identity.js'
+import { entryOf, functionOf, resolve, usesOf } from './resolve.js'
+import { exportNamesOf } from './slots.js'
+import { isExported, platformNameOf, variableOf } from './variables.js'
+
+export interface Resource {
+  kind: 'interval' | 'listener' | 'watcher' | 'server'
+  /** The call that starts it. */
+  call: Invocation
+  /** The method that ends a listener. */
+  remover?: string
+}
+
+const ADDERS = ['on', 'once', 'addListener', 'prependListener', 'prependOnceListener']
+const REMOVERS = ['off', 'removeListener', 'removeAllListeners', 'removeEventListener']
+/** Methods of a handle that give the handle back and leave it running. */
+const CHAINED = [...ADDERS, 'listen', 'unref', 'ref', 'refresh', 'add', 'setTimeout']
+/** These fire once in a page's life, so a listener that a reload adds never runs. */
+const PAGE_EVENTS = ['DOMContentLoaded', 'load']
+
+function hasSignal(file: FileModel, options: Node | undefined): boolean {
+  const target = options && resolve(file, options)
+  if (!target || target.type === 'Literal' || isFunction(target) || functionOf(file, target)) return false
+  return target.type !== 'ObjectExpression' || entryOf(file, target, 'signal') !== undefined
+}
+
+function resourceOf(file: FileModel, call: Invocation): Resource | undefined {
+  const name = platformNameOf(file, call.callee) ?? ''
+  if (name === 'setInterval') return { kind: 'interval', call }
+  if (name === 'fs.watch') return call.arguments.length > 2 && hasSignal(file, argumentOf(call, 1)) || hasLiteralSignal(file, call) ? undefined : { kind: 'watcher', call }
+  if (name === 'chokidar.watch' || name === 'fs.watchFile') return { kind: 'watcher', call }
+  if (/^(?:https?|http2|net|tls)\.create(?:Secure)?Server$/.test(name)) return { kind: 'server', call }
+  const options = argumentOf(call, 0)
+  if (/^ws\.(?:WebSocket)?Server$/.test(name)) return options?.type === 'ObjectExpression' && options.properties.some(key => keyOf(key) === 'port') ? { kind: 'server', call } : undefined
+  if (name.startsWith('process.') && ADDERS.includes(name.slice('process.'.length))) return { kind: 'listener', call, remover: 'off' }
+  if (!/^(?:document\.)?addEventListener$/.test(name) || PAGE_EVENTS.includes(constantString(file, options) ?? '')) return undefined
+  const settings = argumentOf(call, 2)
+  return hasSignal(file, settings) || (settings && optionOf(file, settings, 'once')) ? undefined : { kind: 'listener', call, remover: 'removeEventListener' }
+}
+
+function hasLiteralSignal(file: FileModel, call: Invocation): boolean {
+  return call.arguments.some(argument => resolve(file, argument).type === 'ObjectExpression' && hasSignal(file, argument))
+}
+
+/** Every expression that is the handle, through variables, fields and chained calls. */
+const handlesOf: Question<Node, Node[]> = question([], (file, node) => usesOf(file, node).flatMap(use => {
+  const chained = methodCallOn(use, ...CHAINED)
+  return chained ? [use, ...handlesOf(file, chained)] : [use]
+}))
+
+/** Whether this use of a handle may release it, or lets it go where something else may. */
+function mayRelease(file: FileModel, use: Node): boolean {
+  const member = memberOn(use)
+  if (member) return !!callOf(member) && ![...CHAINED, 'address', 'hasRef'].includes(keyOf(member) ?? '') || /^(?:close|destroy)$/.test(keyOf(member) ?? '')
+  const parent = parentOf(use)
+  if (parent.type === 'VariableDeclarator') return parent.parent.kind.endsWith('using') || isReachableElsewhere(file, parent.id)
+  if (parent.type === 'AssignmentExpression') return isReachableElsewhere(file, parent.left) || !isDropped(file, parent)
+  if (parent.type === 'PropertyDefinition') return isFieldReadElsewhere(file, parent)
+  const isTest = 'test' in parent && parent.test === wrapped(use)
+  return !isTest && !isDropped(file, use) && !/^(?:Unary|Binary)Expression$/.test(parent.type) && !(parent.type === 'LogicalExpression' && parent.operator === '&&' && parent.left === wrapped(use))
+}
+
+function isReachableElsewhere(file: FileModel, target: Node): boolean {
+  const node = unwrap(target)
+  if (node.type === 'MemberExpression') return keyOf(node) === undefined || isFieldReadElsewhere(file, node)
+  const variable = variableOf(file, node)
+  return !variable || isExported(variable)
+}
+
+/** A field may be read through another name for its object, in this file or another. */
+function isFieldReadElsewhere(file: FileModel, field: Node): boolean {
+  const key = keyOf(field) ?? ''
+  const isOwn = field.type === 'PropertyDefinition' || objectOf(field)?.type === 'ThisExpression'
+  const reads = file.syntax.membersNamed(key).filter(member => !isWriteTarget(member))
+  if (reads.some(read => mayRelease(file, read)) || file.syntax.all('Property').some(property => property.parent.type === 'ObjectPattern' && keyOf(property) === key)) return true
+  const holder = isOwn ? undefined : objectOf(field)
+  // An object that is handed around may be emptied by a loop over its values.
+  if (holder && usesOf(file, resolve(file, holder)).some(use => !memberOn(use) && parentOf(use).type !== 'VariableDeclarator')) return true
+  return !key.startsWith('#') && file.package.matching(new RegExp(String.raw`\.${escapeName(key)}\b`)).length > 0
+}
+
+function isListenerRemoved(file: FileModel, { call }: Resource): boolean {
+  const event = constantString(file, argumentOf(call, 0))
+  const listener = argumentOf(call, 1)
+  if (!listener) return true
+  const made = resolve(file, listener)
+  const isUnnamed = made === listener && (receiverOf(made, 'bind') !== undefined || (isFunction(made) && !made.id))
+  const isRemoval = (removal: Call): boolean => {
+    const [removedEvent, removed] = [constantString(file, argumentOf(removal, 0)), argumentOf(removal, 1)]
+    if (event !== undefined && removedEvent !== undefined && event !== removedEvent) return false
+    if (lastNameOf(removal.callee) === 'removeAllListeners') return true
+    if (isUnnamed || !removed) return !isUnnamed && removal.arguments.some(({ type }) => type === 'SpreadElement')
+    return isSameReference(file, listener, removed) || !functionOf(file, removed) || !functionOf(file, listener)
+  }
+  if (file.syntax.callsNamed(...REMOVERS).some(isRemoval)) return true
+  if (isUnnamed) return false
+  const mayLeaveFile = !isFunction(made) || exportNamesOf(file, made).length > 0 || usesOf(file, made).some(use => /^(?:Property|ArrayExpression|ReturnStatement|CallExpression)$/.test(parentOf(use).type) && parentOf(use) !== call && !callOf(use) && use !== made)
+  return mayLeaveFile && file.package.matching(/\.(?:off|remove(?:Event|All)?Listeners?)\(/).length > 0
+}
+
+function isReleased(file: FileModel, resource: Resource): boolean {
+  if (resource.kind === 'listener') return isListenerRemoved(file, resource)
+  if (platformNameOf(file, resource.call.callee) === 'fs.watchFile') return file.syntax.callsNamed('unwatchFile').length > 0
+  return handlesOf(file, resource.call).some(use => mayRelease(file, use))
+}
+
+/** The resources that this file starts and that nothing releases. A server is started by its `listen`. */
+export function unreleasedResourcesOf(file: FileModel, isOfInterest: (call: Invocation) => boolean): Resource[] {
+  const calls = [...file.syntax.callsNamed('setInterval', 'watch', 'watchFile', 'createServer', 'createSecureServer', 'addEventListener', ...ADDERS), ...file.syntax.all('NewExpression')]
+  return calls.flatMap(call => resourceOf(file, call) ?? []).flatMap(resource => {
+    const needsListen = resource.kind === 'server' && resource.call.type === 'CallExpression'
+    const call = needsListen ? handlesOf(file, resource.call).map(use => methodCallOn(use, 'listen')).find(Boolean) : resource.call
+    if (!call || (needsListen && hasLiteralSignal(file, call))) return []
+    return isOfInterest(resource.call) && isOfInterest(call) && !isReleased(file, resource) ? [{ ...resource, call }] : []
+  })
+}

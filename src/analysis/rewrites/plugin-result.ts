@@ -1,0 +1,49 @@
+// Remedies for what a plugin or an effect returns.
+import { isFunction, parentOf, stepsOf, wrapped, type Fn, type Node } from '../ast.js'
+import { needsItsFunction, ownContextNameAt, removeStatement, wrapInArrow, type Rewrite } from '../edits.js'
+import { handoversOf, type Handover } from '../effects.js'
+import type { FileModel } from '../file-model.js'
+import { shapeOf } from '../shapes.js'
+import { valueOf } from '../values.js'
+
+export function registerResult(file: FileModel, fn: Fn, value: Node): Rewrite | undefined {
+  const context = ownContextNameAt(file, fn, value)
+  // Cordis 3 takes only a function from an effect.
+  if (!context || needsItsFunction(file, wrapped(value)) || (!file.runsOnly('cordis-4') && shapeOf(file, value) !== 'function')) return undefined
+  const statement = parentOf(value)
+  const keyword = statement.type === 'ReturnStatement' && stepsOf(fn).at(-1) === statement && !fn.returnType && handoversOf(file, fn).length === 1
+    && file.sourceCode.getTokenBefore(wrapped(value), { includeComments: true })?.value === 'return'
+  return fixer => keyword
+    ? [fixer.replaceTextRange([statement.range[0], wrapped(value).range[0]], `${context}.effect(() => `), fixer.insertTextAfter(wrapped(value), ')')]
+    : wrapInArrow(fixer, value, `${context}.effect(`, ')')
+}
+
+/** Cordis then checks what the promise resolves to, so that must be a valid result. */
+export function makeAsync(file: FileModel, fn: Fn): Rewrite | undefined {
+  const isValid = handoversOf(file, fn).every(({ value }) => [undefined, 'nothing', 'function'].includes(shapeOf(file, value, true)))
+  const isTyped = !!fn.returnType && !/^:\s*Promise</.test(file.textOf(fn.returnType))
+  return isValid && !isTyped ? fixer => fixer.insertTextBefore(fn, 'async ') : undefined
+}
+
+function hasNoEffect(file: FileModel, node: Node): boolean {
+  const actions = file.syntax.within(node, 'CallExpression', 'NewExpression', 'AwaitExpression', 'AssignmentExpression', 'UpdateExpression', 'FunctionExpression', 'ArrowFunctionExpression')
+  return actions.length === 0 && /^(?:Literal|ObjectExpression)$/.test(node.type) && !/dispose|close|stop/i.test(file.textOf(node))
+}
+
+/** Only where nothing is lost with the result: a Fiber is held by its parent, and plain data by no one. */
+export function dropResult(file: FileModel, { value, site }: Handover): Rewrite | undefined {
+  const isFiber = valueOf(file, value)?.kind === 'fiber'
+  const whole = wrapped(value)
+  const fn = site.type === 'ReturnStatement' ? site.parent.parent : site.parent
+  if (isFunction(fn) && fn.returnType) return undefined
+  if (site.type === 'ReturnStatement' && site.argument === whole) {
+    const isLast = isFunction(fn) && stepsOf(fn).at(-1) === site
+    if (isFiber && value.type === 'CallExpression') {
+      const keyword = file.sourceCode.getFirstToken(site)!
+      return fixer => isLast && file.sourceCode.getTokenAfter(keyword)!.value !== '(' ? fixer.removeRange([site.range[0], whole.range[0]]) : fixer.insertTextAfter(keyword, ' void')
+    }
+    return !hasNoEffect(file, value) ? undefined : isLast ? fixer => removeStatement(file, fixer, site) : fixer => fixer.replaceText(whole, 'undefined')
+  }
+  if (!isFiber || !isFunction(fn) || fn.body !== whole || file.sourceCode.getTokenBefore(whole)!.value !== '=>') return undefined
+  return fixer => [fixer.insertTextBefore(whole, '{ '), fixer.insertTextAfter(whole, ' }')]
+}

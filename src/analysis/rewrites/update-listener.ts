@@ -1,0 +1,72 @@
+// The two remedies for a prepended `internal/update` listener.
+import { argumentOf, callOf, callTaking, enclosingFunction, isFunction, lastNameOf, parametersOf, parentOf, returnerOf, unwrap, type Call, type Fn, type Node } from '../ast.js'
+import { methodOf } from '../calls.js'
+import { contextTextOf, freshName, needsItsFunction, newlineAt, semicolonOf, standsInBlock, statementOf, type Rewrite } from '../edits.js'
+import type { FileModel } from '../file-model.js'
+import { readsOf, variableOf } from '../variables.js'
+
+/** Without `prepend`, a local listener would pile up over restarts unless an effect removes it. */
+export function appendListener(file: FileModel, call: Call): Rewrite | undefined {
+  const context = contextTextOf(file, call)
+  if (!context || needsItsFunction(file, call)) return undefined
+  const returner = returnerOf(call)
+  const effect = returner && callTaking(returner)
+  const isTied = parentOf(call).type === 'YieldExpression' || (!!effect && methodOf(file, effect)?.name === 'effect')
+  const comma = file.sourceCode.getTokenAfter(call.arguments[1]!, token => token.value === ',')!
+  return fixer => [
+    ...isTied ? [] : [fixer.insertTextBefore(call, `${context}.effect(() => `)],
+    fixer.replaceTextRange([comma.range[0], call.range[1]], isTied ? ')' : '))'),
+  ]
+}
+
+/** `next` is the last argument, whose place differs between releases. */
+function nextOf(file: FileModel, fn: Fn): string {
+  const last = parametersOf(fn).at(-1)
+  const variable = last && variableOf(file, last)
+  return variable && readsOf(variable).some(callOf) ? variable.name : 'arguments[arguments.length - 1]'
+}
+
+function outerThisIn(file: FileModel, listener: Node): Node[] {
+  const bindsThis = (node: Node): Node | undefined => {
+    let fn = enclosingFunction(node)
+    while (fn?.type === 'ArrowFunctionExpression') fn = enclosingFunction(fn)
+    return fn
+  }
+  return file.syntax.within(listener, 'ThisExpression').filter(node => bindsThis(node) === bindsThis(listener))
+}
+
+/** A global listener sees every plugin's update. It needs its own `this` to tell them apart, so it must be a `function`. */
+export function listenGlobally(file: FileModel, call: Call): Rewrite | undefined {
+  const [written, listener, options] = [contextTextOf(file, call), argumentOf(call, 1), call.arguments[2]]
+  const statement = statementOf(call)
+  const isOnce = methodOf(file, call)?.name === 'once'
+  const callee = unwrap(call.callee)
+  if (!written || !listener || !options || needsItsFunction(file, call) || /\b(?:super|arguments)\b/.test(file.textOf(listener))) return undefined
+  if (isOnce && (parentOf(call) !== statement || statement.type !== 'ExpressionStatement' || callee.type !== 'MemberExpression' || lastNameOf(callee) !== 'once')) return undefined
+
+  const outerThis = outerThisIn(file, listener)
+  const self = outerThis.length > 0 || /^this\b/.test(written) ? freshName(file, 'self') : undefined
+  if (self && (!standsInBlock(statement) || statement.parent?.type === 'Program' || outerThisIn(file, call).some(node => !outerThisIn(file, statement).includes(node)))) return undefined
+  const textOf = (node: Node): string => outerThis.filter(({ range }) => node.range[0] <= range[0] && range[1] <= node.range[1])
+    .reduceRight((text, { range }) => text.slice(0, range[0] - node.range[0]) + self + text.slice(range[1] - node.range[0]), file.textOf(node))
+
+  const fn = isFunction(listener) ? listener : undefined
+  // The guard names the context, which a parameter or a local of the listener must not hide.
+  if (fn && file.sourceCode.getScope(fn.body).variableScope.set.has(/^[\w$]+/.exec(written)?.[0] ?? '')) return undefined
+  const [end, newline] = [semicolonOf(file), newlineAt(file, statement)]
+  const off = isOnce ? freshName(file, 'off') : undefined
+  const guard = [
+    `if (this.ctx.fiber !== ${self ? written.replace(/^this\b/, self) : written}.fiber) return ${fn ? nextOf(file, fn) : 'arguments[arguments.length - 1]'}()${end}`,
+    ...off ? [`${off}()${end}`] : [],
+  ].map(line => `${newline}  ${line}`).join('')
+  const rest = !fn ? `${newline}  return Reflect.apply(${textOf(listener)}, this, arguments)${end}${newline}`
+    : fn.body.type !== 'BlockStatement' ? `${newline}  return ${textOf(fn.body)}${end}${newline}`
+      : textOf(fn.body).slice(1, -1).replace(/^[ \t]*(?=\S)/, `${newline}  `).replace(/^(?=\s*[([`])/, end ? '' : ';')
+  const head = `${fn?.async ? 'async ' : ''}function ${fn?.id?.name ?? ''}(${fn?.params.map(parameter => file.textOf(parameter)).join(', ') ?? ''})`
+  return fixer => [
+    fixer.insertTextBefore(statement, `${self ? `const ${self} = this${end}${newline}` : ''}${off ? `const ${off} = ` : ''}`),
+    ...off && callee.type === 'MemberExpression' ? [fixer.replaceText(callee.property, callee.computed ? '\'on\'' : 'on')] : [],
+    fixer.replaceText(listener, `${head} {${guard}${rest}}`),
+    fixer.replaceText(options, '{ global: true, prepend: true }'),
+  ]
+}

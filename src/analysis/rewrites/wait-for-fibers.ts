@@ -1,0 +1,15 @@
+import { ancestorsOf, argumentOf, parentOf, wrapped, type Call } from '../ast.js'
+import type { Rewrite } from '../edits.js'
+import type { FileModel } from '../file-model.js'
+import { carriersOf, isDropped } from '../flow.js'
+import { declarationOf } from '../slots.js'
+
+/** Turns `registry.delete(plugin)` into a promise of the end of its teardown. */
+export function waitForFibers(file: FileModel, call: Call): Rewrite | undefined {
+  const deleted = declarationOf(file, argumentOf(call, 0))
+  // A plugin that waits for its own end would wait for ever.
+  if (deleted && [...ancestorsOf(call)].includes(deleted)) return undefined
+  const isRecordUsed = carriersOf(file, call).map(parentOf).some(parent => parent.type === 'AwaitExpression' ? !isDropped(file, parent) : parent.type === 'MemberExpression' && !/^(?:then|catch|finally)$/.test(file.textOf(parent.property)))
+  if (isRecordUsed || wrapped(call).type !== 'CallExpression') return undefined
+  return fixer => [fixer.insertTextBefore(call, 'Promise.allSettled([...('), fixer.insertTextAfter(call, '?.fibers ?? [])].map(fiber => fiber.await()))')]
+}

@@ -1,0 +1,41 @@
+import { contains, enclosingFunction, type Node, type NodeOf } from '../ast.js'
+import { continuesStatement, newlineAt, semicolonOf, standsInBlock, type Rewrite } from '../edits.js'
+import type { FileModel } from '../file-model.js'
+
+function ownNodes(file: FileModel, block: Node, ...types: ('AwaitExpression' | 'ReturnStatement' | 'BreakStatement' | 'ContinueStatement')[]): Node[] {
+  return file.syntax.own(enclosingFunction(block)!, ...types).filter(node => contains(block, node))
+}
+
+/** Yields the `finally` block first, so that it runs last, as it was meant to. */
+export function yieldFinalizer(file: FileModel, statement: NodeOf<'TryStatement'>): Rewrite | undefined {
+  const { block, handler } = statement
+  const finalizer = statement.finalizer!
+  const { sourceCode } = file
+  if (!standsInBlock(statement) || ownNodes(file, finalizer, 'ReturnStatement', 'BreakStatement', 'ContinueStatement').length > 0) return undefined
+  const isAsync = ownNodes(file, finalizer, 'AwaitExpression').length > 0 || /\bfor\s+await\b/.test(file.textOf(finalizer))
+  const newline = newlineAt(file, statement)
+  const disposer = `yield ${isAsync ? 'async ' : ''}() => ${file.textOf(finalizer)}${semicolonOf(file)}${newline}`
+  const between = sourceCode.getTokensBetween(handler ?? block, finalizer, { includeComments: true })
+  if (between.length > 1) return undefined
+  if (handler) return fixer => [fixer.insertTextBefore(statement, disposer), fixer.removeRange([handler.range[1], finalizer.range[1]])]
+
+  // The block stays a block where its names or its last line could clash with what is around it.
+  const declares = block.body.some(({ type }) => type.endsWith('Declaration'))
+  const inner = sourceCode.text.slice(block.range[0] + 1, block.range[1] - 1).trim()
+  const isLoose = !declares && !continuesStatement(file, statement) && !/^[([`]|`[^`]*\n/.test(inner) && sourceCode.getCommentsAfter(block.body.at(-1)!).length === 0
+    && sourceCode.getTokenAfter(statement)!.loc.start.line > statement.loc.end.line
+  const deeper = newlineAt(file, block.body[0]!)
+  return fixer => fixer.replaceText(statement, disposer + (isLoose ? inner.replaceAll(deeper, newline) : file.textOf(block)))
+}
+
+export function yieldUsing(file: FileModel, declaration: NodeOf<'VariableDeclaration'>): Rewrite | undefined {
+  if (!standsInBlock(declaration) || declaration.declarations.length > 1) return undefined
+  const { id } = declaration.declarations[0]
+  const name = id.type === 'Identifier' ? id.name : ''
+  // `await using` falls back on `Symbol.dispose`, and leaving that to it is the only exact translation.
+  const disposer = declaration.kind === 'using' ? `() => { ${name}?.[Symbol.dispose]() }` : `async () => { await using _${name} = ${name} }`
+  return fixer => [
+    fixer.replaceTextRange([declaration.range[0], id.range[0]], 'const '),
+    fixer.insertTextAfter(declaration, `${newlineAt(file, declaration)}yield ${disposer}${semicolonOf(file)}`),
+  ]
+}

@@ -1,0 +1,122 @@
+// The places where a module, an object or a class offers a value under a name, whichever syntax puts it there.
+import { PLUGIN_KEYS } from '../cordis/api.js'
+import { callTaking, enclosingFunction, isClass, isFunction, keyOf, lastNameOf, literalString, objectOf, unwrap, type Class, type Fn, type Node } from './ast.js'
+import { question, type FileModel, type Question } from './file-model.js'
+import { identityOf, memberIdentity, type Identity } from './identity.js'
+import { assignedTarget, functionOf, resolve } from './resolve.js'
+import { pushTo } from './syntax-index.js'
+
+export interface Slot {
+  holder: Identity
+  key: string
+  /** Undefined for a re-export. */
+  value: Node | undefined
+  /** The export, property or assignment. */
+  site: Node
+  isExport: boolean
+}
+
+function isExportsObject(node: Node): boolean {
+  const object = objectOf(node)
+  return lastNameOf(node) === 'exports' && (!object || (object.type === 'Identifier' && object.name === 'module'))
+}
+
+/** A function with `inject` assigned to it is the same holder as its bound copies. */
+export function holderIdentityOf(file: FileModel, node: Node): Identity {
+  return functionOf(file, node) ?? identityOf(file, node)
+}
+
+/** ES exports, and CommonJS ones. The browser half of a dsh plugin has its own `exports` inside a factory. */
+const exportSlots: Question<void, Slot[]> = question([], file => {
+  const program = file.sourceCode.ast
+  const slots: Slot[] = []
+  const add = (holder: Identity, key: string | undefined, value: Node | null | undefined, site: Node, isExport = true): void => {
+    if (key !== undefined) slots.push({ holder, key, value: value ?? undefined, site, isExport })
+  }
+  for (const node of file.syntax.all('ExportDefaultDeclaration')) add(program, 'default', node.declaration, node)
+  for (const node of file.syntax.all('TSExportAssignment')) add(program, 'default', node.expression, node)
+  for (const node of file.syntax.all('ExportNamedDeclaration')) {
+    if (node.exportKind === 'type') continue
+    const namespace = node.parent.type === 'TSModuleBlock' ? node.parent.parent : undefined
+    const holder = namespace ? identityOf(file, namespace.id) : program
+    const { declaration } = node
+    for (const specifier of node.specifiers) {
+      add(holder, lastNameOf(specifier.exported) ?? literalString(specifier.exported), node.source ? undefined : specifier.local, specifier, !namespace)
+    }
+    if (isFunction(declaration) || isClass(declaration)) add(holder, declaration.id?.name, declaration, node, !namespace)
+    for (const { id, init } of declaration?.type === 'VariableDeclaration' ? declaration.declarations : []) add(holder, lastNameOf(id), init, node, !namespace)
+  }
+  for (const node of file.syntax.all('AssignmentExpression')) {
+    const object = objectOf(node.left)
+    if (!object || !(isExportsObject(node.left) || isExportsObject(object))) continue
+    const holder = memberIdentity(file, enclosingFunction(node) ?? program, 'exports')
+    if (isExportsObject(object)) {
+      add(holder, lastNameOf(node.left), node.right, node)
+      continue
+    }
+    add(holder, 'default', node.right, node)
+    const whole = resolve(file, node.right)
+    for (const property of whole.type === 'ObjectExpression' ? whole.properties : []) {
+      if (property.type === 'Property') add(holder, keyOf(property), property.value, property)
+    }
+  }
+  return slots
+})
+
+const slotsByKey: Question<void, Map<string, Slot[]>> = question(new Map(), file => {
+  const slots = new Map<string, Slot[]>()
+  for (const slot of exportSlots(file)) pushTo(slots, slot.key, slot)
+  const add = (site: Node, key: string | undefined, value: Node | null, holder: () => Identity): void => {
+    if (key !== undefined && PLUGIN_KEYS.has(key)) pushTo(slots, key, { holder: holder(), key, value: value ?? undefined, site, isExport: false })
+  }
+  for (const property of file.syntax.all('Property')) {
+    const object = property.parent
+    if (object.type !== 'ObjectExpression') continue
+    add(property, keyOf(property), property.kind === 'init' ? property.value : null, () => {
+      const call = callTaking(object)
+      return holderIdentityOf(file, (call && assignedTarget(file, call)) ?? object)
+    })
+  }
+  for (const member of [...file.syntax.all('PropertyDefinition'), ...file.syntax.all('MethodDefinition')]) {
+    if (member.static) add(member, keyOf(member), member.type === 'PropertyDefinition' ? member.value : null, () => member.parent.parent)
+  }
+  for (const node of file.syntax.all('AssignmentExpression')) {
+    const target = unwrap(node.left)
+    if (target.type === 'MemberExpression' && !isExportsObject(target.object)) add(node, keyOf(target), node.right, () => holderIdentityOf(file, target.object))
+  }
+  return slots
+})
+
+/** Every export of this name, and for the keys of a plugin, every property too. */
+export function slotsNamed(file: FileModel, key: string): readonly Slot[] {
+  return slotsByKey(file).get(key) ?? []
+}
+
+const slotsByHolder: Question<string, Map<Identity, Slot[]>> = question(new Map(), (file, key) => {
+  const slots = new Map<Identity, Slot[]>()
+  for (const slot of slotsNamed(file, key)) pushTo(slots, slot.holder, slot)
+  return slots
+})
+
+export function slotsOf(file: FileModel, holder: Identity, key: string): Slot[] {
+  return slotsByHolder(file, key).get(holder) ?? []
+}
+
+/** The function or class that an expression is, or is a bound copy of. */
+export function declarationOf(file: FileModel, node: Node | undefined): Fn | Class | undefined {
+  const target = node && resolve(file, node)
+  return isClass(target) ? target : target && functionOf(file, target)
+}
+
+export const exportedDeclarations: Question<void, Map<Fn | Class, string[]>> = question(new Map(), file => {
+  const names = new Map<Fn | Class, string[]>()
+  for (const { isExport, key, value } of exportSlots(file)) {
+    const declaration = isExport && declarationOf(file, value)
+    if (declaration) pushTo(names, declaration, key)
+  }
+  return names
+})
+
+export function exportNamesOf(file: FileModel, node: Fn | Class): string[] {
+  return exportedDeclarations(file).get(node) ?? []
+}

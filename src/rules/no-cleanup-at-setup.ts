@@ -1,0 +1,29 @@
+import { createRule } from '../analysis/create-rule.js'
+import { cleanupsRunAtSetUp } from '../analysis/early-cleanups.js'
+import { labelOf, needsItsFunction, wrapInArrow } from '../analysis/edits.js'
+
+export default createRule({
+  meta: {
+    type: 'problem',
+    docs: { description: 'Hand an effect its cleanup as a function, instead of running it', level: 'error', affects: 'all' },
+    hasSuggestions: true,
+    schema: [],
+    messages: {
+      body: 'An effect runs its body at once, so `{{cleanup}}` happens during set-up, and nothing happens on unload. Return the cleanup as a function: `ctx.effect(() => () => …)`.',
+      disposer: 'An effect runs its body at once, so `{{cleanup}}` is called during set-up. Return it from the body: `ctx.effect(() => {{cleanup}})`.',
+      called: '`{{cleanup}}` is called here, during set-up, and nothing happens on unload. Hand over a function: `() => {{cleanup}}`.',
+      defer: 'Run the cleanup on unload.',
+    },
+  },
+  trigger: /\beffect\b|\byield\b/,
+  create(context, file) {
+    for (const { kind, node, deferred } of cleanupsRunAtSetUp(file)) {
+      context.report({
+        node,
+        messageId: kind,
+        data: { cleanup: labelOf(file, node) },
+        suggest: needsItsFunction(file, deferred) ? [] : [{ messageId: 'defer', fix: fixer => wrapInArrow(fixer, deferred) }],
+      })
+    }
+  },
+})

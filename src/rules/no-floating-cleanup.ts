@@ -1,0 +1,60 @@
+import { isBefore, lastNameOf, objectOf, receiverOf, unwrap, type Call, type Fn } from '../analysis/ast.js'
+import { methodOf } from '../analysis/calls.js'
+import { createRule } from '../analysis/create-rule.js'
+import { labelOf } from '../analysis/edits.js'
+import { cleanupsOf, type Body } from '../analysis/effects.js'
+import type { FileModel } from '../analysis/file-model.js'
+import { directCallsOf, isDropped } from '../analysis/flow.js'
+import { areDistinct, isWithin } from '../analysis/owners.js'
+import { mayCallHeld } from '../analysis/releases.js'
+import { calleeOf } from '../analysis/resolve.js'
+import { awaitInCleanup } from '../analysis/rewrites/await-in-cleanup.js'
+import { shapeOf, suspends } from '../analysis/shapes.js'
+import { disposerOf } from '../analysis/values.js'
+
+export default createRule({
+  meta: {
+    type: 'problem',
+    docs: { description: 'Return or await the async work that a disposer starts', level: 'warn', affects: 'cordis-4' },
+    hasSuggestions: true,
+    schema: [],
+    messages: {
+      floating: 'This disposer drops the promise of `{{call}}`, so unload ends, and a reload begins, while the cleanup is still running. Return or await it.',
+      wait: 'Wait for the promise.',
+    },
+  },
+  trigger: /=>|\bfunction\b/,
+  create(context, file) {
+    for (const [fn, body] of cleanupsOf(file)) {
+      for (const call of directCallsOf(file, fn)) {
+        const start = startOfChain(call)
+        if (!start || !isDropped(file, call) || !startsAsyncWork(file, body, start, start !== call) || waitsOtherwise(file, fn, call)) continue
+        const fix = awaitInCleanup(file, fn, call)
+        context.report({ node: call, messageId: 'floating', data: { call: labelOf(file, start) }, suggest: fix ? [{ messageId: 'wait', fix }] : [] })
+      }
+    }
+  },
+})
+
+/** The `a()` of `a().then(…).catch(…)`. A chain on a stored promise starts nothing. */
+function startOfChain(call: Call): Call | undefined {
+  const earlier = receiverOf(call, 'then', 'catch', 'finally')
+  return !earlier ? call : earlier.type === 'CallExpression' ? startOfChain(earlier) : undefined
+}
+
+function startsAsyncWork(file: FileModel, body: Body, call: Call, isChained: boolean): boolean {
+  const held = disposerOf(file, call.callee)
+  // Unload waits for what the fiber and its children hold, but not for a fiber elsewhere.
+  if (held?.unloads) return areDistinct(file, held.owner, body.owner) && !isWithin(file, held.owner, body.owner) && !isWithin(file, body.owner, held.owner)
+  const local = calleeOf(file, call)
+  if (local) return suspends(file, local) && !directCallsOf(file, local).every(inner => mayCallHeld(file, inner))
+  if (objectOf(call.callee) && lastNameOf(objectOf(call.callee)!) === 'Promise') {
+    return file.syntax.within(call, 'CallExpression').some(inner => inner !== call && !mayCallHeld(file, inner) && shapeOf(file, inner) === 'promise')
+  }
+  return !methodOf(file, call) && !mayCallHeld(file, call) && (isChained || shapeOf(file, call) === 'promise')
+}
+
+/** `void worker.cancel(); await this.done` waits by another way. */
+function waitsOtherwise(file: FileModel, fn: Fn, call: Call): boolean {
+  return file.syntax.own(fn, 'AwaitExpression', 'ReturnStatement').some(({ argument }) => argument && isBefore(call, argument) && /^(?:Identifier|MemberExpression|NewExpression)$/.test(unwrap(argument).type))
+}

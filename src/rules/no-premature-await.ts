@@ -1,0 +1,74 @@
+import { argumentOf, isBefore, objectOf, parentOf, unwrap, wrapped, type Call, type Node } from '../analysis/ast.js'
+import { cordisCalls } from '../analysis/calls.js'
+import { createRule } from '../analysis/create-rule.js'
+import { labelOf, newlineAt, semicolonOf, standsInBlock, type Fixer } from '../analysis/edits.js'
+import { handoversOf } from '../analysis/effects.js'
+import type { FileModel } from '../analysis/file-model.js'
+import { invocationsOfValue, waiterOn } from '../analysis/flow.js'
+import { isSameReference } from '../analysis/identity.js'
+import { functionOf, resolve } from '../analysis/resolve.js'
+import { shapeOf } from '../analysis/shapes.js'
+import { valueOf } from '../analysis/values.js'
+
+export default createRule({
+  meta: {
+    type: 'problem',
+    docs: { description: 'Do not await what does not wait: an uncalled disposer, `emit()`, an early `update()`', level: 'warn', affects: 'all' },
+    hasSuggestions: true,
+    schema: [],
+    messages: {
+      uncalled: 'This awaits the disposer `{{name}}` without calling it, so nothing is cleaned up. Write `await {{name}}()`.',
+      emit: '`emit()` returns nothing, so this `await` does not wait for async listeners. Write `await ctx.parallel(…)`.',
+      update: 'On this Cordis, `update()` returns before the plugin has restarted. Follow it with `await {{name}}.await()`.',
+      updateOnCordis3: 'On Cordis 3, `update()` returns before the plugin has restarted. Have the plugin keep the promise of its set-up, and await that.',
+      call: 'Call the disposer.',
+      parallel: 'Wait for the listeners with `parallel`.',
+      wait: 'Wait for the restart.',
+    },
+  },
+  trigger: /\bawait\b/,
+  create(context, file) {
+    for (const { argument, parent } of file.syntax.all('AwaitExpression')) {
+      const node = unwrap(argument)
+      if (parent.type !== 'ExpressionStatement' || !/^(?:Identifier|MemberExpression)$/.test(node.type) || !isUncalledDisposer(file, node)) continue
+      const suggest = file.runsOnly('cordis-4') && wrapped(node) === node ? [{ messageId: 'call' as const, fix: (fixer: Fixer) => fixer.insertTextAfter(node, '()') }] : []
+      context.report({ node, messageId: 'uncalled', data: { name: labelOf(file, node) }, suggest })
+    }
+    for (const { call, name } of cordisCalls(file, ['emit', 'update'], each => !!waiterOn(file, each))) {
+      const callee = unwrap(call.callee)
+      const receiver = objectOf(callee)
+      if (name === 'emit') {
+        const key = callee.type === 'MemberExpression' && !callee.computed ? callee.property : undefined
+        context.report({ node: call, messageId: 'emit', suggest: key ? [{ messageId: 'parallel', fix: fixer => fixer.replaceText(key, 'parallel') }] : [] })
+      } else if (receiver && file.runsOnly('early-update') && !waitsForRestart(file, call, receiver)) {
+        const isOnCordis4 = file.runsOnly('cordis-4')
+        const statement = parentOf(parentOf(call))
+        const wait = `${newlineAt(file, statement)}await ${file.textOf(receiver)}.await()${semicolonOf(file)}`
+        const canAppend = isOnCordis4 && statement.type === 'ExpressionStatement' && standsInBlock(statement) && /^[\w$.#]+$/.test(file.textOf(receiver))
+        context.report({
+          node: call,
+          messageId: isOnCordis4 ? 'update' : 'updateOnCordis3',
+          data: { name: labelOf(file, receiver) },
+          suggest: canAppend ? [{ messageId: 'wait', fix: fixer => fixer.insertTextAfter(statement, wait) }] : [],
+        })
+      }
+    }
+  },
+})
+
+/** Awaiting the disposer of an async effect waits for its set-up, which is a valid idiom. */
+function isUncalledDisposer(file: FileModel, node: Node): boolean {
+  const value = valueOf(file, node)
+  if (value?.kind !== 'disposer') return value?.kind === 'scope-dispose'
+  // Cordis 3 waits for no cleanup, so calling it would not be enough.
+  if (!file.runsOnly('cordis-4') || invocationsOfValue(file, resolve(file, node)).some(call => isBefore(node, call))) return false
+  if (value.origin !== 'effect') return value.origin !== 'tied' || value.isExact
+  const argument = value.call && argumentOf(value.call, 0)
+  const body = argument && functionOf(file, argument)
+  return !!body && !body.async && (body.generator || handoversOf(file, body).every(handover => ['function', 'array', 'nothing'].includes(shapeOf(file, handover.value) ?? '')))
+}
+
+function waitsForRestart(file: FileModel, update: Call, fiber: Node): boolean {
+  const awaited = [...file.syntax.callsNamed('await').map(call => objectOf(call.callee)), ...file.syntax.all('AwaitExpression').map(({ argument }) => argument)]
+  return awaited.some(node => node && isBefore(update, node) && isSameReference(file, node, fiber))
+}

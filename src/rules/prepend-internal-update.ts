@@ -1,0 +1,34 @@
+import { argumentOf } from '../analysis/ast.js'
+import { cordisCalls } from '../analysis/calls.js'
+import { constantString, constantTruth, optionOf } from '../analysis/constants.js'
+import { createRule } from '../analysis/create-rule.js'
+import { appendListener, listenGlobally } from '../analysis/rewrites/update-listener.js'
+import { LISTEN, UPDATE_EVENT } from '../cordis/api.js'
+
+export default createRule({
+  meta: {
+    type: 'problem',
+    docs: { description: 'Do not prepend a non-global listener to `internal/update`', level: 'error', affects: 'cordis-4' },
+    hasSuggestions: true,
+    schema: [],
+    messages: {
+      prepend: 'Prepending a non-global `internal/update` listener throws a TypeError, and the plugin fails to load. Drop `prepend`, or add `global: true` and let other fibers\' updates pass.',
+      append: 'Drop `prepend`, and tie the listener to the fiber with `ctx.effect`.',
+      global: 'Listen globally, and let other fibers\' updates pass.',
+    },
+  },
+  trigger: /\b(?:on|once)\b/,
+  create(context, file) {
+    for (const { call } of cordisCalls(file, LISTEN, each => each.arguments.length === 3)) {
+      const options = argumentOf(call, 2)
+      if (!options || constantString(file, argumentOf(call, 0)) !== UPDATE_EVENT) continue
+      if (!(constantTruth(file, options) ?? (optionOf(file, options, 'prepend') && optionOf(file, options, 'global') === false))) continue
+      const [append, global] = [appendListener(file, call), listenGlobally(file, call)]
+      context.report({
+        node: options,
+        messageId: 'prepend',
+        suggest: [...append ? [{ messageId: 'append' as const, fix: append }] : [], ...global ? [{ messageId: 'global' as const, fix: global }] : []],
+      })
+    }
+  },
+})

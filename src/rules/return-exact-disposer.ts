@@ -1,0 +1,54 @@
+import { branchesOf, callTaking, isFunction, type Fn } from '../analysis/ast.js'
+import { methodOf } from '../analysis/calls.js'
+import { createRule } from '../analysis/create-rule.js'
+import { labelOf, removeIfOnlyUse, replaceKeepingComments } from '../analysis/edits.js'
+import type { FileModel } from '../analysis/file-model.js'
+import { pluginRunning } from '../analysis/plugins.js'
+import { functionOf, returnsOf } from '../analysis/resolve.js'
+import { isReadableAt, mayNeedThis, wrapperOf } from '../analysis/wrappers.js'
+
+export default createRule({
+  meta: {
+    type: 'suggestion',
+    docs: { description: 'Hand out the exact disposer, not a wrapper that forwards to it', level: 'strict', affects: 'cordis-4' },
+    hasSuggestions: true,
+    schema: [],
+    messages: {
+      wrapper: 'Whoever gets this wrapper cannot put `{{exact}}` in order: yielded into an effect, it stays on the fiber and runs concurrently. Return `{{exact}}` itself.',
+      returnExact: 'Return `{{exact}}` itself.',
+    },
+  },
+  trigger: /\breturn\b|=>/,
+  create(context, file) {
+    for (const type of ['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression'] as const) {
+      for (const fn of file.syntax.all(type)) {
+        // An async function would await the exact disposer, and resolve to another function.
+        if (fn.async || fn.generator) continue
+        for (const node of returnsOf(file, fn).flatMap(branchesOf)) {
+          const inner = functionOf(file, node)
+          const mayWrap = inner ? inner.body.type !== 'BlockStatement' || inner.body.body.length === 1 : node.type === 'CallExpression' && /\bbind\b/.test(file.textOf(node.callee))
+          const wrapper = mayWrap ? wrapperOf(file, node) : undefined
+          const forward = wrapper?.onlyForwards ? wrapper.forwards[0]! : undefined
+          if (!forward || !handsOut(file, fn) || (isFunction(wrapper!.node) && !isReadableAt(file, forward, node))) continue
+          const data = { exact: forward.exactText ?? labelOf(file, forward.target) }
+          context.report({
+            node,
+            messageId: 'wrapper',
+            data,
+            suggest: mayNeedThis(file, forward) || !isReadableAt(file, forward, node) ? [] : [{
+              messageId: 'returnExact',
+              data,
+              fix: fixer => [...removeIfOnlyUse(file, fixer, node), ...replaceKeepingComments(file, fixer, node, data.exact, forward.target)],
+            }],
+          })
+        }
+      }
+    }
+  },
+})
+
+/** Nothing composes what a plugin returns, or what a callback of React or another library returns. */
+function handsOut(file: FileModel, fn: Fn): boolean {
+  const taker = callTaking(fn)
+  return taker ? methodOf(file, taker)?.name === 'effect' : !pluginRunning(file, fn)
+}

@@ -1,0 +1,62 @@
+import { argumentOf, isClass, isFunction, keyOf, type Node } from '../analysis/ast.js'
+import { cordisCalls } from '../analysis/calls.js'
+import { createRule } from '../analysis/create-rule.js'
+import type { FileModel } from '../analysis/file-model.js'
+import { isLegacyEntry, namesIn } from '../analysis/inject.js'
+import { pluginsOf } from '../analysis/plugins.js'
+import { resolve } from '../analysis/resolve.js'
+import { exposeInject } from '../analysis/rewrites/inject-list.js'
+import { holderIdentityOf, slotsNamed, slotsOf, type Slot } from '../analysis/slots.js'
+
+export default createRule({
+  meta: {
+    type: 'problem',
+    docs: { description: 'Declare `inject` in a form and a place that Cordis 4 reads', level: 'error', affects: 'cordis-4' },
+    hasSuggestions: true,
+    schema: [],
+    messages: {
+      legacy: 'Cordis 4 takes `required` and `optional` for the names of services and waits for them, so the plugin never starts. List the required services in an array, and read optional ones with `ctx.get()`.',
+      hidden: 'The loader takes the default export and ignores the named `inject`, so the plugin does not wait for its services, and reading them throws "without inject". Remove the default export, or put `inject` on it.',
+      list: 'List only the required services.',
+      expose: 'Let the loader see `inject`.',
+    },
+  },
+  trigger: /\binject\b/,
+  create(context, file) {
+    const hasLegacyForm = /\b(?:required|optional)\b/.test(file.sourceCode.text)
+    for (const list of hasLegacyForm ? injectListsOf(file) : []) {
+      const node = resolve(file, list)
+      if (node.type !== 'ObjectExpression' || !node.properties.some(property => isLegacyEntry(file, property))) continue
+      const required = node.properties.find(property => keyOf(property) === 'required')
+      const isPlain = node.properties.every(property => isLegacyEntry(file, property)) && file.sourceCode.getCommentsInside(node).length === 0
+      const text = required?.type === 'Property' ? file.textOf(required.value) : '[]'
+      context.report({ node, messageId: 'legacy', suggest: isPlain ? [{ messageId: 'list', fix: fixer => fixer.replaceText(node, text) }] : [] })
+    }
+    for (const slot of slotsNamed(file, 'default')) {
+      const named = slotsOf(file, slot.holder, 'inject').find(({ isExport }) => isExport)
+      if (!named || !file.usesCordis || !hidesInject(file, slot, named)) continue
+      const fix = exposeInject(file, slot, named)
+      const start = file.sourceCode.getFirstToken(slot.site)!
+      const loc = isFunction(slot.value) || isClass(slot.value) || slot.value?.type === 'ObjectExpression' ? { start: start.loc.start, end: file.sourceCode.getTokenAfter(start)!.loc.end } : slot.site.loc
+      context.report({ node: slot.site, loc, messageId: 'hidden', suggest: fix ? [{ messageId: 'expose', fix }] : [] })
+    }
+  },
+})
+
+function injectListsOf(file: FileModel): Node[] {
+  const holders = new Set(pluginsOf(file).flatMap(plugin => plugin.holders))
+  return [
+    ...slotsNamed(file, 'inject').filter(slot => holders.has(slot.holder) || (slot.isExport && file.usesCordis)).map(({ value }) => value),
+    ...cordisCalls(file, ['inject']).map(({ call }) => argumentOf(call, 0)),
+  ].filter(list => list !== undefined)
+}
+
+function hidesInject(file: FileModel, { value }: Slot, named: Slot): boolean {
+  const exported = value && resolve(file, value)
+  const isWhollyInSight = isFunction(exported) || (isClass(exported) && !file.textOf(exported).includes('@Inject'))
+    || (exported?.type === 'ObjectExpression' && exported.properties.every(property => keyOf(property) !== undefined))
+  if (!isWhollyInSight || slotsOf(file, holderIdentityOf(file, exported), 'inject').length > 0) return false
+  if (namesIn(file, named.value)?.every(service => file.package.patchMayInject(service))) return false
+  // A module that is imported as a whole, and mounted by hand, never meets the loader.
+  return !file.package.aliasesOf('inject').some(({ name, importer }) => name.includes('.') || /\binject\b[^]*\binject\b/.test(importer.code) && !/export\s*\{[^}]*\bdefault\b/.test(importer.code))
+}
