@@ -1,4 +1,4 @@
-import type { Linter, Rule } from 'eslint'
+import type { ESLint, Linter } from 'eslint'
 import { meta } from './meta.js'
 import { rules } from './rules/index.js'
 
@@ -6,7 +6,7 @@ export type { CordisSettings } from './project/settings.js'
 
 export interface CordisPlugin {
   meta: { name: string, version: string, namespace: string }
-  rules: Record<string, Rule.RuleModule>
+  rules: NonNullable<ESLint.Plugin['rules']>
   configs: { recommended: Linter.Config, strict: Linter.Config }
 }
 

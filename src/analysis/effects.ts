@@ -51,7 +51,8 @@ function generatorCalledBy(file: FileModel, node: Node): Fn | undefined {
 export const effectBodiesOf: Question<void, Body[]> = question([], file => cordisCalls(file, ['effect']).flatMap(({ call, owner }) => {
   const argument = argumentOf(call, 0)
   const fn = argument && functionOf(file, argument)
-  return fn ? withDelegates(file, { fn, kind: 'effect', owner, call, dropsResult: false }) : []
+  // Cordis 3 never runs a generator.
+  return fn && !(fn.generator && file.runsOnly('cordis-3')) ? withDelegates(file, { fn, kind: 'effect', owner, call, dropsResult: false }) : []
 }))
 
 export const pluginBodiesOf: Question<void, Body[]> = question([], file => pluginsOf(file).flatMap(plugin => {
@@ -82,7 +83,7 @@ export function generatorsOf(file: FileModel, fn: Fn): Fn[] {
   return [...generators]
 }
 
-const yieldsOf: Question<Fn, Handover[]> = question([], (file, fn) => file.syntax.own(fn, 'YieldExpression').flatMap(site => {
+const yieldsOf: Question<Fn, Handover[]> = question([], (file, fn) => file.syntax.own(fn, 'YieldExpression').flatMap((site): Handover[] => {
   if (!site.argument) return []
   if (!site.delegate) return branchesOf(site.argument).map(value => ({ value, site, position: site }))
   const generator = generatorCalledBy(file, site.argument)

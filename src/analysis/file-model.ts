@@ -56,7 +56,7 @@ export class FileModel {
 export type Question<K, T> = (file: FileModel, subject: K) => T
 
 /** Remembers a question's answers for each file. A question that depends on itself, or nests too deep, gets `unknown`. */
-export function question<K, T>(unknown: NoInfer<T>, answer: Question<K, T>): Question<K, T> {
+export function question<K, T>(unknown: T, answer: Question<K, T>): Question<K, T> {
   return (file, subject) => {
     let known = file.answers.get(answer)
     if (!known) file.answers.set(answer, known = new Map())

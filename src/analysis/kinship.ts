@@ -42,7 +42,7 @@ function scopeKinships(file: FileModel): Kinship[] {
     const contextNode = argumentOf(call, 0)
     const parentCall = option && calls.find(other => other !== call && isSameReference(file, other.arguments[1]!, option.value))
     const [parent, child] = [parentCall && valueOf(file, parentCall)?.owner, valueOf(file, call)?.owner]
-    if (!option || !contextNode || !parent || child?.kind !== 'child') return []
+    if (!option || !contextNode || !parentCall || !parent || child?.kind !== 'child') return []
     const declarator = parentOf(parentCall)
     const isElsewhere = !isWithin(file, child.parent, parent) && areDistinct(file, child.parent, parent) && (isWithin(file, parent, child.parent) || isInPlainSight(file, child.parent))
     return [{ call, option, contextNode, isElsewhere, parentName: declarator.type === 'VariableDeclarator' ? declarator.id : undefined, isContextReplaceable: true }]

@@ -10,7 +10,7 @@ import { isReadableAt, mayNeedThis, wrapperOf } from '../analysis/wrappers.js'
 export default createRule({
   meta: {
     type: 'suggestion',
-    docs: { description: 'Hand out the exact disposer, not a wrapper that forwards to it', level: 'strict', affects: 'cordis-4' },
+    docs: { description: 'Hand out the exact disposer, not a wrapper that forwards to it', level: 'strict', affects: 'all' },
     hasSuggestions: true,
     schema: [],
     messages: {
