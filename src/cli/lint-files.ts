@@ -44,7 +44,7 @@ interface Opened extends Source {
   /** The types or the reason for none. Left out for a file on which no rule can report. */
   types?: Types | string
   isValid?: boolean
-  tree?: TSESTree.Program
+  tree?: () => TSESTree.Program
 }
 
 /** Lints the targets one project after another, so that only one program is alive at a time. */
@@ -76,7 +76,7 @@ export async function lintFiles(targets: Target[], { cwd, options, configs, nati
       return void outcome.linted.push({ result: resultWithoutMessages(path), depth: 'syntax' })
     }
     const config = configs.of(dirname(path))
-    const clean = tree && screen({ path, text, tree, ruleNames: enabledRules(config), settings: config.settings })
+    const clean = tree && screen({ path, text, tree: tree(), ruleNames: enabledRules(config), settings: config.settings })
     const { result, holdsCordis } = clean
       ? { ...clean, result: resultWithoutMessages(path) }
       : await lintAndFix({ path, text, config, types: typeof types === 'string' ? undefined : types, fix: options.fix }, file)

@@ -27,7 +27,7 @@ export interface NativeParser {
   /** True only if the text is known to parse. */
   accepts: (path: string, text: string) => Promise<boolean>
   /** A tree without locations, tokens or comments. There is none for a text with a comment that configures these rules. */
-  treeOf: (path: string, text: string) => Promise<TSESTree.Program | undefined>
+  treeOf: (path: string, text: string) => Promise<(() => TSESTree.Program) | undefined>
   close: () => void
 }
 
@@ -75,7 +75,8 @@ export function createNativeParser(): NativeParser {
       const json = (await ask(path, text, true))?.json
       if (json === undefined) return undefined
       const { jsonParseAst } = require('oxc-parser/src-js/wrap') as { jsonParseAst: (json: string) => TSESTree.Program }
-      return jsonParseAst(json)
+      // Built only when needed: a tree that waits its turn survives collections, and then stays long after its use.
+      return () => jsonParseAst(json)
     },
     close: () => void child?.kill(),
   }
