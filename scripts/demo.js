@@ -46,12 +46,10 @@ function fixCopy() {
 }
 
 function teardownOf(source) {
-  let host
-  const recorded = Object.entries(storage).map(([name, original]) => [name, () => types.isAsyncFunction(original) ? host.hold(name) : host.mark(name)])
-  return run(runtime, source, async given => {
-    host = given
+  const recorded = steps => Object.entries(storage).map(([name, original]) => [name, () => types.isAsyncFunction(original) ? steps.hold(name) : steps.mark(name)])
+  return run(runtime, source, async host => {
     await host.provide('webServer', { register: () => () => {} })
     await host.load()
     await host.unload()
-  }, { modules: { './storage.js': Object.fromEntries(recorded) } })
+  }, { modules: steps => ({ './storage.js': Object.fromEntries(recorded(steps)) }) })
 }

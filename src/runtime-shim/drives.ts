@@ -6,6 +6,12 @@ export async function loadAndUnload(host: Host): Promise<void> {
   await host.unload()
 }
 
+export async function enableTwice(host: Host): Promise<void> {
+  await host.load()
+  await host.unload()
+  await host.load()
+}
+
 export async function tickAroundUnload(host: Host): Promise<void> {
   await host.load()
   await host.tick()

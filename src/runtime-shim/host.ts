@@ -100,17 +100,23 @@ export class Host {
   }
 }
 
+export type Steps = Pick<Host, 'mark' | 'hold'>
+
 export type Drive = (host: Host) => Promise<void>
 
 export interface RunOptions {
-  /** What the source gets for an import, by specifier. Cordis and `createScope` are there already. */
-  modules?: Record<string, unknown>
+  /**
+   * What the source gets for an import, by specifier. Cordis and `createScope` are there already.
+   * A function makes them anew for each run, and can record what is done with them.
+   */
+  modules?: Record<string, unknown> | ((steps: Steps) => Record<string, unknown>)
 }
 
 /** Evaluates a TypeScript or JavaScript module beside a new root context, drives it, and returns what happened. */
 export async function run(runtime: Runtime, source: string, drive: Drive = loadAndUnload, { modules = {} }: RunOptions = {}): Promise<Trace> {
   const recorder = new Recorder()
-  const sandbox = evaluate(compile(source), runtime, recorder, modules)
+  const steps: Steps = { mark: label => recorder.record('mark', label), hold: label => recorder.hold(label) }
+  const sandbox = evaluate(compile(source), runtime, recorder, typeof modules === 'function' ? modules(steps) : modules)
   await drive(new Host(runtime, await startRoot(runtime, recorder), sandbox, recorder))
   await recorder.settle()
   return recorder.trace

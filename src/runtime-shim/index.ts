@@ -1,6 +1,6 @@
 export type { CordisContext, Mounted } from './cordis.js'
 export { createScope, type Scope } from './create-scope.js'
-export { run, type Drive, type Host, type RunOptions } from './host.js'
+export { run, type Drive, type Host, type RunOptions, type Steps } from './host.js'
 export { prove, sourcesOf, works, type Outcome, type Proof, type Scenario, type Verdict } from './proof.js'
 export { proofs } from './proofs/index.js'
 export { loadBundledRuntime, loadProjectRuntime, loadRuntime, type Runtime } from './runtime.js'

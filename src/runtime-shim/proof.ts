@@ -1,10 +1,10 @@
 import type { CordisSettings } from '../project/settings.js'
-import { run, type Drive } from './host.js'
+import { run, type Drive, type RunOptions } from './host.js'
 import type { Runtime } from './runtime.js'
 import type { Trace } from './trace.js'
 
 /** One way to make a rule's mistake, as source text that is both linted and run. */
-export interface Scenario {
+export interface Scenario extends RunOptions {
   title: string
   /** What the wrong code's trace shows, as a sentence. */
   fault: string
@@ -60,8 +60,8 @@ export function works(scenario: Scenario, trace: Trace): boolean {
 /** Runs the wrong and the right code, and tells whether the fault exists on this runtime. */
 export async function prove(scenario: Scenario, runtime: Runtime): Promise<Outcome> {
   const sources = sourcesOf(scenario, runtime.major)
-  const wrong = await run(runtime, sources.wrong, scenario.drive)
-  const right = await run(runtime, sources.right, scenario.drive)
+  const wrong = await run(runtime, sources.wrong, scenario.drive, scenario)
+  const right = await run(runtime, sources.right, scenario.drive, scenario)
   if (scenario.showsFault(wrong)) return { verdict: works(scenario, right) ? 'real' : 'unavoidable', wrong, right }
   return { verdict: works(scenario, wrong) ? 'harmless' : 'unsupported', wrong, right }
 }

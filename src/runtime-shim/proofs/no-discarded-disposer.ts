@@ -1,3 +1,4 @@
+import { enableTwice } from '../drives.js'
 import type { Host } from '../host.js'
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
@@ -16,12 +17,6 @@ function routeTable(host: Host): object {
       }
     },
   }
-}
-
-async function enableTwice(host: Host): Promise<void> {
-  await host.load()
-  await host.unload()
-  await host.load()
 }
 
 async function enableTwiceInDsh(host: Host): Promise<void> {

@@ -1,3 +1,4 @@
+import { enableTwice } from '../drives.js'
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
 
@@ -68,5 +69,30 @@ export const noOuterContext: Proof = [
     },
     showsFault: trace => trace.has('emit watch/stop-', 'poll'),
     didItsJob: trace => trace.has('poll', 'emit watch/stop+', 'clearInterval'),
+  },
+  {
+    title: 'A listener on `ctx.root`',
+    fault: 'After one reload, each event is handled twice.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' { interface Events { 'job/done'(): void } }
+      declare function record(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.root.on('job/done', record)
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.on('job/done', record)
+      }
+    `,
+    async drive(host) {
+      await enableTwice(host)
+      await host.emit('job/done')
+    },
+    showsFault: trace => trace.count('record') > 1,
+    didItsJob: trace => trace.has('emit job/done+', 'record'),
   },
 ]

@@ -1,6 +1,31 @@
-import { tickAroundUnload } from '../drives.js'
+import { enableTwice, tickAroundUnload } from '../drives.js'
+import type { Steps } from '../host.js'
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
+
+/** Handles that only record whether they are open, so that a proof of a leak leaks no real watcher or port. */
+function recordedHandles(steps: Steps): Record<string, unknown> {
+  const ports = new Set<number | undefined>()
+  const watch = (): object => {
+    steps.mark('watch')
+    return { close: () => steps.mark('close') }
+  }
+  const createServer = (): object => {
+    let held: number | undefined
+    return {
+      listen(port: number) {
+        if (ports.has(port)) throw new Error(`port ${port} is in use`)
+        ports.add(held = port)
+        steps.mark('listen')
+        return this
+      },
+      close() {
+        if (ports.delete(held)) steps.mark('close')
+      },
+    }
+  }
+  return { 'node:fs': { watch }, 'node:http': { createServer } }
+}
 
 export const noUnownedResource: Proof = [
   {
@@ -44,12 +69,60 @@ export const noUnownedResource: Proof = [
       }
     `,
     async drive(host) {
-      await host.load()
-      await host.unload()
-      await host.load()
+      await enableTwice(host)
       await host.signal('SIGHUP')
     },
     showsFault: trace => trace.count('reopenLog') > 1,
     didItsJob: trace => trace.has('SIGHUP+', 'reopenLog'),
+  },
+  {
+    title: 'A watcher',
+    fault: 'After one reload, two watchers are open.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import { watch } from 'node:fs'
+      declare function reindex(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        watch('notes', reindex)
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const watcher = watch('notes', reindex)
+        ctx.effect(() => () => watcher.close())
+      }
+    `,
+    modules: recordedHandles,
+    drive: enableTwice,
+    showsFault: trace => trace.count('watch') - trace.count('close') > 1,
+    didItsJob: trace => trace.has('watch', 'unload+', 'close', 'watch'),
+  },
+  {
+    title: 'A server',
+    fault: 'The old server keeps the port, so the plugin cannot be enabled again.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import { createServer } from 'node:http'
+      declare function respond(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const server = createServer(respond)
+        server.listen(8080)
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const server = createServer(respond)
+        server.listen(8080)
+        ctx.effect(() => () => server.close())
+      }
+    `,
+    modules: recordedHandles,
+    drive: enableTwice,
+    showsFault: trace => trace.threw('in use'),
+    didItsJob: trace => trace.has('listen', 'unload+', 'close', 'listen'),
   },
 ]

@@ -131,4 +131,73 @@ export const noWrappedRawDispose: Proof = [
     showsFault: trace => trace.has('closeStore+', 'flush-'),
     didItsJob: trace => trace.has('flush-', 'announce', 'closeStore+', 'closeStore-', 'unload-'),
   },
+  {
+    title: 'A wrapper in an async generator',
+    fault: 'The store closes during `flush`. Unwrapping is not enough here: the generator must be synchronous too.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function flush(): Promise<void>
+      declare function closeStore(): Promise<void>
+
+      const store = (ctx: Context) => { ctx.effect(() => closeStore) }
+    `,
+    wrong: ts`
+      export async function apply(ctx: Context) {
+        await ctx.effect(async function* () {
+          const fiber = ctx.plugin(store)
+          await fiber
+          yield () => fiber.dispose()
+          yield flush
+        })
+      }
+    `,
+    right: ts`
+      export async function apply(ctx: Context) {
+        const fiber = ctx.plugin(store)
+        await fiber
+        ctx.effect(function* () {
+          yield fiber.dispose
+          yield flush
+        })
+      }
+    `,
+    showsFault: trace => trace.has('closeStore+', 'flush-'),
+    didItsJob: trace => trace.has('flush-', 'closeStore+', 'closeStore-', 'unload-'),
+  },
+  {
+    title: 'A disposer typed as a method',
+    fault: 'The store closes during `flush`. A method might need its `this`, so the remedy is only suggested.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import { createScope } from '@deepseek-ai/dsh-scope'
+      declare function flush(): Promise<void>
+      declare function closeStore(): Promise<void>
+
+      interface Store { rawDispose(): unknown }
+
+      export function apply(ctx: Context) {
+        const scope = createScope(ctx, {})
+        scope.ctx.effect(() => closeStore)
+        closeAfterFlush(ctx, scope)
+      }
+    `,
+    wrong: ts`
+      export function closeAfterFlush(ctx: Context, store: Store) {
+        ctx.effect(function* () {
+          yield () => store.rawDispose()
+          yield flush
+        })
+      }
+    `,
+    right: ts`
+      export function closeAfterFlush(ctx: Context, store: Store) {
+        ctx.effect(function* () {
+          yield store.rawDispose
+          yield flush
+        })
+      }
+    `,
+    showsFault: trace => trace.has('closeStore+', 'flush-'),
+    didItsJob: trace => trace.has('flush-', 'closeStore+', 'closeStore-', 'unload-'),
+  },
 ]
