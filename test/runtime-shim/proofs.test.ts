@@ -6,6 +6,7 @@ import { rules } from '../../src/rules/index.js'
 import { proofs, prove, run, sourcesOf, works } from '../../src/runtime-shim/index.js'
 import { INSTALLED } from './runtimes.js'
 import { typedSources } from './typed-sources.js'
+import { variantsOf } from './variants.js'
 
 const ALL_RULES = Object.keys(rules)
 
@@ -17,16 +18,16 @@ function remediesOf(source: string, config: Linter.Config, depth = 0): string[] 
   return [...new Set(edits.flatMap(({ range, text }) => remediesOf(source.slice(0, range[0]) + text + source.slice(range[1]), config, depth + 1)))]
 }
 
-const CASES = await Promise.all(Object.entries(proofs).flatMap(([rule, proof]) => proof.flatMap(scenario =>
+const CASES = await Promise.all(Object.entries(proofs).flatMap(([rule, proof]) => [...proof, ...variantsOf(rule)].flatMap(scenario =>
   INSTALLED.map(async ({ release, runtime }) => {
     const sources = sourcesOf(scenario, runtime.major)
-    const config = proofConfig([rule], runtime, scenario.services)
+    const everyRule = proofConfig(ALL_RULES, runtime, scenario.services)
+    const reports = lintProof(sources.wrong, everyRule)
     return {
-      rule, scenario, release, runtime, config, ...sources,
-      name: `${scenario.title}, on ${release.version}`,
-      everyRule: proofConfig(ALL_RULES, runtime, scenario.services),
+      rule, scenario, release, runtime, everyRule, reports, ...sources,
+      isVariant: !proof.includes(scenario),
       outcome: await prove(scenario, runtime),
-      remedies: remediesOf(sources.wrong, config),
+      remedies: remediesOf(sources.wrong, proofConfig([rule], runtime, scenario.services)),
     }
   }),
 )))
@@ -53,20 +54,23 @@ it('notices a type error', () => {
 
 describe.each(ALL_RULES)('%s', rule => {
   const cases = CASES.filter(other => other.rule === rule)
-  const { docs, fixable, hasSuggestions } = rules[rule]!.meta
+  const { docs, fixable, messages } = rules[rule]!.meta
 
   it('declares the releases on which its fault is real', () => {
     const real = new Set(cases.filter(({ outcome }) => outcome.verdict === 'real').map(({ release }) => release))
     expect(real).toEqual(new Set(releasesAffected(docs!.affects)))
   })
 
-  it.runIf(fixable || hasSuggestions)('has a remedy that a proof runs', () => {
-    expect(cases.flatMap(({ remedies }) => remedies)).not.toEqual([])
+  it('has a scenario for each of its messages, suggestions and fixes', () => {
+    const reports = cases.flatMap(({ reports, isVariant }) => isVariant ? [] : reports)
+    const shown = reports.flatMap(report => [report, ...report.suggestions ?? []]).map(({ messageId }) => messageId)
+    expect(new Set(shown)).toEqual(new Set(Object.keys(messages)))
+    expect(reports.some(({ fix }) => fix)).toBe(Boolean(fixable))
   })
 
-  it.each(cases)('$name', async ({ scenario, release, runtime, everyRule, wrong, right, remedies, outcome }) => {
+  it.each(cases.map(each => [`${each.scenario.title}, on ${each.release.version}`, each] as const))('%s', async (_, { isVariant, scenario, release, runtime, everyRule, wrong, right, reports, remedies, outcome }) => {
     const real = outcome.verdict === 'real'
-    const reports = lintProof(wrong, everyRule)
+    if (isVariant && release.major === 4) expect(remedies).not.toEqual([])
     const reporters = [...new Set(reports.map(({ ruleId }) => ruleId))]
     expect(reporters, `${outcome.verdict}: ${outcome.wrong}`).toEqual(real ? [`cordis/${rule}`] : [])
     expect(places(typed.lint(writtenFor(release.major, wrong), everyRule)), 'with types').toEqual(places(reports))
@@ -79,7 +83,7 @@ describe.each(ALL_RULES)('%s', rule => {
       if (real) expect(typed.errorsIn(writtenFor(release.major, source)), source).toEqual([])
     }
     for (const source of remedies) {
-      const trace = await run(runtime, source, scenario.drive)
+      const trace = await run(runtime, source, scenario.drive, scenario)
       expect(works(scenario, trace), `${source}\n${trace}`).toBe(true)
     }
   })
