@@ -1,0 +1,131 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
+import { CHECKOUT, scratch, writeFiles } from '../package/shell.js'
+import { Editor } from './editor.js'
+import { installPlugin, link, oxlintConfig, OXLINTS } from './install.js'
+
+const WRAPPER = '() => scope.rawDispose()'
+// The comment stands before the mistake on its line, so a range counted in bytes or code points would be off.
+const WRAPPED = `import { createScope } from '@deepseek-ai/dsh-scope'
+
+export function apply(ctx) {
+  ctx.effect(function* () {
+    const scope = createScope(ctx, {})
+    /* 清理 🎉 */ yield ${WRAPPER}
+    yield async () => {}
+  })
+}
+`
+const EXACT = WRAPPED.replace(WRAPPER, 'scope.rawDispose')
+const ROUTE = 'ctx.webServer.register({ path: \'/status\' })'
+const DISCARDED = `export const inject = ['webServer']\n\nexport function apply(ctx) {\n  ${ROUTE}\n}\n`
+const LEGACY = 'export function apply(ctx) {\n  ctx.on(\'dispose\', () => {})\n}\n'
+
+const ESLINT_CONFIG = `import parser from '@typescript-eslint/parser'
+import cordis from 'eslint-plugin-cordis'
+
+export default [cordis.configs.recommended, { files: ['**/*.ts'], languageOptions: { parser, parserOptions: { projectService: true } } }]
+`
+
+/** The server has no defaults of its own: every client sends these. */
+const ESLINT_SETTINGS = {
+  validate: 'on',
+  run: 'onType',
+  nodePath: null,
+  experimental: {},
+  problems: { shortenToSingleLine: false },
+  rulesCustomizations: [],
+  codeActionOnSave: { enable: false, mode: 'all' },
+  codeAction: { disableRuleComment: { enable: true, location: 'separateLine' }, showDocumentation: { enable: true } },
+}
+
+const ESLINT_SERVER = join(CHECKOUT, 'node_modules/vscode-langservers-extracted/bin/vscode-eslint-language-server')
+const SERVERS = [
+  { name: 'the ESLint server', args: [ESLINT_SERVER, '--stdio'], settings: ESLINT_SETTINGS, onSave: 'source.fixAll.eslint' },
+  ...OXLINTS.map(({ version, bin }) => ({ name: `oxlint ${version} --lsp`, args: [bin, '--lsp'], settings: {}, onSave: 'source.fixAll.oxc' })),
+]
+
+describe.for(SERVERS)('$name', ({ args, settings, onSave }) => {
+  const project = scratch()
+  let editor: Editor
+
+  beforeAll(async () => {
+    writeFiles(project, {
+      'package.json': { type: 'module', dsh: {} },
+      'tsconfig.json': {},
+      'eslint.config.js': ESLINT_CONFIG,
+      '.oxlintrc.json': oxlintConfig('recommended'),
+      'wrapped.js': WRAPPED,
+      'exact.ts': EXACT,
+      'discarded.js': DISCARDED,
+      'moving/package.json': { dependencies: { koishi: '^4.18.0' } },
+      'moving/index.js': LEGACY,
+    })
+    installPlugin(project)
+    for (const name of ['eslint', '@typescript-eslint/parser']) link(project, name)
+    editor = new Editor(project, args, settings)
+    await editor.start()
+    // oxlint 1.76 answers "no problems" until it has loaded the plugin.
+    await editor.open('wrapped.js')
+    await vi.waitUntil(async () => (await editor.diagnostics()).length > 0, { timeout: 60_000 })
+  })
+
+  afterAll(() => editor.stop())
+
+  async function squiggles(): Promise<string[]> {
+    return (await editor.diagnostics()).map(({ code, message, range }) => `${code?.replace(/\((.*)\)/, '/$1') ?? message}: ${editor.textIn(range)}`)
+  }
+
+  async function applyFirstQuickFix(): Promise<void> {
+    const [diagnostic] = await editor.diagnostics()
+    const [action] = await editor.quickFixes(diagnostic!)
+    await editor.apply(action!)
+  }
+
+  test('underlines the wrapper and nothing more', async () => {
+    await editor.open('wrapped.js')
+    expect(await squiggles()).toEqual([`cordis/no-wrapped-raw-dispose: ${WRAPPER}`])
+  })
+
+  test('applies a fix as a quick fix', async () => {
+    await editor.open('wrapped.js')
+    await applyFirstQuickFix()
+    await expect.poll(() => editor.text, { timeout: 30_000 }).toBe(EXACT)
+    expect(await squiggles()).toEqual([])
+  })
+
+  test('applies a suggestion as a quick fix', async () => {
+    await editor.open('discarded.js')
+    await applyFirstQuickFix()
+    await expect.poll(() => editor.text, { timeout: 30_000 }).toContain(`ctx.effect(() => ${ROUTE})`)
+    expect(await squiggles()).toEqual([])
+  })
+
+  test('applies fixes on save, and leaves suggestions', async () => {
+    const withRoute = (text: string): string => text.replace('export function apply(ctx) {\n', DISCARDED.replace(/}\n$/, ''))
+    await editor.open('wrapped.js')
+    await editor.type(withRoute(WRAPPED))
+    expect(await squiggles()).toHaveLength(2)
+    await editor.fixAll(onSave)
+    expect(editor.text).toBe(withRoute(EXACT))
+  })
+
+  test('follows edits that are not saved', async () => {
+    await editor.open('exact.ts')
+    expect(await squiggles()).toEqual([])
+    await editor.type(`\n\n${WRAPPED}`)
+    expect(await squiggles()).toEqual([`cordis/no-wrapped-raw-dispose: ${WRAPPER}`])
+    expect(readFileSync(join(project, 'exact.ts'), 'utf8')).toBe(EXACT)
+    await editor.type(EXACT)
+    expect(await squiggles()).toEqual([])
+  })
+
+  test('sees a change of package.json without a restart', async () => {
+    await editor.open('moving/index.js')
+    expect(await squiggles()).toEqual([])
+    writeFiles(project, { 'moving/package.json': { dependencies: { '@deepseek-ai/cordis': '^4.0.4' } } })
+    const afterKeystroke = (): Promise<string[]> => editor.type(`${editor.text}\n`).then(squiggles)
+    await expect.poll(afterKeystroke, { timeout: 30_000, interval: 200 }).toEqual([expect.stringMatching(/^cordis\/no-legacy-lifecycle: /)])
+  })
+})
