@@ -71,12 +71,17 @@ export function createEngine(preset: Preset | undefined): (job: Job) => Promise<
       const [result] = await eslintFor(job.config)(parsePath(job.path).root).lintText(job.text, { filePath: job.path })
       if (state.parseError && result!.output !== undefined) throw new Error('not fixed, because the fixed code would not parse')
       if (state.parseError) throw state.parseError
-      const suppressedMessages = result!.suppressedMessages.filter(isOurs)
-      return { result: withMessages({ ...result!, suppressedMessages }, result!.messages.filter(isOurs)), holdsCordis: state.holdsCordis }
+      return { result: onlyOurs(result!), holdsCordis: state.holdsCordis }
     } finally {
       current = undefined
     }
   }
+}
+
+function onlyOurs(result: ESLint.LintResult): ESLint.LintResult {
+  const messages = result.messages.filter(isOurs)
+  const source = messages.length > 0 ? result.source : undefined
+  return withMessages({ ...result, source, suppressedMessages: result.suppressedMessages.filter(isOurs) }, messages)
 }
 
 /** Comments meant for the project's own ESLint name rules and options that are unknown here. */
