@@ -1,0 +1,75 @@
+import { expect, it } from 'vitest'
+import { project } from '../runtime-shim/projects.js'
+import { FIXED, LEAK, lint, plugin, read, WRAPPED } from './command.js'
+
+const CORDIS = { 'node_modules/@deepseek-ai/cordis': '@deepseek-ai/cordis' }
+const compilerOptions = { strict: true, target: 'es2022', lib: ['es2022'], module: 'nodenext', types: [] }
+const HOST = 'import { Context } from \'@deepseek-ai/cordis\'\nexport const host = { app: new Context() }\n'
+/** Only types can tell that `host.app` is a context. */
+const RELOAD = 'import { host } from \'./host.js\'\nexport async function unload(child: () => void) {\n  await host.app.registry.delete(child)\n}\n'
+const SOURCES = { 'package.json': { type: 'module' }, 'src/host.ts': HOST, 'src/reload.ts': RELOAD }
+const FINDING = 'src/reload.ts:3 await-delete'
+
+it('uses types where a tsconfig covers the file, unless told not to', async () => {
+  const cwd = project({ ...SOURCES, 'tsconfig.json': { compilerOptions, include: ['src'] }, 'scripts/a.ts': LEAK }, CORDIS)
+  const typed = await lint(cwd)
+  expect(typed.found).toContain(FINDING)
+  expect(typed.stderr).toContain('Linted 3 files: 2 with types, 1 without types.\n  No types for 1 file: not covered by a tsconfig\n')
+  expect(typed.stderr).toContain('@deepseek-ai/cordis 4.0.4 (installed)')
+
+  const untyped = await lint(cwd, '--no-types')
+  expect(untyped.found).not.toContain(FINDING)
+  expect(untyped.stderr).toContain('No types for 3 files: turned off by --no-types')
+})
+
+it('reads files as people save them, in a pnpm layout', async () => {
+  const store = 'node_modules/.pnpm/@deepseek-ai+cordis@4.0.4/node_modules/@deepseek-ai/cordis'
+  const cwd = project({
+    ...SOURCES,
+    'src/reload.ts': `\uFEFF${RELOAD.replaceAll('\n', '\r\n')}`,
+    'base.json': { compilerOptions },
+    'tsconfig.json': '\uFEFF{\r\n  // 注释\r\n  "extends": "./base.json",\r\n  "compilerOptions": { "optionOfALaterTypeScript": true, },\r\n}\r\n',
+  }, { [store]: '@deepseek-ai/cordis', 'node_modules/@deepseek-ai/cordis': `./${store}` })
+  expect(await lint(cwd)).toMatchObject({ code: 1, found: [FINDING] })
+})
+
+it('follows project references, with nothing built', async () => {
+  const cwd = project({
+    'package.json': { type: 'module' },
+    'tsconfig.json': { files: [], references: [{ path: 'tsconfig.app.json' }] },
+    'tsconfig.app.json': { compilerOptions, include: ['src'], references: [{ path: 'core' }] },
+    'core/tsconfig.json': { compilerOptions: { ...compilerOptions, composite: true, outDir: 'lib' } },
+    'core/host.ts': HOST,
+    'src/reload.ts': RELOAD.replace('./host', '../core/host'),
+  }, CORDIS)
+  expect((await lint(cwd)).found).toEqual([FINDING])
+})
+
+it('types JavaScript under a jsconfig', async () => {
+  const cwd = project({ 'package.json': { type: 'module' }, 'jsconfig.json': { compilerOptions }, 'host.js': HOST, 'reload.js': RELOAD.replace(': () => void', '') }, CORDIS)
+  expect((await lint(cwd)).found).toEqual(['reload.js:3 await-delete'])
+})
+
+it('fixes with types, and checks the fixed text', async () => {
+  const typed = (text: string): string => `#!/usr/bin/env node\nimport type { Context } from '@deepseek-ai/cordis'\n${text.replace('(ctx)', '(ctx: Context)')}${RELOAD}`
+  const cwd = project({ ...SOURCES, 'tsconfig.json': { compilerOptions }, 'src/reload.ts': typed(WRAPPED) }, CORDIS)
+  expect((await lint(cwd, '--fix')).found).toEqual(['src/reload.ts:11 await-delete'])
+  expect(read(cwd, 'src/reload.ts')).toBe(typed(FIXED))
+})
+
+it.each([
+  ['Cordis is not installed', { compilerOptions }, 'the types of Cordis are not imported, or do not resolve'],
+  ['the tsconfig is not JSON', '{ "compilerOptions": ', 'tsconfig.json is broken: '],
+  ['the tsconfig extends a missing one', { extends: '@tsconfig/node20' }, 'tsconfig.json is broken: File \'@tsconfig/node20\' not found.'],
+])('goes on without types, and says why, when %s', async (_, tsconfig, reason) => {
+  const { code, found, stderr } = await lint(plugin({ 'tsconfig.json': tsconfig, 'index.ts': `${LEAK}import '@deepseek-ai/cordis'\n` }))
+  expect([code, found]).toEqual([1, ['index.ts:2 no-unowned-resource']])
+  expect(stderr).toContain(`No types for 1 file: ${reason}`)
+})
+
+it('loses only the types when one file of a project is nested too deep', async () => {
+  const nested = `export default ${'['.repeat(50_000)}${']'.repeat(50_000)}\n`
+  const { found, stderr } = await lint(plugin({ 'tsconfig.json': { compilerOptions }, 'a.ts': LEAK, 'deep.ts': nested }))
+  expect(found).toEqual(['a.ts:2 no-unowned-resource', 'deep.ts:1 nested too deeply'])
+  expect(stderr).toContain('TypeScript could not load the project: nested too deeply')
+})
