@@ -1,5 +1,6 @@
 import { argumentsOfCalls } from '../project/code-text.js'
-import { argumentOf, callOf, classOfMethod, constructorOf, keyOf, parentOf, wrapped, type Class, type Fn, type Invocation, type Node } from './ast.js'
+import type { SourceFile } from '../project/package-sources.js'
+import { argumentOf, callOf, classOfMethod, constructorOf, isClass, keyOf, parentOf, wrapped, type Class, type Fn, type Invocation, type Node } from './ast.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { usesOf } from './resolve.js'
 import { exportNamesOf } from './slots.js'
@@ -15,7 +16,7 @@ function invocationOf(use: Node): Invocation | undefined {
   return parent.type === 'NewExpression' && parent.callee === wrapped(use) ? parent : callOf(use)
 }
 
-export const invocationsOf: Question<Fn, Invocation[]> = question([], (file, fn) => usesOf(file, subjectOf(fn)).flatMap(use => invocationOf(use) ?? []))
+export const invocationsOf: Question<Fn | Class, Invocation[]> = question([], (file, node) => usesOf(file, isClass(node) ? node : subjectOf(node)).flatMap(use => invocationOf(use) ?? []))
 
 /** What each call in this file passes for a parameter. A recursive call adds nothing. */
 export function argumentsFor(file: FileModel, fn: Fn, index: number): (Node | undefined)[] {
@@ -34,15 +35,15 @@ export const isCalledOnlyHere: Question<Fn, boolean> = question(false, (file, fn
     && usesOf(file, subject).every(use => isNamed(use) || invocationOf(use) || parentOf(use).type === 'VariableDeclarator')
 })
 
-/** The arguments, as text, of each call that the rest of the package makes of an exported function or class. */
-export const callsElsewhereOf: Question<Fn | Class, string[][]> = question([], (file, subject) => exportNamesOf(file, subject)
+/** Each call that the rest of the package makes of an exported function or class, with its arguments as text. */
+export const callsElsewhereOf: Question<Fn | Class, { importer: SourceFile, texts: string[] }[]> = question([], (file, subject) => exportNamesOf(file, subject)
   .flatMap(exported => file.package.aliasesOf(exported))
-  .flatMap(({ importer, name }) => argumentsOfCalls(importer.code, name)))
+  .flatMap(({ importer, name }) => argumentsOfCalls(importer.code, name).map(texts => ({ importer, texts }))))
 
 /** Whether the rest of the package calls a function, and always passes it the context of a plugin. */
 export function isGivenContextElsewhere(file: FileModel, fn: Fn, index: number): boolean {
   const calls = callsElsewhereOf(file, subjectOf(fn))
-  return calls.length > 0 && calls.every(texts => file.package.contextNames.has(texts[index]?.split(/\s+as\s/)[0] ?? ''))
+  return calls.length > 0 && calls.every(({ importer, texts }) => file.package.namesContext(importer, texts[index]?.split(/\s+as\s/)[0] ?? ''))
 }
 
 /** Whether the package also calls a plugin as an ordinary function, and so may take its result. */

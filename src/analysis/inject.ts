@@ -100,10 +100,16 @@ function pluginMayRead(file: FileModel, plugin: Plugin, service: string, seen: S
   // A test's root context may be given any service by a fixture.
   const inherits = mounts.some(({ owner, dependencies }) => (dependencies && (namesIn(file, dependencies)?.includes(service) ?? true))
     || (owner.kind === 'root' ? file.package.isTest : ownerMayRead(file, owner, service, seen)))
-  if (inherits || !plugin.isOffered) return inherits
-  if (file.package.isTest || (!isClass(node) && invocationsOf(file, node).length > 0 && file.package.mayInject(service))) return true
+  // Called or constructed by hand, it runs on the context that it is given.
+  if (inherits || invocationsOf(file, node).some(call => argumentMayRead(file, argumentOf(call, 0), service, seen))) return true
+  if (!plugin.isOffered || file.package.isTest) return plugin.isOffered
   // A module that another imports is mounted under that one, and inherits from it.
   return file.package.importers.length > 0 && file.package.mayInject(service)
+}
+
+function argumentMayRead(file: FileModel, argument: Node | undefined, service: string, seen: Set<Owner>): boolean {
+  const value = argument && valueOf(file, argument)
+  return value?.kind !== 'context' || !!value.isExtended || ownerMayRead(file, value.owner, service, seen)
 }
 
 /** A helper reads what its callers may read. */
@@ -111,8 +117,8 @@ function helperMayRead(file: FileModel, node: Node, service: string, seen: Set<O
   const source = onlySourceOf(file, node)
   if (source?.kind !== 'parameter' || source.keys.length > 0 || file.package.isTest) return true
   const { fn, index } = source
-  const passed = argumentsFor(file, fn, index).map(argument => argument && valueOf(file, argument))
-  if (passed.some(value => value?.kind !== 'context' || value.isExtended || ownerMayRead(file, value.owner, service, seen))) return true
+  const passed = argumentsFor(file, fn, index)
+  if (passed.some(argument => argumentMayRead(file, argument, service, seen))) return true
   if (isCalledOnlyHere(file, fn)) return passed.length === 0
   const isTopLevel = ![...ancestorsOf(subjectOf(fn))].some(({ type }) => type === 'BlockStatement')
   if (!isTopLevel || exportNamesOf(file, subjectOf(fn)).length === 0 || file.package.mayInject(service)) return true

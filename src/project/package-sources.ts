@@ -28,7 +28,7 @@ class Scan {
   readonly matches = new Map<string, SourceFile[]>()
   readonly injected = new Set<string>()
   readonly provided = new Set<string>()
-  readonly contextNames = new Set<string>(['this.ctx'])
+  readonly applyContexts = new Set<string>()
   injectsUnknown = false
   importsCordis = false
   readonly staleAt: number
@@ -66,7 +66,7 @@ class Scan {
     }
     for (const name of facts.injected) this.injected.add(name)
     for (const name of facts.provided) this.provided.add(name)
-    for (const name of facts.contextNames) this.contextNames.add(name)
+    for (const name of facts.applyContexts) this.applyContexts.add(name)
     this.injectsUnknown ||= facts.injectsUnknown
     this.importsCordis ||= cordisPackagesAmong(facts.specifiers).length > 0
   }
@@ -135,9 +135,9 @@ export class PackageSources {
     return matches.get(pattern.source)!.filter(({ path }) => path !== this.path)
   }
 
-  /** How the package's plugins spell their own context. */
-  get contextNames(): ReadonlySet<string> {
-    return this.scan.contextNames
+  /** Whether an argument in `file` is spelled like the context of a plugin there, or like that of an `apply` which may have handed it on. */
+  namesContext(file: SourceFile, argument: string): boolean {
+    return argument === 'this.ctx' || file.childContexts.includes(argument) || this.scan.applyContexts.has(argument)
   }
 
   /** The names under which each importer knows an export of this file. */

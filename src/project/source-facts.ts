@@ -12,15 +12,18 @@ export interface SourceFacts {
   /** Some list is computed, so `injected` may be incomplete. */
   injectsUnknown: boolean
   provided: string[]
-  /** The names of the first parameters of `apply`, of `inject` callbacks and of the constructors of services. */
-  contextNames: string[]
+  /** The names of the first parameter of `apply`. */
+  applyContexts: string[]
+  /** The same for `inject` callbacks and the constructors of services. */
+  childContexts: string[]
 }
 
 const STRING_OR_COMMENT = /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[^]|[^`\\])*`)|\/\/.*|\/\*[^]*?\*\//g
 const INJECT_VALUE = /\b(?:inject|using)['"]?\s*(?::[\w\s<>[\],|]+=(?![=>])|=(?![=>])|:|(\())\s*(\[[^\]]*\]|\{(?:[^{}]|\{[^{}]*\})*\}|[\w$.]+\s*\S?)/g
 const DECORATOR = /\bInject\(\s*['"]([^'"]+)/g
 const PROVIDES = /(?:\b(?:provide|accessor)(?:\?\.)?\(|(?:ctx|root|reflect)\.set\(|\bsuper\([\w$]+,|\bprovide\s*[=:]\s*\[?)\s*['"`]([\w$.-]+)/g
-const CONTEXT_NAME = /(?:\bapply\s*(?:[=:]\s*(?:async\s*)?(?:function\s*)?\(?|\()|\.inject\(\s*\[[^\]]*\],\s*(?:async\s*)?\(?|\bsuper\((?=[\w$]+,\s*['"]))\s*(?!this\b|null\b|undefined\b)([\w$]+)/g
+const APPLY_CONTEXT = /(?:\bfunction[\s*]+apply\s*\(|(?<!\.)\bapply\s*(?:[=:]\s*(?:async\s*)?(?:function\s*)?\(?|\((?=[\w$,\s]+\)\s*\{)))\s*([\w$]+)/g
+const CHILD_CONTEXT = /(?:\.inject\(\s*\[[^\]]*\],\s*(?:async\s*)?\(?|\bsuper\((?=[\w$]+,\s*['"]))\s*([\w$]+)/g
 const NOT_A_LIST = /^(?:(?:\w+\.)?inject|true|false|null|undefined|string|readonly|async|function|any|unknown|[A-Z][a-z]\w*)\b(?!\.)/
 
 export const readSourceFacts = cachedReader((text): SourceFacts => {
@@ -37,5 +40,13 @@ export const readSourceFacts = cachedReader((text): SourceFacts => {
     }
   }
   const namesBy = (pattern: RegExp): string[] => Array.from(code.matchAll(pattern), match => match[1]!)
-  return { code, specifiers: moduleSpecifiersIn(code), injected, injectsUnknown, provided: namesBy(PROVIDES), contextNames: namesBy(CONTEXT_NAME) }
+  return {
+    code,
+    specifiers: moduleSpecifiersIn(code),
+    injected,
+    injectsUnknown,
+    provided: namesBy(PROVIDES),
+    applyContexts: namesBy(APPLY_CONTEXT),
+    childContexts: namesBy(CHILD_CONTEXT),
+  }
 })

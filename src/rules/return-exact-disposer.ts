@@ -1,10 +1,10 @@
-import { branchesOf, callTaking, isFunction, type Fn } from '../analysis/ast.js'
+import { branchesOf, callTaking, memberOn, type Fn } from '../analysis/ast.js'
 import { methodOf } from '../analysis/calls.js'
 import { createRule } from '../analysis/create-rule.js'
 import { labelOf, removeIfOnlyUse, replaceKeepingComments } from '../analysis/edits.js'
 import type { FileModel } from '../analysis/file-model.js'
 import { pluginRunning } from '../analysis/plugins.js'
-import { functionOf, returnsOf } from '../analysis/resolve.js'
+import { functionOf, returnsOf, usesOf } from '../analysis/resolve.js'
 import { isReadableAt, mayNeedThis, wrapperOf } from '../analysis/wrappers.js'
 
 export default createRule({
@@ -29,13 +29,14 @@ export default createRule({
           const mayWrap = inner ? inner.body.type !== 'BlockStatement' || inner.body.body.length === 1 : node.type === 'CallExpression' && /\bbind\b/.test(file.textOf(node.callee))
           const wrapper = mayWrap ? wrapperOf(file, node) : undefined
           const forward = wrapper?.onlyForwards ? wrapper.forwards[0]! : undefined
-          if (!forward || !handsOut(file, fn) || (isFunction(wrapper!.node) && !isReadableAt(file, forward, node))) continue
+          // A function with members of its own is a handle, and more than a wrapper.
+          if (!forward || !handsOut(file, fn) || !isReadableAt(file, forward, node) || (inner && usesOf(file, inner).some(memberOn))) continue
           const data = { exact: forward.exactText ?? labelOf(file, forward.target) }
           context.report({
             node,
             messageId: 'wrapper',
             data,
-            suggest: mayNeedThis(file, forward) || !isReadableAt(file, forward, node) ? [] : [{
+            suggest: mayNeedThis(file, forward) ? [] : [{
               messageId: 'returnExact',
               data,
               fix: fixer => [...removeIfOnlyUse(file, fixer, node), ...replaceKeepingComments(file, fixer, node, data.exact, forward.target)],
