@@ -1,9 +1,9 @@
 // Whether a generator's yield takes a disposer off its Fiber's list, and whether it matters if it does not.
-import { ancestorsOf, argumentOf, contains, isLoop, type Node } from './ast.js'
+import { ancestorsOf, argumentOf, enclosingFunction, isLoop, type Fn, type Node } from './ast.js'
 import type { Disposer } from './cordis-values.js'
 import { functionsIn, handoversOf, type Body, type Handover } from './effects.js'
-import type { FileModel } from './file-model.js'
-import { areDistinct, isWithin } from './owners.js'
+import { question, type FileModel, type Question } from './file-model.js'
+import { ancestorOwnersOf, areDistinct, type Owner } from './owners.js'
 import { functionOf, returnsOf } from './resolve.js'
 import { commonShape, resultShapeOf } from './shapes.js'
 import { disposerOf } from './values.js'
@@ -36,22 +36,26 @@ function isAsyncCleanup(file: FileModel, value: Node, depth = 0): boolean | unde
   return shapes.includes('promise') || (shapes.includes(undefined) ? undefined : false)
 }
 
+const lastAsyncCleanupOf: Question<Fn, Handover | undefined> = question(undefined, (file, fn) => handoversOf(file, fn).findLast(({ value }) => isAsyncCleanup(file, value)))
+
 /** Whether leaving the disposer on its Fiber's list changes what happens before what. */
-export function isOrderAtStake(file: FileModel, body: Body, handover: Handover, disposer: Disposer): boolean {
-  const all = handoversOf(file, body.fn)
-  const isRepeated = [...ancestorsOf(handover.site, body.fn)].some(node => isLoop(node) && contains(body.fn, node))
-  const others = all.filter(other => other.site !== handover.site || (other !== handover && handover.site.type === 'YieldExpression' && handover.site.delegate))
-  const later = isRepeated ? all : others.filter(other => all.indexOf(other) > all.indexOf(handover))
-  if (later.some(({ value }) => isAsyncCleanup(file, value))) return true
-  // In a plugin body, one slow cleanup is enough: nothing there waits for anything.
-  return takesTime(file, disposer, 0) === true && (others.length > 0 || isRepeated)
+export function isOrderAtStake(file: FileModel, { fn }: Body, handover: Handover, disposer: Disposer): boolean {
+  const { site, order } = handover
+  const isRepeated = [...ancestorsOf(site, enclosingFunction(site))].some(isLoop)
+  // The arms of one `?:` exclude each other.
+  const isBeside = (other: Handover): boolean => other !== handover && (other.site !== site || (site.type === 'YieldExpression' && site.delegate))
+  const slow = lastAsyncCleanupOf(file, fn)
+  if (slow && (isRepeated || (slow.order > order && isBeside(slow)))) return true
+  return takesTime(file, disposer, 0) === true && (isRepeated || handoversOf(file, fn).some(isBeside))
 }
 
+/** The Fibers whose `dispose` a body adopts, each with its place in the order. */
+const adoptedFibersOf: Question<Body, Map<Owner | undefined, number>> = question(new Map(), (file, body) => new Map(handoversOf(file, body.fn).flatMap(({ value, order }) => {
+  const disposer = disposerOf(file, value)
+  return disposer?.unloads && disposer.isExact && !obstacleTo(file, body, disposer) ? [[disposer.unloads, order] as const] : []
+})))
+
 /** Whether the Fiber that holds the disposer is itself unloaded only by an earlier yield of this effect. */
-export function isHeldUntilLater(file: FileModel, body: Body, handover: Handover, disposer: Disposer): boolean {
-  const all = handoversOf(file, body.fn)
-  return all.slice(0, all.indexOf(handover)).some(({ value }) => {
-    const earlier = disposerOf(file, value)
-    return !!earlier?.unloads && earlier.isExact && !obstacleTo(file, body, earlier) && isWithin(file, disposer.owner, earlier.unloads)
-  })
+export function isHeldUntilLater(file: FileModel, body: Body, { order }: Handover, { owner }: Disposer): boolean {
+  return [owner, ...ancestorOwnersOf(file, owner)].some(fiber => (adoptedFibersOf(file, body).get(fiber) ?? order) < order)
 }

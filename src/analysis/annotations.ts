@@ -75,6 +75,15 @@ function memberTypeOf(file: FileModel, type: Node | undefined, key: string | und
   return undefined
 }
 
+/** Whether a hand-written type, wholly in this file, has no such member. */
+export function annotationLacks(file: FileModel, node: Node, key: string): boolean {
+  const type = declaredTypeOf(file, node)
+  const parts = partsOf(file, type)
+  const isClosed = (part: Node): boolean => (part.type === 'TSTypeLiteral' ? part.members : part.type === 'TSInterfaceDeclaration' ? part.body.body : undefined)
+    ?.every(member => member.type !== 'TSIndexSignature') ?? false
+  return parts.length > 0 && parts.every(isClosed) && !memberTypeOf(file, type, key)
+}
+
 function kindOfExport(module: string, name: string | undefined): TypeKind | undefined {
   const from = packageNameOf(module)
   if (isCorePackage(from)) return CORE_TYPES.get(name ?? '')

@@ -1,5 +1,5 @@
 // Evidence for a value whose origin is out of sight. A name is never evidence.
-import { CONTEXT_METHODS, CONTEXT_PROPERTIES, LISTEN, UPDATE_EVENT, type TypeKind } from '../cordis/api.js'
+import { CONTEXT_METHODS, CONTEXT_PROPERTIES, EVENT_NAMESPACES, LISTEN, UPDATE_EVENT, type TypeKind } from '../cordis/api.js'
 import { DSH_REGISTRATIONS } from '../cordis/services.js'
 import { kindOfAnnotation } from './annotations.js'
 import { argumentOf, callOf, isClass, keyOf, lastNameOf, literalString, memberOn, objectOf, rootOf, unwrap, type Call, type Node } from './ast.js'
@@ -13,8 +13,7 @@ import { kindOfType } from './type-evidence.js'
 import { isCreateScope } from './values.js'
 import { importOf, onlySourceOf } from './variables.js'
 
-/** Cordis's own events, and dsh's. */
-const CORDIS_EVENT = /^(?:internal|agent|session|tools|llm|subagent|system-prompt|settings|loader)\/[\w/-]+$/
+const CORDIS_EVENT = new RegExp(`^(?:${EVENT_NAMESPACES.join('|')})/.`)
 const REGISTRATION_NAMES = [...new Set([...DSH_REGISTRATIONS.keys()].map(lastSegment))]
 
 function lastSegment(path: string): string {
@@ -22,7 +21,7 @@ function lastSegment(path: string): string {
 }
 
 /** The calls that may be of a service method that returns a disposer, by their name alone. */
-export function possibleRegistrations(file: FileModel): Call[] {
+export function possibleRegistrations(file: FileModel): readonly Call[] {
   return file.syntax.callsNamed(...REGISTRATION_NAMES, ...[...file.settings.registrations.keys()].map(lastSegment))
 }
 

@@ -18,7 +18,7 @@ export type CordisRule = TSESLint.RuleModule<string, [], RuleDocs>
 interface RuleDefinition<MessageId extends string> {
   meta: TSESLint.RuleMetaDataWithDocs<MessageId, RuleDocs>
   /** Matches every text that can hold the fault, so that other files are not analysed. */
-  trigger: RegExp
+  trigger?: RegExp
   create(context: { report(descriptor: TSESLint.ReportDescriptor<MessageId> & { node: Node }): void }, file: FileModel): void
 }
 
@@ -30,7 +30,7 @@ export function createRule<MessageId extends string>(definition: RuleDefinition<
     create(context) {
       settingsOf(context)
       const { text } = context.sourceCode
-      if (!mayHoldCordisCode(text) || !trigger.test(text)) return {}
+      if (!mayHoldCordisCode(text) || trigger?.test(text) === false) return {}
       return {
         Program() {
           const file = modelOf(context)

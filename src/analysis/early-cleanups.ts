@@ -2,7 +2,7 @@ import { argumentOf, contains, stepsOf, unwrap, wrapped, type Node } from './ast
 import { cordisCalls } from './calls.js'
 import { bodiesOf, handoversOf } from './effects.js'
 import { question, type Question } from './file-model.js'
-import { isRelease, isReleaseFunction, soleReleaseOf } from './releases.js'
+import { isRelease, isReleaseFunction, isYieldedInVain, soleReleaseOf } from './releases.js'
 import { functionOf } from './resolve.js'
 import { valueOf } from './values.js'
 
@@ -28,7 +28,7 @@ export const cleanupsRunAtSetUp: Question<void, EarlyCleanup[]> = question([], f
   const called = bodiesOf(file).filter(({ fn }) => !soleReleaseOf(file, fn)).flatMap(({ fn, kind }) => handoversOf(file, fn).flatMap(({ value, site }): EarlyCleanup[] => {
     // An early `return stop()` gives up on set-up, and a plugin may end a job of its own.
     const isHandedOver = site.type === 'YieldExpression' || (kind === 'effect' && stepsOf(fn).at(-1) === site && site.type === 'ReturnStatement' && site.argument === wrapped(value))
-    return isHandedOver && isRelease(file, value) ? [{ kind: 'called', node: unwrap(value), deferred: value }] : []
+    return (isHandedOver && isRelease(file, value)) || (site.type === 'YieldExpression' && isYieldedInVain(file, value)) ? [{ kind: 'called', node: unwrap(value), deferred: value }] : []
   }))
   return [...whole, ...called]
 })

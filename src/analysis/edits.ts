@@ -1,8 +1,10 @@
 // Builds replacement text in the style of the file, and says when a replacement would not be safe.
 import type { TSESLint } from '@typescript-eslint/utils'
+import { annotationLacks } from './annotations.js'
 import { constructorOf, contains, enclosingFunction, isClass, objectOf, parametersOf, parentOf, unwrap, wrapped, type Call, type Class, type Fn, type Node } from './ast.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { resolve } from './resolve.js'
+import { typeLacks } from './type-evidence.js'
 import { isExported, isSameNameAt, lookUp, readsOf, variableOf } from './variables.js'
 import { valueOf } from './values.js'
 
@@ -21,7 +23,7 @@ export function labelOf(file: FileModel, node: Node): string {
 export function newlineAt(file: FileModel, node: Node): string {
   const { text } = file.sourceCode
   const lineStart = text.lastIndexOf('\n', node.range[0]) + 1
-  return `${text.includes('\r\n') ? '\r\n' : '\n'}${/^[ \t]*/.exec(text.slice(lineStart, node.range[0]))![0]}`
+  return `${text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : '\n'}${/^[ \t]*/.exec(text.slice(lineStart, node.range[0]))![0]}`
 }
 
 const usesSemicolons: Question<void, boolean> = question(false, file => file.syntax.all('ExpressionStatement').slice(0, 5).some(statement => file.textOf(statement).endsWith(';')))
@@ -45,19 +47,25 @@ export function continuesStatement(file: FileModel, node: Node): boolean {
   return /^[([`+\-/]/.test(file.sourceCode.getTokenAfter(node)?.value ?? '')
 }
 
+const wordsOf: Question<void, Set<string>> = question(new Set(), file => new Set(file.sourceCode.text.match(/(?<![\w$.])[\w$]+/g)))
+
 /** A name that nothing in the file uses. */
 export function freshName(file: FileModel, wanted: string): string {
-  const isTaken = (name: string): boolean => new RegExp(String.raw`(?<![\w$.])${name}(?![\w$])`).test(file.sourceCode.text)
   let name = wanted
-  for (let suffix = 2; isTaken(name); suffix++) name = `${wanted}${suffix}`
+  for (let suffix = 2; wordsOf(file).has(name); suffix++) name = `${wanted}${suffix}`
   return name
+}
+
+/** A home-made context type may not declare `effect`, and code that uses it would then not compile. */
+function allowsEffect(file: FileModel, context: Node): boolean {
+  return !file.isTypeScript || !(annotationLacks(file, context, 'effect') || typeLacks(file, context, 'effect'))
 }
 
 /** The name of a plugin's first parameter, unless something hides it at `place`. */
 export function ownContextNameAt(file: FileModel, plugin: Fn | Class, place: Node): string | undefined {
   const fn = isClass(plugin) ? constructorOf(plugin) : plugin
   const parameter = fn && parametersOf(fn)[0]
-  return parameter?.type === 'Identifier' && lookUp(file, parameter.name, place)?.defs[0]?.name === parameter ? parameter.name : undefined
+  return parameter?.type === 'Identifier' && lookUp(file, parameter.name, place)?.defs[0]?.name === parameter && allowsEffect(file, parameter) ? parameter.name : undefined
 }
 
 /** The comments in a node, in a form that can stand before an expression on the same line. */
@@ -106,7 +114,7 @@ export function removeIfOnlyUse(file: FileModel, fixer: Fixer, use: Node): Fix[]
 export function contextTextOf(file: FileModel, call: Call, place: Node = call): string | undefined {
   let isWrittenHere = place === call
   for (let node: Node | undefined = unwrap(call.callee), steps = 0; node && steps < 8; steps++) {
-    if (valueOf(file, node)?.kind === 'context') return isWrittenHere || isSameNameAt(file, node, place) ? file.textOf(node) : undefined
+    if (valueOf(file, node)?.kind === 'context') return (isWrittenHere || isSameNameAt(file, node, place)) && allowsEffect(file, node) ? file.textOf(node) : undefined
     const next: Node | undefined = objectOf(node.type === 'CallExpression' ? node.callee : node)
     const alias: Node | undefined = next ? undefined : aliasedBy(file, node)
     isWrittenHere &&= !alias

@@ -7,6 +7,7 @@ import { internOwner, type Owner } from './owners.js'
 import { pluginsOf, type Plugin } from './plugins.js'
 import { calleeOf, functionOf, resolve, returnsOf } from './resolve.js'
 import { initOf } from './service-classes.js'
+import { pushTo } from './syntax-index.js'
 
 export interface Body {
   fn: Fn
@@ -27,7 +28,10 @@ export interface Handover {
   site: Node
   /** The `yield` of the outermost generator that leads here, which gives it its place in the order. */
   position: Node
+  order: number
 }
+
+type Unordered = Omit<Handover, 'order'>
 
 /** Cordis 4 calls a plugin with `new` if it can; Cordis 3 ignores the result of every plugin. */
 function dropsResult(file: FileModel, fn: Fn, plugin: Plugin): boolean {
@@ -72,6 +76,13 @@ export function generatorBodiesOf(file: FileModel): Body[] {
   return bodiesOf(file).filter(({ fn }) => fn.generator)
 }
 
+/** The bodies that each function serves as. */
+export const bodiesByFunction: Question<void, Map<Fn | undefined, Body[]>> = question(new Map(), file => {
+  const bodies = new Map<Fn | undefined, Body[]>()
+  for (const body of bodiesOf(file)) pushTo(bodies, body.fn, body)
+  return bodies
+})
+
 /** A generator and those that it runs with `yield*`. */
 export function generatorsOf(file: FileModel, fn: Fn): Fn[] {
   const generators = new Set([fn])
@@ -83,10 +94,11 @@ export function generatorsOf(file: FileModel, fn: Fn): Fn[] {
   return [...generators]
 }
 
-const yieldsOf: Question<Fn, Handover[]> = question([], (file, fn) => file.syntax.own(fn, 'YieldExpression').flatMap((site): Handover[] => {
+const yieldsOf: Question<Fn, Unordered[]> = question([], (file, fn) => file.syntax.own(fn, 'YieldExpression').flatMap((site): Unordered[] => {
   if (!site.argument) return []
   if (!site.delegate) return branchesOf(site.argument).map(value => ({ value, site, position: site }))
   const generator = generatorCalledBy(file, site.argument)
+  // Capped, as generators that each delegate twice would double the list at every level.
   if (generator) return yieldsOf(file, generator).slice(0, 100).map(handover => ({ ...handover, position: site }))
   const list = resolve(file, site.argument)
   return (list.type === 'ArrayExpression' ? list.elements : []).flatMap(value => value && value.type !== 'SpreadElement' ? [{ value, site, position: site }] : [])
@@ -98,7 +110,10 @@ export const handoversOf: Question<Fn, Handover[]> = question([], (file, fn) => 
     const site = result === fn.body ? result : result.parent!
     return branchesOf(result).map(value => ({ value, site, position: site }))
   })
-  return [...yieldsOf(file, fn), ...returned].filter(({ value }) => !isNullish(value)).sort((a, b) => a.position.range[0] - b.position.range[0])
+  return [...yieldsOf(file, fn), ...returned]
+    .filter(({ value }) => !isNullish(value))
+    .sort((a, b) => a.position.range[0] - b.position.range[0])
+    .map((handover, order) => ({ ...handover, order }))
 })
 
 /** The local functions that an expression may be, or hold as an array. */

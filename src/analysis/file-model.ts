@@ -83,16 +83,15 @@ export function settingsOf(context: RuleContext): Settings {
   return lastSettings.parsed
 }
 
-// Keyed by the tree, as oxlint uses one `sourceCode` object for every file.
-const models = new WeakMap<Node, FileModel>()
+// Only the current file is kept: a WeakMap would carry every tree through the young collector.
+let current: { ast: Node, model: FileModel } | undefined
 
 export function modelOf(context: RuleContext): FileModel {
   const { sourceCode } = context
   const settings = settingsOf(context)
-  let model = models.get(sourceCode.ast)
-  if (model?.settings !== settings) {
-    model = new FileModel(sourceCode, resolve(context.cwd, context.physicalFilename), settings)
-    models.set(sourceCode.ast, model)
+  // Told apart by the tree, as oxlint uses one `sourceCode` object for every file.
+  if (current?.ast !== sourceCode.ast || current.model.settings !== settings) {
+    current = { ast: sourceCode.ast, model: new FileModel(sourceCode, resolve(context.cwd, context.physicalFilename), settings) }
   }
-  return model
+  return current.model
 }

@@ -23,7 +23,7 @@ export const namesIn: Question<Node | undefined, string[] | undefined> = questio
     const name = entry?.type === 'Property' ? keyOf(entry) : constantString(file, entry ?? undefined)
     return name === undefined ? undefined : [name]
   })
-  return names.every(each => each !== undefined) ? names.flat() : undefined
+  return names.every(each => each !== undefined) ? [...new Set(names.flat())] : undefined
 })
 
 /** `required: [...]` or `optional: [...]`, which only Cordis 3 understands. */

@@ -74,11 +74,15 @@ export const pluginAt: Question<Fn | Class, Plugin | undefined> = question(undef
   return {
     node,
     mounts,
-    holders: [...new Set([node, ...slots.map(({ holder }) => holder)])],
+    holders: [...new Set([node, ...slots.flatMap(({ holder }) => [holder, ...modulesExporting(file, holder)])])],
     isBound: leads.some(({ value }) => receiverOf(resolve(file, value), 'bind')),
     isOffered: mounts.length === 0 || exportNamesOf(file, node).length > 0,
   }
 })
+
+function modulesExporting(file: FileModel, object: Identity): Identity[] {
+  return slotsNamed(file, 'default').filter(({ value }) => value && holderIdentityOf(file, value) === object).map(({ holder }) => holder)
+}
 
 /** The plugin whose context is the first parameter of `fn`. */
 export function pluginRunning(file: FileModel, fn: Fn): Plugin | undefined {

@@ -1,13 +1,17 @@
+import { EVENT_NAMESPACES, LEGACY_EVENTS } from '../cordis/api.js'
 import { DSH_SERVICES } from '../cordis/services.js'
+
+const DOT = String.raw`\.(?:\s|/\*[^*]*\*/|//.*\n)*`
+const QUOTE = '[\'"`]'
 
 /** Every kind of evidence leaves one of these in the text. None is a variable's name, which may be anything. */
 const CORDIS_SIGNS = new RegExp([
-  /\b(?:apply|effect|[iI]nject|Context|Service|Fiber|createScope|cordis|koishi)\b/,
-  /\.(?:plugin|registry|ctx|fiber|emit|register\w*)\b/,
-  /\.(?:on|once)\b[\s?.!)]*\(\s*['"`](?:[\w-]+\/|dispose|ready|fork)/,
-  new RegExp(String.raw`[.'"](?:${[...DSH_SERVICES].join('|')})\b`),
-  /internal\/update|export\s+default|\bas\s+default\b|module\.exports/,
-].map(({ source }) => source).join('|'))
+  String.raw`\b(?:apply|effect|[iI]nject|Context|Service|Fiber|createScope|cordis|koishi|module\.exports|as default)\b`,
+  String.raw`\bexport\s+(?:/\*[^*]*\*/\s*)?default\b`,
+  String.raw`${DOT}(?:plugin|registry|ctx|fiber|emit|register\w*|${[...DSH_SERVICES].join('|')})\b`,
+  String.raw`\bget\(\s*${QUOTE}(?:${[...DSH_SERVICES].join('|')})${QUOTE}`,
+  `${QUOTE}(?:(?:${EVENT_NAMESPACES.join('|')})/|(?:${LEGACY_EVENTS.join('|')})${QUOTE})`,
+].join('|'))
 
 let last = { text: '', matches: false }
 

@@ -198,11 +198,11 @@ export const elementsOf: Question<Node, Node[] | undefined> = question(undefined
     return member ? member.computed && isWriteTarget(member) : callTaking(use) !== undefined && calleeOf(file, callTaking(use)!) !== undefined
   }
   if (uses.some(isFilledElsewhere)) return undefined
-  const elements: Node[] = []
+  const elements = new Set<Node>()
   for (const element of [...initial, ...uses.flatMap(use => methodCallOn(use, 'push', 'unshift', 'add')?.arguments ?? [])]) {
     const spread = element?.type === 'SpreadElement' ? elementsOf(file, element.argument) : element ? [element] : []
     if (!spread) return undefined
-    for (const each of spread) elements.push(each)
+    for (const each of spread) elements.add(each)
   }
-  return elements
+  return [...elements]
 })

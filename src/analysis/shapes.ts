@@ -57,7 +57,7 @@ export function commonShape(file: FileModel, nodes: Node[], awaited: boolean): S
 
 function shapeBySyntax(file: FileModel, node: Node, awaited: boolean): Shape | undefined {
   if (isNullish(node)) return 'nothing'
-  if (isFunction(node) || isClass(node)) return 'function'
+  if (isFunction(node) || isClass(node) || node.type === 'TSDeclareFunction') return 'function'
   switch (node.type) {
     case 'Literal':
       return 'regex' in node ? 'object' : 'primitive'

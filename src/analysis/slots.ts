@@ -1,5 +1,5 @@
 // The places where a module, an object or a class offers a value under a name, whichever syntax puts it there.
-import { PLUGIN_KEYS } from '../cordis/api.js'
+import { MOUNT, PLUGIN_KEYS } from '../cordis/api.js'
 import { callTaking, enclosingFunction, isClass, isFunction, keyOf, lastNameOf, literalString, objectOf, unwrap, type Class, type Fn, type Node } from './ast.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { identityOf, memberIdentity, type Identity } from './identity.js'
@@ -51,7 +51,9 @@ const exportSlots: Question<void, Slot[]> = question([], file => {
     if (!object || !(isExportsObject(node.left) || isExportsObject(object))) continue
     const holder = memberIdentity(file, enclosingFunction(node) ?? program, 'exports')
     if (isExportsObject(object)) {
-      add(holder, lastNameOf(node.left), node.right, node)
+      const source = objectOf(node.right)
+      const repeated = source && isExportsObject(source) ? slots.findLast(slot => slot.holder === holder && slot.key === lastNameOf(node.right)) : undefined
+      add(holder, lastNameOf(node.left), repeated?.value ?? node.right, node)
       continue
     }
     add(holder, 'default', node.right, node)
@@ -60,8 +62,27 @@ const exportSlots: Question<void, Slot[]> = question([], file => {
       if (property.type === 'Property') add(holder, keyOf(property), property.value, property)
     }
   }
+  for (const property of file.syntax.all('Property').filter(each => keyOf(each) === 'apply' || keyOf(each) === 'default')) {
+    for (const entry of isGetterTable(property.parent) ? property.parent.properties : []) add(property.parent, keyOf(entry), getterResultOf(entry), entry)
+  }
   return slots
 })
+
+function getterResultOf(entry: Node): Node | undefined {
+  const getter = entry.type === 'Property' ? entry.value : undefined
+  return getter?.type === 'ArrowFunctionExpression' && getter.params.length === 0 && getter.body.type === 'Identifier' ? getter.body : undefined
+}
+
+/** Bundlers list a module's exports as `__export(exports, { apply: () => apply })`. */
+function isGetterTable(node: Node): boolean {
+  const call = callTaking(node)
+  return node.type === 'ObjectExpression' && !!call && !MOUNT.includes(lastNameOf(call.callee) ?? '') && node.properties.every(getterResultOf)
+}
+
+/** `module.exports = plugin` replaces the module, so it hides nothing of it. */
+export function isWholeModule({ site }: Slot): boolean {
+  return site.type === 'AssignmentExpression' && isExportsObject(site.left)
+}
 
 const slotsByKey: Question<void, Map<string, Slot[]>> = question(new Map(), file => {
   const slots = new Map<string, Slot[]>()
@@ -71,7 +92,7 @@ const slotsByKey: Question<void, Map<string, Slot[]>> = question(new Map(), file
   }
   for (const property of file.syntax.all('Property')) {
     const object = property.parent
-    if (object.type !== 'ObjectExpression') continue
+    if (object.type !== 'ObjectExpression' || !PLUGIN_KEYS.has(keyOf(property) ?? '') || isGetterTable(object)) continue
     add(property, keyOf(property), property.kind === 'init' ? property.value : null, () => {
       const call = callTaking(object)
       return holderIdentityOf(file, (call && assignedTarget(file, call)) ?? object)

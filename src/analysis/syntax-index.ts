@@ -53,9 +53,14 @@ export class SyntaxIndex {
   }
 
   /** The calls that may be of a function or method with one of these names. */
-  callsNamed(...names: readonly string[]): Call[] {
-    const spellings = new Set(names.flatMap(name => [name, ...this.aliases.get(name) ?? []]))
-    return [...spellings].flatMap(name => this.calls.get(name) ?? []).sort((a, b) => a.range[0] - b.range[0])
+  callsNamed(...names: readonly string[]): readonly Call[] {
+    const spellings = new Set<string>()
+    for (const name of names) {
+      if (this.calls.has(name)) spellings.add(name)
+      for (const alias of this.aliases.get(name) ?? []) spellings.add(alias)
+    }
+    const lists = [...spellings].map(name => this.calls.get(name) ?? [])
+    return lists.length === 1 ? lists[0]! : lists.flat().sort((a, b) => a.range[0] - b.range[0])
   }
 
   private noteAlias(node: Node): void {

@@ -79,6 +79,11 @@ export function isMethodType(file: FileModel, object: Node, member: string): boo
   return typed(file, object)?.type.getProperty(member)?.declarations?.some(declaration => 'parameters' in declaration) ?? false
 }
 
+export function typeLacks(file: FileModel, node: Node, member: string): boolean {
+  const type = typed(file, node)?.type
+  return !!type && type.getProperties().length > 0 && !type.getProperty(member) && !type.getStringIndexType()
+}
+
 export function mayBeNullishType(file: FileModel, node: Node): boolean {
   const found = typed(file, node)
   return !!found && found.type.isUnion() && found.checker.getNonNullableType(found.type) !== found.type

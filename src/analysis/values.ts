@@ -94,12 +94,12 @@ function valueOfReference(file: FileModel, node: Node): Value | undefined {
   return merge(file, sourcesOfReference(file, node).map(source => valueOfSource(file, source)), node)
 }
 
-export function valueOfSource(file: FileModel, source: Source): Value | undefined {
+export const valueOfSource: Question<Source, Value | undefined> = question(undefined, (file, source) => {
   if (source.kind === 'opaque') return undefined
   const whole = source.kind === 'value' ? valueOf(file, source.node) : source.kind === 'parameter' ? valueOfParameter(file, source) : undefined
   const part = source.keys.reduce((value, key) => propertyValue(file, value, key, source.node), whole)
   return part ?? (source.kind === 'value' && source.keys.length === 0 ? undefined : valueOfAll(file, nodesOfSource(file, source), source.node))
-}
+})
 
 function valueOfParameter(file: FileModel, { fn, index, node }: Source & { kind: 'parameter' }): Value | undefined {
   const plugin = index === 0 ? pluginRunning(file, fn) : undefined
@@ -122,7 +122,7 @@ function merge(file: FileModel, values: (Value | undefined)[], at: Node): Value 
   const [first, ...others] = values.every(isUnknownService) ? values : values.filter(value => !isUnknownService(value))
   if (!first || others.some(other => !other || signatureOf(other) !== signatureOf(first))) return undefined
   if (others.length === 0) return first
-  const owner = others.every(other => other!.owner === first.owner) ? first.owner : internOwner(file, { kind: 'opaque', node: at })
+  const owner = others.every(other => other!.owner === first.owner) ? first.owner : opaqueOwner(file, at)
   if (first.kind !== 'disposer') return { ...first, owner }
   const origin = others.every(other => (other as Disposer).origin === first.origin) ? first.origin : 'effect'
   return { kind: 'disposer', origin, owner, isExact: first.isExact }

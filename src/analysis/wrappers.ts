@@ -1,10 +1,10 @@
 // Functions that call a disposer which a Fiber holds. To Cordis they are other functions.
 import { declaredTypeOf } from './annotations.js'
-import { actionOf, contains, isFunction, keyOf, objectOf, receiverOf, rootOf, stepsOf, unwrap, type Call, type Fn, type Node } from './ast.js'
+import { actionOf, contains, isFunction, isWriteTarget, keyOf, objectOf, receiverOf, rootOf, stepsOf, unwrap, type Call, type Fn, type Node } from './ast.js'
 import { disposerOfFiber, type Disposer } from './cordis-values.js'
 import { effectBodiesOf, handoversOf } from './effects.js'
-import type { FileModel } from './file-model.js'
-import { isSameReference } from './identity.js'
+import { question, type FileModel, type Question } from './file-model.js'
+import { identityOf, type Identity } from './identity.js'
 import { originsOf, sourcesOfReference } from './origins.js'
 import { calleeOf, classOfThis, functionOf, resolve } from './resolve.js'
 import { isMethodType, mayBeNullishType } from './type-evidence.js'
@@ -91,10 +91,12 @@ function isOptional(file: FileModel, name: Node): boolean {
     || (!!written && written.type === 'TSUnionType')
 }
 
+const isEverAssigned: Question<string, boolean> = question(true, (file, key) => file.syntax.membersNamed(key).some(isWriteTarget))
+
 /** A member of a Scope or a Fiber never changes; a field only if it is set once, during construction. */
 function isStableMember(file: FileModel, member: Node & { object: Node }): boolean {
   const holder = valueOf(file, member.object)?.kind
-  if (keyOf(member) === 'rawDispose' || holder === 'fiber' || holder === 'scope') return !file.syntax.membersNamed(keyOf(member) ?? '').some(other => other.parent.type === 'AssignmentExpression' && other.parent.left === other)
+  if (keyOf(member) === 'rawDispose' || holder === 'fiber' || holder === 'scope') return !isEverAssigned(file, keyOf(member) ?? '')
   const [source, ...others] = sourcesOfReference(file, member)
   if (!source || source.kind === 'opaque' || others.length > 0) return false
   const setter = source.node.parent
@@ -110,10 +112,11 @@ export function mayNeedThis(file: FileModel, { target }: Forward): boolean {
   return signature?.type === 'TSMethodSignature' || isFunction(signature) || isMethodType(file, object, keyOf(target) ?? '')
 }
 
+const adoptedAnywhere: Question<void, Set<Identity>> = question(new Set(), file => new Set(effectBodiesOf(file)
+  .flatMap(({ fn }) => fn.async ? [] : handoversOf(file, fn))
+  .flatMap(({ value }) => disposerOf(file, value)?.isExact ? [disposerOf(file, value)!.unloads ?? identityOf(file, value)] : [])))
+
 /** Whether some effect adopts the disposer anyway, so that a wrapper only calls it once more. */
 export function isYieldedExactly(file: FileModel, { disposer, target }: Forward): boolean {
-  return effectBodiesOf(file).some(({ fn }) => !fn.async && handoversOf(file, fn).some(({ value }) => {
-    const other = disposerOf(file, value)
-    return !!other?.isExact && (disposer.unloads ? other.unloads === disposer.unloads : isSameReference(file, value, target))
-  }))
+  return adoptedAnywhere(file).has(disposer.unloads ?? identityOf(file, target))
 }

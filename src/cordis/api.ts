@@ -36,6 +36,9 @@ export const PLUGIN_KEYS: ReadonlySet<string> = new Set([
 export const LEGACY_EVENTS: readonly string[] = ['dispose', 'ready', 'fork']
 export const LEGACY_METHODS: readonly string[] = ['start', 'stop']
 
+/** Cordis's own events, and dsh's, are named `namespace/name`. */
+export const EVENT_NAMESPACES: readonly string[] = ['internal', 'loader', 'agent', 'session', 'tools', 'llm', 'subagent', 'system-prompt', 'settings']
+
 export const UPDATE_EVENT = 'internal/update'
 
 /** What the analysis calls the values of each exported type. */

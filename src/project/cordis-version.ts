@@ -37,7 +37,8 @@ export function detectCordis(file: string, text: string, settings: Settings): Co
   const named = combine(wanted.map(core => versionFor(core, source)))
   if (named) return named
   const hoisted = combine(CORES.map(name => versionOf(installedPackage(name, directory))))
-  return { ...hoisted ?? cordisMajor(4, 'assumed'), source: settings.given ? 'settings' : 'assumed' }
+  const isOneMajor = new Set(hoisted?.releases.map(({ major }) => major)).size === 1
+  return { ...hoisted && isOneMajor ? hoisted : cordisMajor(4, 'assumed'), source: settings.given ? 'settings' : 'assumed' }
 }
 
 /** The Cordis behind any package of a family, at no particular version. */
@@ -59,13 +60,14 @@ function declaredCores(manifest: Manifest): Dependency[] {
   return 'dsh' in json || hosts.some(core => core.name === CORE_OF.koishi) ? hosts : distinct
 }
 
-/** Where a package depends on several, a file's imports tell which one it is written for. */
+/** Where a package depends on several, a file's imports tell which one it is written for; else it is the host's. */
 function narrowByImports(cores: Dependency[], specifiers: string[], imported: Dependency[]): Dependency[] {
   if (cores.length < 2) return cores
   const names = specifiers.map(packageNameOf)
   const direct = cores.filter(core => names.includes(core.specifier))
   const related = cores.filter(core => imported.some(other => other.specifier === core.specifier))
-  return [direct, related].find(list => list.length > 0) ?? cores
+  const hosts = cores.filter(core => core.name !== CORE_OF.upstream)
+  return [direct, related, hosts].find(list => list.length > 0) ?? cores
 }
 
 function versionOf(installed: Manifest | undefined): CordisVersion | undefined {

@@ -20,7 +20,6 @@ export default createRule({
       tie: 'Hand the disposer to `ctx.effect`.',
     },
   },
-  trigger: /\(/,
   create(context, file) {
     for (const { call, origin, owner, path } of registrationsOf(file)) {
       // What is registered on the root, or by the plugin that provides the service, ends with the service.

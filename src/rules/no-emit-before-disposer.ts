@@ -1,5 +1,5 @@
 import { ancestorsOf, contains, isBefore, type Fn, type Node } from '../analysis/ast.js'
-import { methodOf } from '../analysis/calls.js'
+import { cordisCalls } from '../analysis/calls.js'
 import { createRule } from '../analysis/create-rule.js'
 import { bodiesOf, functionsIn, handoversOf } from '../analysis/effects.js'
 import type { FileModel } from '../analysis/file-model.js'
@@ -18,9 +18,10 @@ export default createRule({
   },
   trigger: /\bemit\b/,
   create(context, file) {
-    for (const { fn } of bodiesOf(file)) {
+    const emits = new Set(cordisCalls(file, ['emit']).map(({ call }) => call))
+    for (const { fn } of emits.size > 0 ? bodiesOf(file) : []) {
       for (const call of directCallsOf(file, fn)) {
-        if (!file.syntax.callsNamed('emit').includes(call) || methodOf(file, call)?.name !== 'emit' || isGuarded(fn, call)) continue
+        if (!emits.has(call) || isGuarded(fn, call)) continue
         const handovers = handoversOf(file, fn)
         const change = mutationsOf(file, fn).find(({ node, target }) => {
           const undoes = handovers.filter(({ value }) => isUndo(file, value, target))

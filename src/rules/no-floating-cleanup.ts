@@ -5,8 +5,8 @@ import { labelOf } from '../analysis/edits.js'
 import { cleanupsOf, type Body } from '../analysis/effects.js'
 import type { FileModel } from '../analysis/file-model.js'
 import { directCallsOf, isDropped } from '../analysis/flow.js'
+import { mayCallHeld } from '../analysis/held-cleanups.js'
 import { areDistinct, isWithin } from '../analysis/owners.js'
-import { mayCallHeld } from '../analysis/releases.js'
 import { calleeOf } from '../analysis/resolve.js'
 import { awaitInCleanup } from '../analysis/rewrites/await-in-cleanup.js'
 import { shapeOf, suspends } from '../analysis/shapes.js'
@@ -23,7 +23,6 @@ export default createRule({
       wait: 'Wait for the promise.',
     },
   },
-  trigger: /=>|\bfunction\b/,
   create(context, file) {
     for (const [fn, body] of cleanupsOf(file)) {
       for (const call of directCallsOf(file, fn)) {

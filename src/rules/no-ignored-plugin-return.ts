@@ -1,10 +1,10 @@
 import { receiverOf, type Node } from '../analysis/ast.js'
 import { isResultReadElsewhere } from '../analysis/callers.js'
 import { createRule } from '../analysis/create-rule.js'
-import { cleanupsOf, handoversOf, pluginBodiesOf } from '../analysis/effects.js'
+import { handoversOf, pluginBodiesOf } from '../analysis/effects.js'
 import type { FileModel } from '../analysis/file-model.js'
+import { doesOwnWork, isAlsoRegistered, isDeclaredFunction, mayBeHeld } from '../analysis/held-cleanups.js'
 import { originsOf } from '../analysis/origins.js'
-import { doesOwnWork, isAlsoRegistered, isDeclaredFunction, mayBeHeld } from '../analysis/releases.js'
 import { calleeOf, elementsOf, functionOf } from '../analysis/resolve.js'
 import { makeAsync, registerResult } from '../analysis/rewrites/plugin-result.js'
 import { shapeOf } from '../analysis/shapes.js'
@@ -24,7 +24,6 @@ export default createRule({
       makeAsync: 'Make the plugin `async`.',
     },
   },
-  trigger: /\breturn\b|=>/,
   create(context, file) {
     for (const { fn, dropsResult } of pluginBodiesOf(file)) {
       if (!dropsResult || fn.generator) continue
@@ -53,7 +52,7 @@ function isLostCleanup(file: FileModel, origin: Node): boolean {
   const value = valueOf(file, origin)
   if (value) return value.kind === 'disposer' && value.origin === 'untied'
   const fn = functionOf(file, origin)
-  if (fn) return !cleanupsOf(file).has(fn) && doesOwnWork(file, fn)
+  if (fn) return doesOwnWork(file, fn)
   if (origin.type === 'ArrayExpression') return (elementsOf(file, origin) ?? []).flatMap(element => originsOf(file, element)).some(each => each.type !== 'ArrayExpression' && isLostCleanup(file, each))
   if (origin.type === 'CallExpression' && calleeOf(file, origin)?.generator) return true
   const bound = receiverOf(origin, 'bind')

@@ -3,12 +3,10 @@ import { cordisCalls } from '../analysis/calls.js'
 import { constantString } from '../analysis/constants.js'
 import { createRule } from '../analysis/create-rule.js'
 import { contextTextOf, needsItsFunction, type Fix, type Fixer } from '../analysis/edits.js'
-import { cleanupsOf } from '../analysis/effects.js'
-import type { FileModel } from '../analysis/file-model.js'
+import { question, type FileModel, type Question } from '../analysis/file-model.js'
 import { isDropped } from '../analysis/flow.js'
+import { isAlsoRegistered } from '../analysis/held-cleanups.js'
 import { pluginsOf } from '../analysis/plugins.js'
-import { isCalledByCleanup } from '../analysis/releases.js'
-import { functionOf } from '../analysis/resolve.js'
 import { mayBeCalled, serviceLineageOf } from '../analysis/service-classes.js'
 import { LEGACY_EVENTS, LEGACY_METHODS, LISTEN } from '../cordis/api.js'
 
@@ -31,9 +29,9 @@ export default createRule({
   create(context, file) {
     for (const { call } of cordisCalls(file, LISTEN, each => LEGACY_EVENTS.includes(constantString(file, argumentOf(each, 0)) ?? ''))) {
       const event = constantString(file, argumentOf(call, 0)) as 'dispose' | 'ready' | 'fork'
-      const listener = argumentOf(call, 1) && functionOf(file, argumentOf(call, 1)!)
+      const listener = argumentOf(call, 1)
       // Code for both majors registers the same cleanup twice.
-      if (isEmittedByPackage(file, event) || (listener && (cleanupsOf(file).has(listener) || isCalledByCleanup(file, listener)))) continue
+      if (isEmittedByPackage(file, event) || (event === 'dispose' && listener && isAlsoRegistered(file, listener))) continue
       const fix = event === 'dispose' ? toEffect(file, call) : undefined
       context.report({ node: call.arguments[0]!, messageId: event, suggest: fix ? [{ messageId: 'useEffect', fix }] : [] })
     }
@@ -50,13 +48,13 @@ export default createRule({
   },
 })
 
-function isEmittedByPackage(file: FileModel, event: string): boolean {
+const isEmittedByPackage: Question<string, boolean> = question(false, (file, event) => {
   const dispatches = cordisCalls(file, ['emit', 'parallel', 'serial', 'bail'], call => call.arguments.slice(0, 2).some(argument => constantString(file, argument) === event))
   return dispatches.length > 0 || file.package.matching(new RegExp(String.raw`(?:[cC]tx|[cC]ontext|root)\.(?:emit|parallel|serial|bail)\(\s*['"]${event}['"]`)).length > 0
-}
+})
 
 function toEffect(file: FileModel, call: Call): ((fixer: Fixer) => Fix) | undefined {
-  const [context, listener] = [contextTextOf(file, call), call.arguments[1]]
+  const [context, listener] = [contextTextOf(file, call), argumentOf(call, 1)]
   if (!context || !listener || call.arguments.length > 2 || needsItsFunction(file, call) || !isDropped(file, call)) return undefined
   if (file.sourceCode.getCommentsInside(call).length > file.sourceCode.getCommentsInside(listener).length) return undefined
   return fixer => fixer.replaceText(call, `${context}.effect(() => ${file.textOf(listener)})`)

@@ -31,7 +31,7 @@ export default createRule({
     for (const { argument, parent } of file.syntax.all('AwaitExpression')) {
       const node = unwrap(argument)
       if (parent.type !== 'ExpressionStatement' || !/^(?:Identifier|MemberExpression)$/.test(node.type) || !isUncalledDisposer(file, node)) continue
-      const suggest = file.runsOnly('cordis-4') && wrapped(node) === node ? [{ messageId: 'call' as const, fix: (fixer: Fixer) => fixer.insertTextAfter(node, '()') }] : []
+      const suggest = wrapped(node) === node ? [{ messageId: 'call' as const, fix: (fixer: Fixer) => fixer.insertTextAfter(node, '()') }] : []
       context.report({ node, messageId: 'uncalled', data: { name: labelOf(file, node) }, suggest })
     }
     for (const { call, name } of cordisCalls(file, ['emit', 'update'], each => !!waiterOn(file, each))) {
@@ -60,8 +60,8 @@ export default createRule({
 function isUncalledDisposer(file: FileModel, node: Node): boolean {
   const value = valueOf(file, node)
   if (value?.kind !== 'disposer') return value?.kind === 'scope-dispose'
-  // Cordis 3 waits for no cleanup, so calling it would not be enough.
-  if (!file.runsOnly('cordis-4') || invocationsOfValue(file, resolve(file, node)).some(call => isBefore(node, call))) return false
+  // On Cordis 3 only the disposer of an effect gives a promise of its cleanup.
+  if ((value.origin !== 'effect' && !file.runsOnly('cordis-4')) || invocationsOfValue(file, resolve(file, node)).some(call => isBefore(node, call))) return false
   if (value.origin !== 'effect') return value.origin !== 'tied' || value.isExact
   const argument = value.call && argumentOf(value.call, 0)
   const body = argument && functionOf(file, argument)

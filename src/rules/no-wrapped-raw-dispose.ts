@@ -2,7 +2,7 @@ import { isHeldUntilLater, isOrderAtStake, obstacleTo } from '../analysis/adopti
 import { actionOf, contains, isFunction, stepsOf, unwrap } from '../analysis/ast.js'
 import { createRule } from '../analysis/create-rule.js'
 import { labelOf, removeIfOnlyUse, replaceKeepingComments, type Fix, type Fixer } from '../analysis/edits.js'
-import { generatorBodiesOf, handoversOf, type Body, type Handover } from '../analysis/effects.js'
+import { bodiesByFunction, generatorBodiesOf, handoversOf, type Body, type Handover } from '../analysis/effects.js'
 import type { FileModel } from '../analysis/file-model.js'
 import { splitWrapper } from '../analysis/rewrites/split-wrapper.js'
 import { isReadableAt, isYieldedExactly, mayNeedThis, wrapperOf, type Forward, type Wrapper } from '../analysis/wrappers.js'
@@ -63,5 +63,5 @@ function races(file: FileModel, body: Body, handover: Handover, wrapper: Wrapper
 
 /** A generator that two bodies share may be adopted by one and not by the other. */
 function isOnlyDrivenHere(file: FileModel, body: Body): boolean {
-  return generatorBodiesOf(file).every(other => other.fn !== body.fn || (other.owner === body.owner && other.kind === body.kind))
+  return bodiesByFunction(file).get(body.fn)!.every(other => other.owner === body.owner && other.kind === body.kind)
 }

@@ -19,7 +19,6 @@ export default createRule({
       get: 'Read it with `get(\'{{service}}\')`.',
     },
   },
-  trigger: /\./,
   create(context, file) {
     // One missing name is one mistake, however often a function reads it.
     const reported = new Map<Fn | undefined, Map<Owner, Set<string>>>()

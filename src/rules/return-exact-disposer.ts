@@ -3,6 +3,7 @@ import { methodOf } from '../analysis/calls.js'
 import { createRule } from '../analysis/create-rule.js'
 import { labelOf, removeIfOnlyUse, replaceKeepingComments } from '../analysis/edits.js'
 import type { FileModel } from '../analysis/file-model.js'
+import { isDropped } from '../analysis/flow.js'
 import { pluginRunning } from '../analysis/plugins.js'
 import { functionOf, returnsOf, usesOf } from '../analysis/resolve.js'
 import { isReadableAt, mayNeedThis, wrapperOf } from '../analysis/wrappers.js'
@@ -15,10 +16,10 @@ export default createRule({
     schema: [],
     messages: {
       wrapper: 'Whoever gets this wrapper cannot put `{{exact}}` in order: yielded into an effect, it stays on the fiber and runs concurrently. Return `{{exact}}` itself.',
+      dropsPromise: 'This wrapper drops the promise of `{{exact}}`, so whoever gets it cannot wait for the cleanup, or put it in order. Return `{{exact}}` itself.',
       returnExact: 'Return `{{exact}}` itself.',
     },
   },
-  trigger: /\breturn\b|=>/,
   create(context, file) {
     for (const type of ['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression'] as const) {
       for (const fn of file.syntax.all(type)) {
@@ -31,10 +32,13 @@ export default createRule({
           const forward = wrapper?.onlyForwards ? wrapper.forwards[0]! : undefined
           // A function with members of its own is a handle, and more than a wrapper.
           if (!forward || !handsOut(file, fn) || !isReadableAt(file, forward, node) || (inner && usesOf(file, inner).some(memberOn))) continue
+          const dropsPromise = !!forward.call && isDropped(file, forward.call)
+          // Cordis 3 has no order to lose.
+          if (!file.runsOnly('cordis-4') && !(dropsPromise && forward.disposer.origin === 'effect')) continue
           const data = { exact: forward.exactText ?? labelOf(file, forward.target) }
           context.report({
             node,
-            messageId: 'wrapper',
+            messageId: dropsPromise && forward.disposer.origin !== 'listener' ? 'dropsPromise' : 'wrapper',
             data,
             suggest: mayNeedThis(file, forward) ? [] : [{
               messageId: 'returnExact',

@@ -1,10 +1,10 @@
-import { contains, parentOf, unwrap, type Node } from '../analysis/ast.js'
+import { parentOf, unwrap, type Node } from '../analysis/ast.js'
 import { isResultReadElsewhere } from '../analysis/callers.js'
 import { createRule } from '../analysis/create-rule.js'
 import { bodiesOf, handoversOf, type Body, type Handover } from '../analysis/effects.js'
 import type { FileModel } from '../analysis/file-model.js'
 import { cleanupsRunAtSetUp } from '../analysis/early-cleanups.js'
-import { resolve } from '../analysis/resolve.js'
+import { functionOf, resolve } from '../analysis/resolve.js'
 import { dropResult } from '../analysis/rewrites/plugin-result.js'
 import { shapeOf, type Shape } from '../analysis/shapes.js'
 import { valueOf } from '../analysis/values.js'
@@ -23,12 +23,13 @@ export default createRule({
       drop: 'Hand nothing to Cordis.',
     },
   },
-  trigger: /\breturn\b|\byield\b|=>/,
   create(context, file) {
+    // Cleanup that runs too soon is another rule's, whatever it gives.
+    const early = new Set(cleanupsRunAtSetUp(file).map(({ deferred }) => functionOf(file, deferred) ?? deferred))
     for (const body of bodiesOf(file)) {
       for (const handover of handoversOf(file, body.fn)) {
         for (const { node, shape } of invalidParts(file, body, handover)) {
-          if (cleanupsRunAtSetUp(file).some(early => contains(node, early.node) || contains(early.node, node))) continue
+          if (early.has(body.fn) || early.has(node)) continue
           if (body.kind === 'plugin' && isResultReadElsewhere(file, body.fn)) continue
           const fix = node === handover.value ? dropResult(file, handover) : undefined
           context.report({

@@ -6,7 +6,7 @@ import { isLegacyEntry, namesIn } from '../analysis/inject.js'
 import { pluginsOf } from '../analysis/plugins.js'
 import { resolve } from '../analysis/resolve.js'
 import { exposeInject } from '../analysis/rewrites/inject-list.js'
-import { holderIdentityOf, slotsNamed, slotsOf, type Slot } from '../analysis/slots.js'
+import { holderIdentityOf, isWholeModule, slotsNamed, slotsOf, type Slot } from '../analysis/slots.js'
 
 export default createRule({
   meta: {
@@ -34,10 +34,11 @@ export default createRule({
     }
     for (const slot of slotsNamed(file, 'default')) {
       const named = slotsOf(file, slot.holder, 'inject').find(({ isExport }) => isExport)
-      if (!named || !file.usesCordis || !hidesInject(file, slot, named)) continue
+      if (!named || isWholeModule(slot) || !file.usesCordis || !hidesInject(file, slot, named)) continue
       const fix = exposeInject(file, slot, named)
       const start = file.sourceCode.getFirstToken(slot.site)!
-      const loc = isFunction(slot.value) || isClass(slot.value) || slot.value?.type === 'ObjectExpression' ? { start: start.loc.start, end: file.sourceCode.getTokenAfter(start)!.loc.end } : slot.site.loc
+      const isLong = slot.site.type === 'ExportDefaultDeclaration' && slot.value?.type !== 'Identifier'
+      const loc = isLong ? { start: start.loc.start, end: file.sourceCode.getTokenAfter(start)!.loc.end } : slot.site.loc
       context.report({ node: slot.site, loc, messageId: 'hidden', suggest: fix ? [{ messageId: 'expose', fix }] : [] })
     }
   },

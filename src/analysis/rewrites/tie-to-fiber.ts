@@ -1,13 +1,13 @@
 import { contains, enclosingFunction, parentOf, stepsOf, wrapped, type Call, type Node } from '../ast.js'
 import { contextTextOf, needsItsFunction, wrapInArrow, type Rewrite } from '../edits.js'
-import { effectBodiesOf, handoversOf } from '../effects.js'
+import { bodiesByFunction, handoversOf } from '../effects.js'
 import type { FileModel } from '../file-model.js'
 import { valueOf } from '../values.js'
 
 /** Hands a dropped disposer to an effect: the one around it if it can take it, else a new one. */
 export function tieToFiber(file: FileModel, site: Node, registration: Call): Rewrite | undefined {
   const statement = parentOf(site)
-  const body = effectBodiesOf(file).find(({ fn }) => fn === enclosingFunction(site))
+  const body = bodiesByFunction(file).get(enclosingFunction(site))?.find(({ kind }) => kind === 'effect')
   if (body && statement.type === 'ExpressionStatement') {
     if (body.fn.generator) return fixer => fixer.insertTextBefore(statement, 'yield ')
     if (stepsOf(body.fn).at(-1) === statement && handoversOf(file, body.fn).length === 0) return fixer => fixer.insertTextBefore(statement, 'return ')

@@ -1,5 +1,5 @@
 // The two remedies for a prepended `internal/update` listener.
-import { argumentOf, callOf, callTaking, enclosingFunction, isFunction, lastNameOf, parametersOf, parentOf, returnerOf, unwrap, type Call, type Fn, type Node } from '../ast.js'
+import { argumentOf, callOf, callTaking, enclosingFunction, isFunction, parametersOf, parentOf, returnerOf, type Call, type Fn, type Node } from '../ast.js'
 import { methodOf } from '../calls.js'
 import { contextTextOf, freshName, needsItsFunction, newlineAt, semicolonOf, standsInBlock, statementOf, type Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
@@ -40,9 +40,8 @@ export function listenGlobally(file: FileModel, call: Call): Rewrite | undefined
   const [written, listener, options] = [contextTextOf(file, call), argumentOf(call, 1), call.arguments[2]]
   const statement = statementOf(call)
   const isOnce = methodOf(file, call)?.name === 'once'
-  const callee = unwrap(call.callee)
   if (!written || !listener || !options || needsItsFunction(file, call) || /\b(?:super|arguments)\b/.test(file.textOf(listener))) return undefined
-  if (isOnce && (parentOf(call) !== statement || statement.type !== 'ExpressionStatement' || callee.type !== 'MemberExpression' || lastNameOf(callee) !== 'once')) return undefined
+  if (isOnce && (parentOf(call) !== statement || statement.type !== 'ExpressionStatement')) return undefined
 
   const outerThis = outerThisIn(file, listener)
   const self = outerThis.length > 0 || /^this\b/.test(written) ? freshName(file, 'self') : undefined
@@ -61,11 +60,12 @@ export function listenGlobally(file: FileModel, call: Call): Rewrite | undefined
   ].map(line => `${newline}  ${line}`).join('')
   const rest = !fn ? `${newline}  return Reflect.apply(${textOf(listener)}, this, arguments)${end}${newline}`
     : fn.body.type !== 'BlockStatement' ? `${newline}  return ${textOf(fn.body)}${end}${newline}`
-      : textOf(fn.body).slice(1, -1).replace(/^[ \t]*(?=\S)/, `${newline}  `).replace(/^(?=\s*[([`])/, end ? '' : ';')
+      : textOf(fn.body).slice(1, -1).replace(/^[ \t]*(\S.*?)[ \t]*$/, (_, line: string) => `${newline}  ${line}${newline}`).replace(/^[ \t]*(?=\S)/, `${newline}  `).replace(/^(?=\s*[([`])/, end ? '' : ';')
   const head = `${fn?.async ? 'async ' : ''}function ${fn?.id?.name ?? ''}(${fn?.params.map(parameter => file.textOf(parameter)).join(', ') ?? ''})`
   return fixer => [
     fixer.insertTextBefore(statement, `${self ? `const ${self} = this${end}${newline}` : ''}${off ? `const ${off} = ` : ''}`),
-    ...off && callee.type === 'MemberExpression' ? [fixer.replaceText(callee.property, callee.computed ? '\'on\'' : 'on')] : [],
+    // Only the context's own `on` gives the listener's `this` a type.
+    fixer.replaceText(call.callee, `${written}.on`),
     fixer.replaceText(listener, `${head} {${guard}${rest}}`),
     fixer.replaceText(options, '{ global: true, prepend: true }'),
   ]
