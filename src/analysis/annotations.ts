@@ -20,8 +20,8 @@ function annotationOn(node: Node | undefined): Node | undefined {
 export const declaredTypeOf: Question<Node, Node | undefined> = question(undefined, (file, expression) => {
   const node = unwrap(expression)
   if (node.type === 'Identifier') {
-    const definition = variableOf(file, node)?.defs.at(-1)
-    if (definition?.type === 'FunctionName') return definition.node
+    const definition = variableOf(file, node)?.definitions.at(-1)
+    if (definition && !definition.isParameter && (isFunction(definition.node) || definition.node.type === 'TSDeclareFunction')) return definition.node
     const source = onlySourceOf(file, node)
     const inherited = (): Node | undefined => source?.kind === 'value' || source?.kind === 'parameter'
       ? source.keys.reduce((type, key) => memberTypeOf(file, type, key), source.kind === 'value' ? declaredTypeOf(file, source.node) : annotationOn(source.node))
@@ -50,7 +50,7 @@ export const partsOf: Question<Node | undefined, Node[]> = question([], (file, t
   if (type.type === 'TSIntersectionType') return type.types.flatMap(member => partsOf(file, member))
   const name = type.type === 'TSTypeReference' ? type.typeName : type.type === 'TSInterfaceHeritage' ? type.expression : undefined
   if (name?.type !== 'Identifier') return [type]
-  const declaration = variableOf(file, name)?.defs[0]?.node as Node | undefined
+  const declaration = variableOf(file, name)?.definitions[0]?.node
   if (!declaration && SAME_TYPE.test(name.name)) return partsOf(file, typeArgumentOf(type))
   if (declaration?.type === 'TSTypeAliasDeclaration') return partsOf(file, declaration.typeAnnotation)
   if (declaration?.type === 'TSTypeParameter') return partsOf(file, declaration.constraint)
@@ -109,7 +109,7 @@ function kindOfPart(file: FileModel, part: Node): TypeKind | 'foreign' | undefin
 export function kindOfAnnotation(file: FileModel, node: Node): TypeKind | 'foreign' | undefined {
   const kinds = partsOf(file, declaredTypeOf(file, node)).map(part => kindOfPart(file, part))
   const cast = node.parent?.type === 'TSAsExpression' ? partsOf(file, node.parent.typeAnnotation).map(part => kindOfPart(file, part)) : []
-  return [...kinds, ...cast].find(kind => kind && kind !== 'foreign') ?? kinds.find(Boolean) ?? kindOfJsDoc(file, variableOf(file, node)?.defs[0]?.name)
+  return [...kinds, ...cast].find(kind => kind && kind !== 'foreign') ?? kinds.find(Boolean) ?? kindOfJsDoc(file, variableOf(file, node)?.definitions[0]?.name)
 }
 
 const kindOfJsDoc: Question<Node | undefined, TypeKind | 'foreign' | undefined> = question(undefined, (file, name) => {

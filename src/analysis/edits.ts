@@ -2,10 +2,11 @@
 import type { TSESLint } from '@typescript-eslint/utils'
 import { annotationLacks } from './annotations.js'
 import { constructorOf, contains, enclosingFunction, isClass, objectOf, parametersOf, parentOf, unwrap, wrapped, type Call, type Class, type Fn, type Node } from './ast.js'
+import { lookUp } from './bindings.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { resolve } from './resolve.js'
 import { typeLacks } from './type-evidence.js'
-import { isExported, isSameNameAt, lookUp, readsOf, variableOf } from './variables.js'
+import { isExported, isSameNameAt, variableOf } from './variables.js'
 import { valueOf } from './values.js'
 
 export type Fixer = TSESLint.RuleFixer
@@ -65,7 +66,7 @@ function allowsEffect(file: FileModel, context: Node): boolean {
 export function ownContextNameAt(file: FileModel, plugin: Fn | Class, place: Node): string | undefined {
   const fn = isClass(plugin) ? constructorOf(plugin) : plugin
   const parameter = fn && parametersOf(fn)[0]
-  return parameter?.type === 'Identifier' && lookUp(file, parameter.name, place)?.defs[0]?.name === parameter && allowsEffect(file, parameter) ? parameter.name : undefined
+  return parameter?.type === 'Identifier' && lookUp(file, parameter.name, place)?.definitions[0]?.name === parameter && allowsEffect(file, parameter) ? parameter.name : undefined
 }
 
 /** The comments in a node, in a form that can stand before an expression on the same line. */
@@ -104,10 +105,12 @@ export function removeStatement(file: FileModel, fixer: Fixer, statement: Node):
 /** Removes the declaration of a local function whose one use is being replaced, as it would be an unused variable. */
 export function removeIfOnlyUse(file: FileModel, fixer: Fixer, use: Node): Fix[] {
   const variable = variableOf(file, unwrap(use))
-  const definition = variable?.defs[0]
-  if (!variable || !definition || variable.references.some(reference => reference.identifier !== unwrap(use) && !reference.init) || isExported(variable)) return []
-  const statement = definition.type === 'FunctionName' ? definition.node : definition.type === 'Variable' && definition.node.id === definition.name && definition.parent.declarations.length === 1 ? definition.parent : undefined
-  return statement && standsInBlock(statement) && !contains(statement, use) && readsOf(variable).length === 1 ? [removeStatement(file, fixer, statement)] : []
+  const [definition, ...others] = variable?.definitions ?? []
+  if (!variable || !definition || others.length > 0 || variable.reads.length > 1 || variable.writes.some(write => write !== definition.name) || isExported(variable)) return []
+  const { node } = definition
+  const statement = node.type === 'VariableDeclarator' && node.id === definition.name && node.parent.declarations.length === 1 ? node.parent : node
+  const isUsedInType = file.textOf(variable.scope).includes(`typeof ${variable.name}`)
+  return !definition.isParameter && !isUsedInType && standsInBlock(statement) && !contains(statement, use) ? [removeStatement(file, fixer, statement)] : []
 }
 
 /** The context that a call on it, on one of its services or on its `events` starts from, if it can be written at `place`. */
@@ -124,7 +127,7 @@ export function contextTextOf(file: FileModel, call: Call, place: Node = call): 
 }
 
 function aliasedBy(file: FileModel, node: Node): Node | undefined {
-  const definition = variableOf(file, node)?.defs[0]?.node
+  const definition = variableOf(file, node)?.definitions[0]?.node
   const target = resolve(file, node)
   return target !== node ? target : definition?.type === 'VariableDeclarator' && definition.init ? unwrap(definition.init) : undefined
 }

@@ -6,7 +6,7 @@ import { invocationsOf } from './callers.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { iteratedBy } from './origins.js'
 import { resolve, usesOf } from './resolve.js'
-import { isExported, platformNameOf, readsOf, variableOf } from './variables.js'
+import { isExported, platformNameOf, variableOf } from './variables.js'
 
 /** The `?:`, `&&`, `,` or `=` that evaluates to `node`. */
 function expressionAround(node: Node): Node | undefined {
@@ -19,7 +19,7 @@ function expressionAround(node: Node): Node | undefined {
 
 function isStoredUnread(file: FileModel, target: Node): boolean {
   const variable = variableOf(file, unwrap(target))
-  return !!variable && readsOf(variable).length === 0 && !isExported(variable) && variable.scope.type !== 'global'
+  return !!variable && variable.reads.length === 0 && !isExported(variable)
 }
 
 /** Whether the expression's value is thrown away on the spot. */
@@ -42,7 +42,7 @@ function isWriteOnly(file: FileModel, collection: Node): boolean {
   const declarator = parentOf(made)
   const variable = declarator.type === 'VariableDeclarator' ? variableOf(file, declarator.id) : undefined
   const isCollection = made.type === 'ArrayExpression' || (made.type === 'NewExpression' && platformNameOf(file, made.callee) === 'Set')
-  return isCollection && !!variable && !isExported(variable) && readsOf(variable).every(read => methodCallOn(read, 'push', 'unshift', 'add'))
+  return isCollection && !!variable && !isExported(variable) && variable.reads.every(read => methodCallOn(read, 'push', 'unshift', 'add'))
 }
 
 /** The expressions at which a value is lost: itself, or the calls of a local function that returns it. */

@@ -24,8 +24,8 @@ function targetOf(file: FileModel, node: Node): Node | undefined {
 }
 
 function isOutside(file: FileModel, fn: Fn, target: Node): boolean {
-  const definition = variableOf(file, rootOf(target))?.defs[0]
-  if (!definition || !contains(fn, definition.name) || definition.type === 'Parameter') return true
+  const definition = variableOf(file, rootOf(target))?.definitions[0]
+  if (!definition || !contains(fn, definition.name) || definition.isParameter) return true
   // A local name for something that was there before, as in `const list = this.lists.get(key)`.
   const initial = definition.node.type === 'VariableDeclarator' && definition.node.init ? unwrap(definition.node.init) : undefined
   return !!initial && (!!objectOf(initial) || (initial.type === 'CallExpression' && lastNameOf(initial.callee) === 'get')) && unwrap(target).type !== 'Literal'

@@ -1,5 +1,5 @@
 // Finds the functions and classes that Cordis runs as plugins.
-import { MOUNT, PLUGIN_KEYS } from '../cordis/api.js'
+import { CONTEXT_METHODS, MOUNT, PLUGIN_KEYS } from '../cordis/api.js'
 import { escapeName } from '../project/code-text.js'
 import {
   argumentOf, callOf, constructorOf, isClass, keyOf, lastNameOf, memberOn, parametersOf, parentOf, receiverOf, returnerOf,
@@ -15,7 +15,7 @@ import { resolve, usesOf } from './resolve.js'
 import { initOf, serviceLineageOf } from './service-classes.js'
 import { declarationOf, exportedDeclarations, exportNamesOf, holderIdentityOf, slotsNamed, slotsOf, type Slot } from './slots.js'
 import { pushTo } from './syntax-index.js'
-import { readsOf, variableOf } from './variables.js'
+import { variableOf } from './variables.js'
 
 export interface Mount {
   call: Call
@@ -90,8 +90,9 @@ export function pluginRunning(file: FileModel, fn: Fn): Plugin | undefined {
 }
 
 export const pluginsOf: Question<void, Plugin[]> = question([], file => {
+  const mayBeMountedElsewhere = file.syntax.callsNamed(...CONTEXT_METHODS).some(call => !['get', 'set'].includes(lastNameOf(call.callee) ?? ''))
   const candidates = new Set([
-    ...leadsByNode(file).keys(), ...exportedDeclarations(file).keys(),
+    ...leadsByNode(file).keys(), ...mayBeMountedElsewhere ? exportedDeclarations(file).keys() : [],
     ...file.syntax.all('ClassDeclaration'), ...file.syntax.all('ClassExpression'),
   ])
   return [...candidates].flatMap(node => pluginAt(file, node) ?? [])
@@ -140,7 +141,7 @@ function contextUseOf(file: FileModel, node: Fn | Class): 'unlike' | 'reads-othe
   if (parameter?.type === 'ObjectPattern') return parameter.properties.some(property => isContextMember(file, keyOf(property))) ? 'reads' : 'reads-others'
   if (parameter && parameter.type !== 'Identifier') return 'unlike'
   const variable = parameter && variableOf(file, parameter)
-  const reads = variable ? readsOf(variable).flatMap(read => usesOf(file, read)) : []
+  const reads = variable ? variable.reads.flatMap(read => usesOf(file, read)) : []
   if (reads.some(read => callsContextMethod(file, read))) return 'calls'
   if (reads.some(read => callOf(read) ?? isTreatedAsData(read))) return 'unlike'
   const keys = reads.flatMap(read => memberOn(read) ?? []).map(keyOf)

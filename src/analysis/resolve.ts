@@ -5,7 +5,7 @@ import {
 } from './ast.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { pushTo } from './syntax-index.js'
-import { onlySourceOf, platformNameOf, readsOf, sourceOfTarget, variableOf, variablesNaming, type Source } from './variables.js'
+import { onlySourceOf, platformNameOf, readsOfName, sourceOfTarget, variableOf, type Source } from './variables.js'
 
 /** The expression or declaration that `node` stands for, through casts, aliases, fields and literal objects. */
 export function resolve(file: FileModel, node: Node): Node {
@@ -147,12 +147,12 @@ export function calleeOf(file: FileModel, call: Call): Fn | undefined {
 /** The places that read the value of `node`: itself, and the reads of each variable or field that is given it. */
 export const usesOf: Question<Node, Node[]> = question([], (file, node) => {
   const parent = parentOf(node)
-  const named = isFunction(node) || isClass(node) ? variablesNaming(file, node).flatMap(readsOf) : []
+  const named = isFunction(node) || isClass(node) ? readsOfName(file, node) : []
   let holders: Node[] = []
   if (parent.type === 'VariableDeclarator' || (parent.type === 'AssignmentExpression' && parent.right === wrapped(node))) {
     const target = unwrap(parent.type === 'VariableDeclarator' ? parent.id : parent.left)
     const variable = variableOf(file, target)
-    if (variable) holders = readsOf(variable)
+    if (variable) holders = variable.reads
     else if (target.type === 'MemberExpression') holders = fieldReads(file, classOfThis(objectOf(target)!), target)
   } else if (classOfMethod(node)) {
     holders = fieldReads(file, classOfMethod(node), parent)

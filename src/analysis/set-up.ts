@@ -9,7 +9,7 @@ import { pluginAt, pluginRunning, type Plugin } from './plugins.js'
 import { calleeOf, usesOf } from './resolve.js'
 import { initOf } from './service-classes.js'
 import { valueOf } from './values.js'
-import { platformNameOf, readsOf, variableOf } from './variables.js'
+import { platformNameOf, variableOf } from './variables.js'
 
 /** The calls that are given `fn`, or a bound copy of it. */
 function takersOf(file: FileModel, fn: Fn): Call[] {
@@ -61,7 +61,7 @@ function methodCallsOf(file: FileModel, fn: Fn): Call[] {
 function isHelper(file: FileModel, fn: Fn): boolean {
   const [first] = parametersOf(fn)
   const variable = first && !enclosingFunction(fn) ? variableOf(file, first) : undefined
-  return !!variable && !file.package.isTest && readsOf(variable).some(read => valueOf(file, read)?.kind === 'context')
+  return !!variable && !file.package.isTest && variable.reads.some(read => valueOf(file, read)?.kind === 'context')
 }
 
 /** Whether `node` runs again after each reload of some plugin. */
@@ -81,7 +81,7 @@ const writtenIdentities: Question<void, Set<Identity>> = question(new Set(), fil
 function outlivesReload(file: FileModel, node: Node, seen = new Set<Node>()): boolean {
   const root = rootOf(node)
   if (root.type !== 'Identifier' || seen.has(root)) return false
-  const definition = variableOf(file, root)?.defs[0]
+  const definition = variableOf(file, root)?.definitions[0]
   const home = definition && enclosingFunction(definition.name)
   const initial = definition?.node.type === 'VariableDeclarator' ? definition.node.init : undefined
   if (initial && outlivesReload(file, initial.type === 'AssignmentExpression' ? initial.left : initial, seen.add(root)) && root !== node) return true

@@ -1,7 +1,7 @@
 import type { TSESLint } from '@typescript-eslint/utils'
-import { isFunction, keyOf, lastNameOf, receiverOf, unwrap, type Call, type Fn, type Member, type Node, type NodeOf, type NodeType } from './ast.js'
+import { isFunction, keyOf, lastNameOf, receiverOf, unwrap, type Call, type Fn, type Identifier, type Member, type Node, type NodeOf, type NodeType } from './ast.js'
 
-const TYPE_KEYS: ReadonlySet<string> = new Set(['typeAnnotation', 'typeArguments', 'typeParameters', 'returnType'])
+const TYPE_KEYS: ReadonlySet<string> = new Set(['typeAnnotation', 'typeArguments', 'superTypeArguments', 'returnType', 'constraint', 'default'])
 const TYPE_NODES: ReadonlySet<string> = new Set(['TSInterfaceDeclaration', 'TSTypeAliasDeclaration'])
 
 export function pushTo<K, V>(map: Map<K, V[]>, key: K, value: V): void {
@@ -10,10 +10,21 @@ export function pushTo<K, V>(map: Map<K, V[]>, key: K, value: V): void {
   else map.set(key, [value])
 }
 
+let childKeys = { of: {}, byType: new Map<string, readonly string[]>() }
+
+/** Where a node keeps its children, those that are only types aside. */
+function childKeysOf(visitorKeys: TSESLint.SourceCode.VisitorKeys, type: string): readonly string[] {
+  if (childKeys.of !== visitorKeys) childKeys = { of: visitorKeys, byType: new Map() }
+  let keys = childKeys.byType.get(type)
+  if (!keys) childKeys.byType.set(type, keys = TYPE_NODES.has(type) ? [] : (visitorKeys[type] ?? []).filter(key => !TYPE_KEYS.has(key)))
+  return keys
+}
+
 /** The nodes of a file, found in one walk and listed in source order. */
 export class SyntaxIndex {
   private readonly byType = new Map<string, Node[]>()
   private readonly byFunction = new Map<Fn, Node[]>()
+  private readonly identifiers = new Map<string, Identifier[]>()
   private readonly members = new Map<string | undefined, Member[]>()
   private readonly calls = new Map<string | undefined, Call[]>()
   /** Local names that may stand for a member or an export, as `listen` does after `const { on: listen } = ctx`. */
@@ -21,7 +32,10 @@ export class SyntaxIndex {
 
   constructor(private readonly sourceCode: Readonly<TSESLint.SourceCode>) {
     this.walk(sourceCode.ast, (node, owner) => {
-      if (node.type === 'Identifier') return
+      if (node.type === 'Identifier') return this.noteIdentifier(node)
+      // A component's name in JSX is a read of it.
+      if (node.type === 'JSXIdentifier' && /^JSX(?:Opening|Member)/.test(node.parent.type)) return this.noteIdentifier(node as unknown as Identifier)
+      if (TYPE_NODES.has(node.type)) return this.noteIdentifier((node as NodeOf<'TSInterfaceDeclaration'>).id)
       pushTo(this.byType, node.type, node)
       if (owner) pushTo(this.byFunction, owner, node)
       if (node.type === 'MemberExpression') pushTo(this.members, keyOf(node), node)
@@ -48,6 +62,10 @@ export class SyntaxIndex {
     return found as NodeOf<T>[]
   }
 
+  identifiersNamed(name: string): readonly Identifier[] {
+    return this.identifiers.get(name) ?? []
+  }
+
   membersNamed(name: string): readonly Member[] {
     return this.members.get(name) ?? []
   }
@@ -61,6 +79,11 @@ export class SyntaxIndex {
     }
     const lists = [...spellings].map(name => this.calls.get(name) ?? [])
     return lists.length === 1 ? lists[0]! : lists.flat().sort((a, b) => a.range[0] - b.range[0])
+  }
+
+  private noteIdentifier(node: Identifier): void {
+    // Some parsers use one node for both sides of a shorthand.
+    if (this.identifiers.get(node.name)?.at(-1) !== node) pushTo(this.identifiers, node.name, node)
   }
 
   private noteAlias(node: Node): void {
@@ -83,12 +106,10 @@ export class SyntaxIndex {
       const node = nodes.pop()!
       const owner = owners.pop()
       visit(node, owner)
-      if (TYPE_NODES.has(node.type)) continue
-      const keys = visitorKeys[node.type] ?? []
+      const keys = childKeysOf(visitorKeys, node.type)
       for (let index = keys.length - 1; index >= 0; index--) {
-        const key = keys[index]!
-        const child = (node as unknown as Record<string, Node | (Node | null)[] | null>)[key]
-        if (!child || TYPE_KEYS.has(key)) continue
+        const child = (node as unknown as Record<string, Node | (Node | null)[] | null>)[keys[index]!]
+        if (!child) continue
         if (!Array.isArray(child)) nodes.push(child)
         else for (let at = child.length - 1; at >= 0; at--) if (child[at]) nodes.push(child[at]!)
       }

@@ -1,11 +1,9 @@
-import type { TSESLint } from '@typescript-eslint/utils'
 import {
-  argumentOf, contains, enclosingFunction, isBefore, isFunction, isNullish, keyOf, lastNameOf, literalString, parametersOf, unwrap, wrapped,
-  type Class, type Fn, type Identifier, type Node,
+  argumentOf, contains, enclosingFunction, isBefore, isClass, isFunction, isNullish, keyOf, lastNameOf, literalString, parametersOf, unwrap, wrapped,
+  type Class, type Fn, type Node, type NodeOf,
 } from './ast.js'
+import { lookUp, type Variable } from './bindings.js'
 import { question, type FileModel, type Question } from './file-model.js'
-
-export type Variable = TSESLint.Scope.Variable
 
 /** Where a variable gets a value. `keys` are the properties that destructuring takes from it. */
 export type Source =
@@ -26,45 +24,32 @@ const OPAQUE: Source = { kind: 'opaque' }
 /** The variable that an identifier names, unless it is a global. */
 export const variableOf: Question<Node, Variable | undefined> = question(undefined, (file, node) => node.type === 'Identifier' ? lookUp(file, node.name, node) : undefined)
 
-export function lookUp(file: FileModel, name: string, place: Node): Variable | undefined {
-  for (let scope: TSESLint.Scope.Scope | null = file.sourceCode.getScope(place); scope; scope = scope.upper) {
-    const variable = scope.set.get(name)
-    if (variable) return variable.defs.length > 0 ? variable : undefined
-  }
-  return undefined
-}
-
 /** Whether a name means at `place` what it means where it is written. */
 export function isSameNameAt(file: FileModel, name: Node, place: Node): boolean {
   return name.type === 'Identifier' && lookUp(file, name.name, place) === variableOf(file, name)
 }
 
-/** The variables that a function or class declaration binds to its own name. A class has an outer and an inner one. */
-export function variablesNaming(file: FileModel, node: Fn | Class): Variable[] {
-  return node.id ? file.sourceCode.getDeclaredVariables(node).filter(({ identifiers }) => identifiers.includes(node.id!)) : []
+/** The places that use a function or class by its own name. */
+export function readsOfName(file: FileModel, node: Fn | Class): Node[] {
+  return (node.id && variableOf(file, node.id)?.reads) ?? []
 }
 
-export function readsOf(variable: Variable): Identifier[] {
-  return variable.references
-    .filter(reference => reference.isRead())
-    .map(reference => reference.identifier as Identifier)
-    .filter(({ parent }) => !/^TS(?:TypeQuery|TypeReference|QualifiedName)$/.test(parent.type))
+/** The `const`, `let` or `var` of a variable that is declared once. */
+export function declaratorOf(variable: Variable | undefined): NodeOf<'VariableDeclarator'> | undefined {
+  const node = variable?.definitions.length === 1 ? variable.definitions[0]!.node : undefined
+  return node?.type === 'VariableDeclarator' ? node : undefined
 }
 
 /** Every value that a variable is given, without `null` and `undefined`. */
-export const sourcesOf: Question<Variable, Source[]> = question([OPAQUE], (_file, variable) => {
-  const sources = variable.defs.flatMap((definition): Source[] => {
-    const node = definition.node as Node
-    if (definition.type === 'Parameter') return [sourceOfTarget(definition.name)]
-    if (definition.type === 'Variable') return definition.parent.declare ? [OPAQUE] : []
-    if (definition.type === 'Type') return []
-    if (node.type === 'TSDeclareFunction' && variable.defs.length > 1) return []
-    if (node.type === 'TSModuleDeclaration' && variable.defs.length > 1) return []
-    return /^(?:FunctionName|ClassName|TSEnumName)$/.test(definition.type) ? [{ kind: 'value', node, keys: [] }] : [OPAQUE]
+export const sourcesOf: Question<Variable, Source[]> = question([OPAQUE], (_file, { definitions, writes }) => {
+  const declared = definitions.flatMap(({ name, node, isParameter }): Source[] => {
+    if (isParameter) return [sourceOfTarget(name)]
+    if (node.type === 'VariableDeclarator') return node.parent.declare ? [OPAQUE] : []
+    // Types, overloads and namespaces only add to another declaration.
+    if (/^TS(?:Interface|TypeAlias)Declaration$/.test(node.type) || (definitions.length > 1 && /^TS(?:DeclareFunction|ModuleDeclaration)$/.test(node.type))) return []
+    return isFunction(node) || isClass(node) || node.type === 'TSDeclareFunction' || node.type === 'TSEnumDeclaration' ? [{ kind: 'value', node, keys: [] }] : [OPAQUE]
   })
-  const targets = new Set(variable.references.filter(reference => reference.isWrite()).map(({ identifier }) => identifier as Node))
-  for (const { type, name } of variable.defs) if (type === 'Parameter') targets.delete(name)
-  return [...sources, ...[...targets].map(sourceOfTarget)].filter(source => source.kind !== 'value' || !isNullish(source.node))
+  return [...declared, ...writes.map(sourceOfTarget)].filter(source => source.kind !== 'value' || !isNullish(source.node))
 })
 
 /** What is assigned to a name, member or pattern. */
@@ -105,12 +90,13 @@ export const importOf: Question<Node, Imported | undefined> = question(undefined
   if (node.type === 'AwaitExpression') return node.argument.type === 'ImportExpression' ? moduleNamed(node.argument.source) : undefined
   if (node.type === 'CallExpression') return lastNameOf(node.callee) === 'require' ? moduleNamed(argumentOf(node, 0)) : undefined
   if (node.type !== 'Identifier') return undefined
-  const definition = variableOf(file, node)?.defs[0]
-  if (!definition || (definition.type === 'Variable' && definition.parent.declare)) return exportOf({ module: 'globalThis', keys: [] }, [node.name])
-  if (definition.type === 'ImportBinding') {
-    const { node: specifier, parent } = definition
-    if (parent.type !== 'ImportDeclaration') return parent.moduleReference.type === 'TSExternalModuleReference' ? moduleNamed(parent.moduleReference.expression) : undefined
-    return exportOf(moduleNamed(parent.source), specifier.type === 'ImportSpecifier' ? [lastNameOf(specifier.imported) ?? '?'] : [])
+  const declaration = variableOf(file, node)?.definitions[0]?.node
+  if (!declaration || (declaration.type === 'VariableDeclarator' && declaration.parent.declare)) return exportOf({ module: 'globalThis', keys: [] }, [node.name])
+  if (declaration.type === 'TSImportEqualsDeclaration') {
+    return declaration.moduleReference.type === 'TSExternalModuleReference' ? moduleNamed(declaration.moduleReference.expression) : undefined
+  }
+  if (declaration.parent?.type === 'ImportDeclaration') {
+    return exportOf(moduleNamed(declaration.parent.source), declaration.type === 'ImportSpecifier' ? [lastNameOf(declaration.imported) ?? '?'] : [])
   }
   const source = onlySourceOf(file, node)
   return source?.kind === 'value' ? exportOf(importOf(file, source.node), source.keys) : undefined
@@ -134,30 +120,30 @@ export function platformNameOf(file: FileModel, node: Node): string | undefined 
   return imported && [...['globalThis', 'timers'].includes(imported.module) ? [] : [imported.module], ...imported.keys].join('.')
 }
 
-export function isExported(variable: Variable): boolean {
-  return variable.defs.some(({ node, parent }) => (parent ?? node).parent?.type === 'ExportNamedDeclaration')
+export function isExported({ definitions }: Variable): boolean {
+  return definitions.some(({ node, isParameter }) => !isParameter && (node.type === 'VariableDeclarator' ? node.parent : node).parent?.type === 'ExportNamedDeclaration')
 }
 
 /** Whether a name has its one and only value by the time that `moment` runs. */
 export function isSettledAt(file: FileModel, name: Node, moment: Node): boolean {
   const variable = variableOf(file, name)
-  const [definition, ...others] = variable?.defs ?? []
-  if (!variable || !definition || others.length > 0) return false
-  if (variable.references.some(reference => reference.isWrite() && reference.identifier !== definition.name)) return false
-  if (definition.type === 'Parameter') return !('optional' in definition.name && definition.name.optional)
-  if (definition.type !== 'Variable') return false
-  const { node: declarator, parent: declaration } = definition
+  const [definition, ...others] = variable?.definitions ?? []
+  if (!variable || !definition || others.length > 0 || variable.writes.some(write => write !== definition.name)) return false
+  if (definition.isParameter) return !definition.name.optional
+  const declarator = declaratorOf(variable)
+  if (!declarator) return false
+  const declaration = declarator.parent
   const block = declaration.parent.type === 'ExportNamedDeclaration' ? declaration.parent.parent : declaration.parent
   if (block.type === 'ForOfStatement') return declaration.kind !== 'var'
   if (declaration.declare) return true
   if (!declarator.init || !isBefore(declarator, moment) || !contains(block, moment) || !/^(?:BlockStatement|Program|SwitchCase)$/.test(block.type)) return false
-  return (declaration.kind !== 'var' || variable.scope.block === (enclosingFunction(block) ?? block)) && !mayRunEarlier(file, moment, declarator)
+  return (declaration.kind !== 'var' || variable.scope === (enclosingFunction(block) ?? block)) && !mayRunEarlier(file, moment, declarator)
 }
 
 /** A function declaration is hoisted, so it can be called above the place where it is written. */
 function mayRunEarlier(file: FileModel, moment: Node, declarator: Node): boolean {
   for (let fn = enclosingFunction(moment); fn && !contains(fn, declarator); fn = enclosingFunction(fn)) {
-    if (fn.type === 'FunctionDeclaration' && variablesNaming(file, fn).flatMap(readsOf).some(read => read.range[0] < declarator.range[1])) return true
+    if (fn.type === 'FunctionDeclaration' && readsOfName(file, fn).some(read => read.range[0] < declarator.range[1])) return true
   }
   return false
 }

@@ -24,9 +24,10 @@ export function detectCordis(file: string, text: string, settings: Settings): Co
   if (settings.version) return { label: `Cordis ${settings.version.label}`, source: 'settings', releases: settings.version.releases }
   const manifest = manifestOf(file)
   const directory = manifest?.directory ?? dirname(file)
-  const specifiers = moduleSpecifiersIn(text)
+  const listed = manifest ? declaredCores(manifest) : []
+  const specifiers = listed.length === 1 ? [] : moduleSpecifiersIn(text)
   const imported = cordisPackagesAmong(specifiers).map(coreFor)
-  const declared = manifest ? narrowByImports(declaredCores(manifest), specifiers, imported) : []
+  const declared = narrowByImports(listed, specifiers, imported)
   const wanted = declared.length > 0 ? declared : imported
 
   // A hoisted Cordis may be a sibling package's, so one that this package does not name counts only in its own node_modules.
@@ -53,7 +54,7 @@ function declaredCores(manifest: Manifest): Dependency[] {
   if ('dsh' in json) implied.push(CORE_OF.dsh)
   if ('koishi' in json || /(?:^|\/)koishi-plugin-/.test(name)) implied.push(CORE_OF.koishi)
   if (implied.length === 0 && statOf(join(directory, 'cordis.patch.yml'))) implied.push(CORE_OF.dsh)
-  const cores = [...dependencies.filter(dependency => CORES.includes(dependency.name)), ...implied.map(coreFor)]
+  const cores = [...dependencies.filter(dependency => CORES.includes(dependency.name)), ...[...new Set(implied.map(name => CORE_OF[familyOf(name)!]))].map(coreFor)]
   const distinct = cores.filter((core, index) => cores.findIndex(other => other.name === core.name && (other.specifier === core.specifier || !core.range)) === index)
   // A host runs its plugins on its own Cordis, whichever one they take their types from.
   const hosts = distinct.filter(core => core.name !== CORE_OF.upstream)

@@ -1,11 +1,12 @@
 import { ancestorsOf, contains, enclosingFunction, isBefore, isFunction, isNullish, parentOf, unwrap, type Call, type Fn, type Node, type NodeOf } from '../analysis/ast.js'
+import type { Variable } from '../analysis/bindings.js'
 import { createRule } from '../analysis/create-rule.js'
 import { generatorBodiesOf, generatorsOf } from '../analysis/effects.js'
 import type { FileModel } from '../analysis/file-model.js'
 import { directCallsOf } from '../analysis/flow.js'
 import { isLogging } from '../analysis/releases.js'
 import { yieldFinalizer, yieldUsing } from '../analysis/rewrites/yield-cleanup.js'
-import { variableOf, type Variable } from '../analysis/variables.js'
+import { variableOf } from '../analysis/variables.js'
 
 export default createRule({
   meta: {
@@ -52,7 +53,7 @@ function isRollback(file: FileModel, fn: Fn, { block, handler, finalizer }: Node
     if (!test || isFunction(ancestor)) return false
     // `if (timer) clearInterval(timer)` only asks whether there is something to release.
     const tested = variablesIn(test)
-    const isSetOnFailure = tested.some(({ references }) => references.some(reference => reference.isWrite() && !!handler && contains(handler, reference.identifier)))
+    const isSetOnFailure = tested.some(({ writes }) => writes.some(write => handler && contains(handler, write)))
     return contains(test, call) || isSetOnFailure || tested.length === 0 || !tested.every(variable => used.includes(variable)) || enclosingFunction(test) !== fn
   })
 }
@@ -60,7 +61,7 @@ function isRollback(file: FileModel, fn: Fn, { block, handler, finalizer }: Node
 /** `using stack = new DisposableStack()` with `stack.move()` releases nothing once set-up has succeeded. */
 function handsOverContents(file: FileModel, declaration: NodeOf<'VariableDeclaration'>): boolean {
   return file.syntax.callsNamed('move').some(call => file.syntax.within(call.callee, 'Identifier').some(name => {
-    const definition = variableOf(file, name)?.defs[0]
+    const definition = variableOf(file, name)?.definitions[0]
     return !!definition && parentOf(definition.node) === declaration
   }))
 }

@@ -1,11 +1,11 @@
 import { isBefore, isClass, isFunction, lastNameOf, type Node } from '../ast.js'
+import { lookUp } from '../bindings.js'
 import { newlineAt, removeStatement, semicolonOf, type Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
 import type { Owner } from '../owners.js'
 import { pluginAt } from '../plugins.js'
 import { resolve } from '../resolve.js'
 import { declarationOf, slotsOf, type Slot } from '../slots.js'
-import { lookUp } from '../variables.js'
 
 export function addToInject(file: FileModel, owner: Owner, service: string): Rewrite | undefined {
   const plugin = owner.kind === 'plugin' || owner.kind === 'caller' ? pluginAt(file, owner.node) : undefined

@@ -1,9 +1,10 @@
 // The two remedies for a prepended `internal/update` listener.
 import { argumentOf, callOf, callTaking, enclosingFunction, isFunction, parametersOf, parentOf, returnerOf, type Call, type Fn, type Node } from '../ast.js'
+import { lookUp } from '../bindings.js'
 import { methodOf } from '../calls.js'
 import { contextTextOf, freshName, needsItsFunction, newlineAt, semicolonOf, standsInBlock, statementOf, type Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
-import { readsOf, variableOf } from '../variables.js'
+import { variableOf } from '../variables.js'
 
 /** Without `prepend`, a local listener would pile up over restarts unless an effect removes it. */
 export function appendListener(file: FileModel, call: Call): Rewrite | undefined {
@@ -23,7 +24,7 @@ export function appendListener(file: FileModel, call: Call): Rewrite | undefined
 function nextOf(file: FileModel, fn: Fn): string {
   const last = parametersOf(fn).at(-1)
   const variable = last && variableOf(file, last)
-  return variable && readsOf(variable).some(callOf) ? variable.name : 'arguments[arguments.length - 1]'
+  return variable && variable.reads.some(callOf) ? variable.name : 'arguments[arguments.length - 1]'
 }
 
 function outerThisIn(file: FileModel, listener: Node): Node[] {
@@ -51,7 +52,7 @@ export function listenGlobally(file: FileModel, call: Call): Rewrite | undefined
 
   const fn = isFunction(listener) ? listener : undefined
   // The guard names the context, which a parameter or a local of the listener must not hide.
-  if (fn && file.sourceCode.getScope(fn.body).variableScope.set.has(/^[\w$]+/.exec(written)?.[0] ?? '')) return undefined
+  if (fn && lookUp(file, written.split('.')[0]!, fn.body)?.scope === fn) return undefined
   const [end, newline] = [semicolonOf(file), newlineAt(file, statement)]
   const off = isOnce ? freshName(file, 'off') : undefined
   const guard = [
