@@ -36,7 +36,7 @@ function patternAround(name: Identifier): Node {
 function blockAround(statement: Node): Node {
   const parent = statement.parent!
   if (parent.type.startsWith('Export') || parent.type === 'LabeledStatement') return blockAround(parent)
-  return parent.type === 'SwitchCase' || (parent.type === 'BlockStatement' && isFunction(parent.parent)) ? parent.parent! : parent
+  return parent.type === 'SwitchCase' || (parent.type === 'BlockStatement' && isFunction(parent.parent)) ? parent.parent : parent
 }
 
 function hoistingScopeOf(node: Node): Node {

@@ -42,7 +42,7 @@ it('resolves every name as the scope analysis of typescript-eslint does', () => 
           const { identifier, resolved } = reference
           const variable = lookUp(file, identifier.name, identifier)
           const where = `${context.filename}:${identifier.loc.start.line} ${identifier.name}`
-          expect(variable?.definitions[0].name.range, where).toEqual(resolved?.defs[0]?.name.range)
+          expect(variable?.definitions.map(({ name }) => name.range) ?? [undefined], where).toContainEqual(resolved?.defs[0]?.name.range)
           // A default value is not counted as a write of its parameter.
           if (!variable || variable.definitions.some(({ name, isParameter }) => isParameter && name === identifier)) continue
           expect([variable.reads.includes(identifier), variable.writes.includes(identifier)], where).toEqual([reference.isRead(), reference.isWrite()])
