@@ -6,5 +6,5 @@ const root = new URL('..', import.meta.url)
 
 // npm writes this file last, so an interrupted install counts as none.
 if (!existsSync(new URL('node_modules/.package-lock.json', root))) {
-  execSync('npm ci --include=dev', { cwd: root, stdio: 'inherit' })
+  execSync('npm ci --include=dev --no-audit --no-fund', { cwd: root, stdio: 'inherit' })
 }

@@ -6,7 +6,7 @@ import { beforeAll, describe, expect, test } from 'vitest'
 import plugin from '../../src/index.js'
 import { run, scratch, writeFiles, type Result } from '../package/shell.js'
 import { installPlugin, oxlintConfig, OXLINTS } from './install.js'
-import { samples, SETTINGS } from './samples.js'
+import { samples, SCRIPTS, SETTINGS } from './samples.js'
 
 interface OxlintDiagnostic {
   filename: string
@@ -16,20 +16,28 @@ interface OxlintDiagnostic {
   labels: { span: { offset: number, length: number } }[]
 }
 
+type Preset = typeof PRESETS[number]
+
+const PRESETS = ['recommended', 'strict'] as const
 const project = scratch()
 const files = samples()
 const sources = Object.keys(files).filter(file => !file.endsWith('package.json'))
 const bomOf = (file: string): string => files[file]!.startsWith('\uFEFF') ? '\uFEFF' : ''
 
-beforeAll(() => installPlugin(writeFiles(project, files)))
+/** What ESLint says of each file, without types. */
+const messages: Record<Preset, Map<string, Linter.LintMessage[]>> = { recommended: new Map(), strict: new Map() }
 
-function eslint(file: string, preset: 'recommended' | 'strict'): Linter.LintMessage[] {
-  const config = [{ files: ['**/*.{ts,tsx}'], languageOptions: { parser } }, plugin.configs[preset], { settings: SETTINGS }]
-  return new Linter({ cwd: project }).verify(files[file]!, config, join(project, file))
-}
+beforeAll(() => {
+  installPlugin(writeFiles(project, files))
+  const linter = new Linter({ cwd: project })
+  for (const preset of PRESETS) {
+    const config = [{ files: ['**/*.{ts,tsx}'], languageOptions: { parser } }, plugin.configs[preset], { settings: SETTINGS }]
+    for (const file of sources) messages[preset].set(file, linter.verify(files[file]!, config, join(project, file)))
+  }
+})
 
-function eslintReports(preset: 'recommended' | 'strict'): string[] {
-  return sources.flatMap(file => eslint(file, preset).map(({ ruleId, severity, message, line, column, endLine, endColumn }) =>
+function eslintReports(preset: Preset): string[] {
+  return sources.flatMap(file => messages[preset].get(file)!.map(({ ruleId, severity, message, line, column, endLine, endColumn }) =>
     `${file}:${line}:${column}-${endLine}:${endColumn} ${severity === 2 ? 'error' : 'warning'} ${ruleId} ${message}`)).sort()
 }
 
@@ -59,7 +67,7 @@ function applyOnce(file: string, edits: (Rule.Fix | undefined)[]): string {
 test('the samples break every rule, and every script is reported', () => {
   const reports = eslintReports('strict')
   expect(Object.keys(plugin.rules).filter(rule => !reports.some(report => report.includes(` cordis/${rule} `)))).toEqual([])
-  for (const script of ['commonjs', 'browser', 'jsx', 'jsdoc']) expect(reports).toContainEqual(expect.stringMatching(`^samples/${script}/.* cordis/`))
+  expect(Object.keys(SCRIPTS).filter(path => !messages.strict.get(`samples/${path}`)!.some(({ ruleId }) => ruleId))).toEqual([])
 })
 
 describe.for(OXLINTS)('oxlint $version, with no ESLint or TypeScript to load,', ({ bin }) => {
@@ -68,7 +76,7 @@ describe.for(OXLINTS)('oxlint $version, with no ESLint or TypeScript to load,', 
     return run(project, process.execPath, bin, ...args)
   }
 
-  test.for(['recommended', 'strict'] as const)('gives the reports of ESLint with the %s preset', async preset => {
+  test.for(PRESETS)('gives the reports of ESLint with the %s preset', async preset => {
     const expected = eslintReports(preset)
     const { status, stdout, stderr } = await oxlint(oxlintConfig(preset, { settings: SETTINGS }), '--format', 'json', 'samples')
     expect(status, stderr || stdout).toBe(1)
@@ -79,8 +87,7 @@ describe.for(OXLINTS)('oxlint $version, with no ESLint or TypeScript to load,', 
     { flags: ['--fix'], editOf: (message: Linter.LintMessage) => message.fix },
     { flags: ['--fix', '--fix-suggestions'], editOf: (message: Linter.LintMessage) => message.fix ?? message.suggestions?.[0]?.fix },
   ])('makes the edits of ESLint with $flags', async ({ flags, editOf }) => {
-    writeFiles(project, files)
-    const expected = Object.fromEntries(sources.map(file => [file, applyOnce(file, eslint(file, 'strict').map(editOf))]))
+    const expected = Object.fromEntries(sources.map(file => [file, applyOnce(file, messages.strict.get(file)!.map(editOf))]))
     expect(sources.filter(file => expected[file] !== files[file])).not.toEqual([])
     await oxlint(oxlintConfig('strict', { settings: SETTINGS }), ...flags, 'samples')
     expect(Object.fromEntries(sources.map(file => [file, readFileSync(join(project, file), 'utf8')]))).toEqual(expected)

@@ -19,7 +19,7 @@ const FORMS: Record<string, (source: string) => string> = {
 }
 
 // The hosts differ most in how they parse, and find the scopes of, what is not an ES module.
-const SCRIPTS = {
+export const SCRIPTS = {
   'commonjs/index.cjs': `module.exports = {
   apply(ctx) {
     process.on('SIGINT', () => {})
@@ -35,7 +35,7 @@ const SCRIPTS = {
   id: 'panel',
   factory() {
     function apply(ctx) {
-      window.addEventListener('resize', () => {})
+      window.addEventListener('resize', () => ctx.emit('panel/resize'))
     }
     return { apply }
   },

@@ -157,28 +157,28 @@ export default defineConfig(
 void cordis.configs.missing
 `
 
-describe.for(['9.39.5', '10.17.0'])('with the user\'s own ESLint %s', eslint => {
+// The oldest pair and the newest. The plugin meets ESLint and TypeScript in separate places, so the mixed pairs add only time.
+describe.for([
+  { eslint: '9.39.5', typescript: '5.9.3' },
+  { eslint: '10.17.0', typescript: '6.0.3' },
+])('with the user\'s own ESLint $eslint and TypeScript $typescript', ({ eslint, typescript }) => {
   const project = join(root, `eslint-${eslint}`)
+  const parser = `@typescript-eslint/parser@${installedVersion(CHECKOUT, '@typescript-eslint/parser')}`
 
   beforeAll(() => {
     writeFiles(typedProject(project), {
       'eslint.config.js': ESLINT_CONFIG,
       'tsconfig.config.json': { extends: './tsconfig.json', compilerOptions: { allowJs: true }, include: ['eslint.config.js'] },
     })
+    return install(project, `eslint@${eslint}`, `typescript@${typescript}`, parser, CORDIS, tarball)
   })
 
-  describe.for(['5.9.3', '6.0.3'])('and TypeScript %s', typescript => {
-    const parser = `@typescript-eslint/parser@${installedVersion(CHECKOUT, '@typescript-eslint/parser')}`
+  test('the plugin finds a mistake that takes types to see', async () => {
+    expect([installedVersion(project, 'eslint'), installedVersion(project, 'typescript')]).toEqual([eslint, typescript])
+    expectFindings(project, await bin(project, 'eslint', '--format', 'json', 'src'), [TYPED_FINDING])
+  })
 
-    beforeAll(() => install(project, `eslint@${eslint}`, `typescript@${typescript}`, parser, CORDIS, tarball))
-
-    test('the plugin finds a mistake that takes types to see', async () => {
-      expect([installedVersion(project, 'eslint'), installedVersion(project, 'typescript')]).toEqual([eslint, typescript])
-      expectFindings(project, await bin(project, 'eslint', '--format', 'json', 'src'), [TYPED_FINDING])
-    })
-
-    test('its declarations fit defineConfig', async () => {
-      expect(await bin(project, 'tsc', '--project', 'tsconfig.config.json')).toMatchObject({ status: 0, stdout: '' })
-    })
+  test('its declarations fit defineConfig', async () => {
+    expect(await bin(project, 'tsc', '--project', 'tsconfig.config.json')).toMatchObject({ status: 0, stdout: '' })
   })
 })
