@@ -2,13 +2,14 @@
 import { CONTEXT_METHODS, CONTEXT_PROPERTIES, EVENT_NAMESPACES, LISTEN, UPDATE_EVENT, type TypeKind } from '../cordis/api.js'
 import { DSH_REGISTRATIONS } from '../cordis/services.js'
 import { kindOfAnnotation } from './annotations.js'
-import { argumentOf, callOf, isClass, keyOf, lastNameOf, literalString, memberOn, objectOf, rootOf, unwrap, type Call, type Node } from './ast.js'
+import { argumentOf, callOf, callTaking, isClass, keyOf, lastNameOf, literalString, memberOn, objectOf, rootOf, unwrap, type Call, type Node } from './ast.js'
 import { isGivenContextElsewhere } from './callers.js'
 import { constantString } from './constants.js'
 import { bindingOf, isKnownService } from './cordis-values.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { identityOf, type Identity } from './identity.js'
-import { functionOf, resolve } from './resolve.js'
+import { originsOf } from './origins.js'
+import { calleeOf, functionOf, resolve } from './resolve.js'
 import { kindOfType } from './type-evidence.js'
 import { isCreateScope } from './values.js'
 import { importOf, onlySourceOf } from './variables.js'
@@ -65,9 +66,13 @@ const likelyContexts: Question<void, Set<Identity>> = question(new Set(), file =
     ...syntax.callsNamed('createScope').filter(call => isCreateScope(file, call)).map(call => argumentOf(call, 0)),
     ...possibleRegistrations(file).map(call => contextOfRegistration(file, call)),
   ]
-  // An import or a global, such as a signals library with an `effect` of its own, is no plugin's context.
-  return identitiesOf(file, used.filter(node => node && !importOf(file, node)))
+  return identitiesOf(file, used.filter(node => node && isHandedIn(file, node)))
 })
+
+/** A context comes in as a parameter or a field. What is imported or made by a call, such as a store with an `effect` of its own, is none. */
+function isHandedIn(file: FileModel, node: Node): boolean {
+  return !importOf(file, node) && originsOf(file, node).every(origin => originsOf(file, rootOf(origin)).every(root => /^(?:Identifier|ThisExpression)$/.test(root.type)))
+}
 
 /** The `x` of `x.webServer.register()` and of `x.get('webServer').register()`. */
 function contextOfRegistration(file: FileModel, call: Call): Node | undefined {
@@ -99,8 +104,14 @@ export function isUsedAsContextHere(file: FileModel, node: Node): boolean {
 export function isUsedAsContext(file: FileModel, node: Node): boolean {
   if (isUsedAsContextHere(file, node)) return true
   const source = onlySourceOf(file, resolve(file, node))
-  return source?.kind === 'parameter' && source.keys.length === 0 && !!memberOn(node) && isContextMember(file, keyOf(memberOn(node)!))
-    && file.usesCordis && isGivenContextElsewhere(file, source.fn, source.index)
+  if (source?.kind !== 'parameter' || source.keys.length > 0) return false
+  const taker = callTaking(node)
+  return (readsContextMember(file, node) || !!(taker && calleeOf(file, taker))) && file.usesCordis && isGivenContextElsewhere(file, source.fn, source.index)
+}
+
+export function readsContextMember(file: FileModel, node: Node): boolean {
+  const member = memberOn(node)
+  return !!member && isContextMember(file, keyOf(member))
 }
 
 export function isContextMember(file: FileModel, key: string | undefined): boolean {

@@ -1,10 +1,12 @@
 // Plugins that also run on other hosts test for Cordis's methods. Their fallbacks never run on Cordis.
-import { ancestorsOf, contains, isBefore, isFunction, literalString, unwrap, type Node } from './ast.js'
+import { TIMERS } from '../cordis/api.js'
+import { actionOf, ancestorsOf, contains, isBefore, isFunction, literalString, unwrap, type Node } from './ast.js'
+import { methodOf } from './calls.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { resolve } from './resolve.js'
 import { valueOf } from './values.js'
 
-const ALWAYS_PRESENT = ['effect', 'on', 'get', 'inject', 'plugin', 'provide']
+const ALWAYS_PRESENT = ['effect', 'on', 'get', 'inject', 'plugin', 'provide', ...TIMERS]
 
 function isAlwaysPresent(file: FileModel, node: Node): boolean {
   const value = valueOf(file, node)
@@ -42,6 +44,11 @@ function exits(statement: Node): boolean {
 const exitOf: Question<Node & { body: Node[] }, Node | undefined> = question(undefined, (file, block) =>
   block.body.find(statement => statement.type === 'IfStatement' && exits(statement.consequent) && truthOf(file, statement.test) === true))
 
+/** `try { ctx.effect(…) } catch { … }` is the same test in another form. */
+function onlyProbes(file: FileModel, statements: Node[]): boolean {
+  return statements.length > 0 && statements.map(actionOf).every(action => action.type === 'CallExpression' && ['effect', 'on'].includes(methodOf(file, action)?.name ?? ''))
+}
+
 export function isDeadOnCordis(file: FileModel, node: Node): boolean {
   let isHoisted = false
   for (const ancestor of ancestorsOf(node)) {
@@ -49,6 +56,8 @@ export function isDeadOnCordis(file: FileModel, node: Node): boolean {
       if (!contains(ancestor.test, node) && truthOf(file, ancestor.test) === !contains(ancestor.consequent, node)) return true
     } else if (ancestor.type === 'LogicalExpression' && contains(ancestor.right, node)) {
       if (truthOf(file, ancestor.left) === (ancestor.operator !== '&&')) return true
+    } else if (ancestor.type === 'CatchClause') {
+      if (onlyProbes(file, ancestor.parent.block.body)) return true
     } else if (ancestor.type === 'BlockStatement' && !isHoisted) {
       const exit = exitOf(file, ancestor)
       if (exit && isBefore(exit, node)) return true

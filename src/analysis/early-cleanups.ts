@@ -2,6 +2,7 @@ import { argumentOf, contains, stepsOf, unwrap, wrapped, type Node } from './ast
 import { cordisCalls } from './calls.js'
 import { bodiesOf, handoversOf } from './effects.js'
 import { question, type Question } from './file-model.js'
+import { isAlsoCalledOnUnload } from './held-cleanups.js'
 import { isRelease, isReleaseFunction, isYieldedInVain, soleReleaseOf } from './releases.js'
 import { functionOf } from './resolve.js'
 import { valueOf } from './values.js'
@@ -22,12 +23,13 @@ export const cleanupsRunAtSetUp: Question<void, EarlyCleanup[]> = question([], f
     const kind = valueOf(file, node)?.kind
     const fn = functionOf(file, node)
     const release = fn && soleReleaseOf(file, fn)
+    if (release && isAlsoCalledOnUnload(file, release)) return []
     if (release && contains(node, fn)) return [{ kind: 'body', node: release, deferred: node }]
     return (release ?? kind === 'disposer') || kind === 'scope-dispose' || isReleaseFunction(file, node) ? [{ kind: 'disposer', node, deferred: node }] : []
   })
-  const called = bodiesOf(file).filter(({ fn }) => !soleReleaseOf(file, fn)).flatMap(({ fn, kind }) => handoversOf(file, fn).flatMap(({ value, site }): EarlyCleanup[] => {
-    // An early `return stop()` gives up on set-up, and a plugin may end a job of its own.
-    const isHandedOver = site.type === 'YieldExpression' || (kind === 'effect' && stepsOf(fn).at(-1) === site && site.type === 'ReturnStatement' && site.argument === wrapped(value))
+  const called = bodiesOf(file).filter(({ fn, kind }) => kind !== 'effect' || !soleReleaseOf(file, fn)).flatMap(({ fn, kind }) => handoversOf(file, fn).flatMap(({ value, site }): EarlyCleanup[] => {
+    // An early `return stop()` gives up on set-up, and an async plugin may end a job of its own.
+    const isHandedOver = site.type === 'YieldExpression' || ((kind === 'effect' || !fn.async) && stepsOf(fn).at(-1) === site && site.type === 'ReturnStatement' && site.argument === wrapped(value))
     return (isHandedOver && isRelease(file, value)) || (site.type === 'YieldExpression' && isYieldedInVain(file, value)) ? [{ kind: 'called', node: unwrap(value), deferred: value }] : []
   }))
   return [...whole, ...called]

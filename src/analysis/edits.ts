@@ -5,6 +5,7 @@ import { constructorOf, contains, enclosingFunction, isClass, objectOf, paramete
 import { lookUp } from './bindings.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { resolve } from './resolve.js'
+import { pluginSettingUp } from './set-up.js'
 import { typeLacks } from './type-evidence.js'
 import { isExported, isSameNameAt, variableOf } from './variables.js'
 import { valueOf } from './values.js'
@@ -124,6 +125,13 @@ export function contextTextOf(file: FileModel, call: Call, place: Node = call): 
     node = next ?? alias
   }
   return undefined
+}
+
+/** The context for an effect that must end when the code at `place` is unloaded: inside an inner plugin, that one's. */
+export function lifetimeContextAt(file: FileModel, call: Call, place: Node): string | undefined {
+  const plugin = pluginSettingUp(file, place)
+  const owner = valueOf(file, call.callee)?.owner
+  return plugin && owner && owner.kind !== 'child' && owner.node !== plugin.node ? ownContextNameAt(file, plugin.node, place) : contextTextOf(file, call, place)
 }
 
 function aliasedBy(file: FileModel, node: Node): Node | undefined {

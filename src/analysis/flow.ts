@@ -1,8 +1,10 @@
 // Follows a value forwards, to where it is dropped or waited for.
+import { LISTEN, TIMERS } from '../cordis/api.js'
 import {
   callOf, callTaking, methodCallOn, parentOf, receiverOf, returnerOf, unwrap, wrapped, type Call, type Fn, type Node,
 } from './ast.js'
 import { invocationsOf } from './callers.js'
+import { methodOf } from './calls.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { iteratedBy } from './origins.js'
 import { resolve, usesOf } from './resolve.js'
@@ -45,6 +47,17 @@ function isWriteOnly(file: FileModel, collection: Node): boolean {
   return isCollection && !!variable && !isExported(variable) && variable.reads.every(read => methodCallOn(read, 'push', 'unshift', 'add'))
 }
 
+/** Nothing takes the result of a timer's callback, of an event's listener, or of the end of a dropped promise chain. */
+function isResultIgnored(file: FileModel, callback: Fn): boolean {
+  let call = callTaking(callback)
+  if (!call) return false
+  if (!receiverOf(call, 'then')) {
+    return /^(?:set(?:Timeout|Interval|Immediate)|queueMicrotask)$/.test(platformNameOf(file, call.callee) ?? '') || [...LISTEN, ...TIMERS].includes(methodOf(file, call)?.name ?? '')
+  }
+  for (let next; (next = methodCallOn(call, 'catch', 'finally'));) call = next
+  return isDropped(file, call)
+}
+
 /** The expressions at which a value is lost: itself, or the calls of a local function that returns it. */
 export const dropSitesOf: Question<Node, Node[]> = question([], (file, node) => {
   const parent = parentOf(node)
@@ -54,6 +67,7 @@ export const dropSitesOf: Question<Node, Node[]> = question([], (file, node) => 
   // A value that is also kept or used some other way may well be released there.
   const carriers = parent.type === 'VariableDeclarator' ? usesOf(file, node).filter(use => use !== node) : [node]
   const returner = carriers.length === 1 ? returnerOf(carriers[0]!) : undefined
+  if (returner && isResultIgnored(file, returner)) return [node]
   return returner && !returner.generator ? invocationsOf(file, returner).flatMap(call => dropSitesOf(file, call)) : []
 })
 

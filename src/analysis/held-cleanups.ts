@@ -1,6 +1,7 @@
 // Whether a cleanup happens on unload anyway, so that losing one way to it costs nothing.
 import { lastNameOf, objectOf, receiverOf, unwrap, type Call, type Fn, type Node } from './ast.js'
 import { cordisCalls, methodOf } from './calls.js'
+import { isDeadOnCordis } from './dead-code.js'
 import { effectBodiesOf, functionsIn, handoversOf } from './effects.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { directCallsOf } from './flow.js'
@@ -38,7 +39,10 @@ export function mayCallHeld(file: FileModel, call: Call): boolean {
   const receiver = objectOf(callee)
   if (receiver && receiver.type !== 'ThisExpression') return isFromService(file, receiver) || (lastNameOf(callee) === 'dispose' && mayBeHeld(file, receiver))
   // A function of unknown origin may be one too.
-  return originsOf(file, callee).every(origin => origin.type === 'CallExpression' ? mayBeHeld(file, origin) : !functionOf(file, origin) && !isDeclaredFunction(file, origin))
+  return originsOf(file, callee).every(origin => {
+    const fn = functionOf(file, origin)
+    return fn ? !doesOwnWork(file, fn) : origin.type === 'CallExpression' ? mayBeHeld(file, origin) : !isDeclaredFunction(file, origin)
+  })
 }
 
 export function isDeclaredFunction(file: FileModel, node: Node): boolean {
@@ -65,7 +69,7 @@ function workOf(file: FileModel, call: Call): Identity {
 /** What effects hand over, and on Cordis 3 what listeners are, with everything that those call. */
 const registeredWork: Question<void, Set<Identity>> = question(new Set(), file => {
   const listeners = file.runsOnly('cordis-3') ? cordisCalls(file, ['on']).flatMap(({ call }) => call.arguments[1] ?? []) : []
-  const registered = [...effectBodiesOf(file).flatMap(({ fn }) => handoversOf(file, fn).map(({ value }) => value)), ...listeners]
+  const registered = [...effectBodiesOf(file).filter(({ call }) => !isDeadOnCordis(file, call!)).flatMap(({ fn }) => handoversOf(file, fn).map(({ value }) => value)), ...listeners]
   const calls = registered.flatMap(value => functionsIn(file, value)).flatMap(fn => directCallsOf(file, fn))
   return new Set([...registered.map(value => identityOf(file, value)), ...calls.map(call => workOf(file, call))])
 })
@@ -74,5 +78,9 @@ const registeredWork: Question<void, Set<Identity>> = question(new Set(), file =
 export function isAlsoRegistered(file: FileModel, node: Node): boolean {
   const fn = functionOf(file, node)
   const calls = fn ? directCallsOf(file, fn).filter(call => !isLogging(call)) : []
-  return registeredWork(file).has(identityOf(file, node)) || (calls.length > 0 && calls.every(call => registeredWork(file).has(workOf(file, call))))
+  return registeredWork(file).has(identityOf(file, node)) || (calls.length > 0 && calls.every(call => isAlsoCalledOnUnload(file, call)))
+}
+
+export function isAlsoCalledOnUnload(file: FileModel, call: Call): boolean {
+  return registeredWork(file).has(workOf(file, call))
 }

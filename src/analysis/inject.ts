@@ -1,6 +1,7 @@
 // Which services a context may read. Wherever a list cannot be known, the answer is "it may".
-import { ancestorsOf, argumentOf, isClass, keyOf, lastNameOf, literalString, unwrap, type Class, type Node } from './ast.js'
-import { argumentsFor, isCalledOnlyHere, isGivenContextElsewhere, invocationsOf, subjectOf } from './callers.js'
+import { familyOf } from '../cordis/packages.js'
+import { ancestorsOf, argumentOf, isClass, keyOf, lastNameOf, literalString, unwrap, type Class, type Node, type NodeOf } from './ast.js'
+import { argumentsFor, callsElsewhereOf, isCalledOnlyHere, isGivenContextElsewhere, invocationsOf, subjectOf } from './callers.js'
 import { constantString } from './constants.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import type { Identity } from './identity.js'
@@ -10,7 +11,7 @@ import { localLineage, resolve, usesOf } from './resolve.js'
 import { serviceLineageOf, serviceNameOf } from './service-classes.js'
 import { exportNamesOf, slotsNamed, slotsOf } from './slots.js'
 import { isCreateScope, valueOf } from './values.js'
-import { onlySourceOf } from './variables.js'
+import { importOf, onlySourceOf } from './variables.js'
 
 /** The names in an `inject` list, in any of its forms. Undefined where some are computed. */
 export const namesIn: Question<Node | undefined, string[] | undefined> = question(undefined, (file, node) => {
@@ -32,7 +33,9 @@ export function isLegacyEntry(file: FileModel, property: Node): boolean {
 }
 
 function mayGetKeysUnseen(file: FileModel, holder: Identity): boolean {
-  if (holder === file.sourceCode.ast) return file.syntax.all('ExportAllDeclaration').some(({ exportKind, exported }) => exportKind !== 'type' && !exported)
+  if (holder === file.sourceCode.ast) {
+    return slotsOf(file, holder, 'inject').length === 0 && file.syntax.all('ExportAllDeclaration').some(({ exportKind, exported }) => exportKind !== 'type' && !exported)
+  }
   const node = holder as Node
   return node.type === 'ObjectExpression' && node.properties.some(property => keyOf(property) === undefined)
 }
@@ -56,22 +59,25 @@ export const declaredInjectOf: Question<Plugin, string[] | undefined> = question
   return names.every(name => name !== undefined) ? names : undefined
 })
 
+/** `new Tools(ctx)` provides a service, which only the class's own package names. */
+function constructsForeignService(file: FileModel, node: NodeOf<'NewExpression'>): boolean {
+  const context = argumentOf(node, 0)
+  return !!context && familyOf(importOf(file, node.callee)?.module ?? '') !== undefined && valueOf(file, context)?.kind === 'context'
+}
+
 /** The services that this file provides; `undefined` among them stands for a computed name. */
 export const providedHere: Question<void, Set<string | undefined>> = question(new Set(), file => new Set([
   ...file.syntax.callsNamed('provide', 'accessor').map(call => constantString(file, argumentOf(call, 0))),
   ...file.syntax.callsNamed('set').filter(call => valueOf(file, call.callee)?.kind === 'method').map(call => constantString(file, argumentOf(call, 0))),
   ...[...file.syntax.all('ClassDeclaration'), ...file.syntax.all('ClassExpression')].flatMap(cls => cls.superClass ? serviceNameOf(file, cls) ?? [] : []),
+  ...file.syntax.all('NewExpression').filter(node => constructsForeignService(file, node)).map(() => undefined),
   ...slotsNamed(file, 'provide').flatMap(({ value }) => literalString(value) ?? namesIn(file, value) ?? []),
 ]))
-
-export function isOwnService(file: FileModel, service: string): boolean {
-  return providedHere(file).has(service) || file.package.provides(service)
-}
 
 /** False only where reading the service from this owner's context certainly throws. */
 export function mayRead(file: FileModel, owner: Owner, service: string): boolean {
   return ownerMayRead(file, owner, service, new Set())
-    || providedHere(file).has(undefined) || isOwnService(file, service) || file.package.patchMayInject(service)
+    || providedHere(file).has(undefined) || providedHere(file).has(service) || file.package.provides(service) || file.package.patchMayInject(service)
 }
 
 function ownerMayRead(file: FileModel, owner: Owner, service: string, seen: Set<Owner>): boolean {
@@ -122,5 +128,5 @@ function helperMayRead(file: FileModel, node: Node, service: string, seen: Set<O
   if (isCalledOnlyHere(file, fn)) return passed.length === 0
   const isTopLevel = ![...ancestorsOf(subjectOf(fn))].some(({ type }) => type === 'BlockStatement')
   if (!isTopLevel || exportNamesOf(file, subjectOf(fn)).length === 0 || file.package.mayInject(service)) return true
-  return !isGivenContextElsewhere(file, fn, index)
+  return callsElsewhereOf(file, subjectOf(fn)).length > 0 ? !isGivenContextElsewhere(file, fn, index) : passed.length === 0
 }

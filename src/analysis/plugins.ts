@@ -2,7 +2,7 @@
 import { CONTEXT_METHODS, MOUNT, PLUGIN_KEYS } from '../cordis/api.js'
 import { escapeName } from '../project/code-text.js'
 import {
-  argumentOf, callOf, constructorOf, isClass, keyOf, lastNameOf, memberOn, parametersOf, parentOf, receiverOf, returnerOf,
+  argumentOf, callOf, callTaking, constructorOf, enclosingFunction, isClass, keyOf, lastNameOf, memberOn, parametersOf, parentOf, receiverOf, returnerOf,
   type Call, type Class, type Fn, type Node,
 } from './ast.js'
 import { callsElsewhereOf, subjectOf } from './callers.js'
@@ -114,6 +114,7 @@ function isMountedElsewhere(file: FileModel, node: Fn | Class): boolean {
 function isPluginSlot(file: FileModel, slot: Slot, node: Fn | Class): boolean {
   const use = contextUseOf(file, node)
   if (use === 'unlike') return false
+  if (isBrowserHalf(file, slot)) return true
   const parameter = contextParameterOf(node)
   const declared = parameter?.type === 'Identifier' ? declaredKindOf(file, parameter) : undefined
   if (declared ? declared !== 'context' : !file.usesCordis && !(parameter && isUsedAsContextHere(file, parameter))) return false
@@ -128,6 +129,14 @@ function isPluginSlot(file: FileModel, slot: Slot, node: Fn | Class): boolean {
   return isCertain || use === 'calls' || (use !== 'reads-others' && has('name') && isHandedOut)
 }
 
+/** What the factory in `__ModuleLoader__.load({ factory })` returns or exports. */
+function isBrowserHalf(file: FileModel, { key, site, isExport }: Slot): boolean {
+  const factory = key === 'apply' ? enclosingFunction(site) : undefined
+  const load = factory && keyOf(parentOf(factory)) === 'factory' ? callTaking(parentOf(factory).parent!) : undefined
+  const loader = load && receiverOf(load, 'load')
+  return !!loader && lastNameOf(loader) === '__ModuleLoader__' && (isExport || usesOf(file, site.parent!).some(use => returnerOf(use) === factory))
+}
+
 function contextParameterOf(node: Fn | Class): Node | undefined {
   const fn = isClass(node) ? constructorOf(node) : node
   return fn && parametersOf(fn)[0]
@@ -137,7 +146,8 @@ function contextParameterOf(node: Fn | Class): Node | undefined {
 function contextUseOf(file: FileModel, node: Fn | Class): 'unlike' | 'reads-others' | 'silent' | 'reads' | 'calls' {
   const fn = isClass(node) ? constructorOf(node) : node
   const parameter = contextParameterOf(node)
-  if (fn && parametersOf(fn).length > 2) return 'unlike'
+  // Cordis passes a context and a config. A third parameter needs a default.
+  if (fn && parametersOf(fn).slice(2).some(extra => extra.parent?.type !== 'AssignmentPattern' && !('optional' in extra && extra.optional))) return 'unlike'
   if (parameter?.type === 'ObjectPattern') return parameter.properties.some(property => isContextMember(file, keyOf(property))) ? 'reads' : 'reads-others'
   if (parameter && parameter.type !== 'Identifier') return 'unlike'
   const variable = parameter && variableOf(file, parameter)

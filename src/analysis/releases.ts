@@ -1,11 +1,11 @@
 // Tells calls that end something from calls that start something.
-import { actionOf, isFunction, lastNameOf, receiverOf, rootOf, stepsOf, unwrap, type Call, type Fn, type Node } from './ast.js'
+import { actionOf, contains, enclosingFunction, isBefore, isFunction, lastNameOf, objectOf, receiverOf, rootOf, stepsOf, unwrap, type Call, type Fn, type Node } from './ast.js'
 import { question, type FileModel, type Question } from './file-model.js'
-import { iteratedBy } from './origins.js'
-import { calleeOf, functionOf } from './resolve.js'
+import { identityOf, isSameReference, type Identity } from './identity.js'
+import { calleeOf, functionOf, resolve } from './resolve.js'
 import { resultShapeOf, shapeOf } from './shapes.js'
 import { valueOf } from './values.js'
-import { platformNameOf } from './variables.js'
+import { platformNameOf, variableOf } from './variables.js'
 
 const RELEASE = /^(?:close|dispose|destroy|stop|abort|disconnect|unsubscribe|unregister|unwatch|terminate|kill|shutdown|clean[uU]p|tear[dD]own|off|remove(?:Event|All)?Listeners?)$/
 /** With these the name is not enough: the call must also be known to give no disposer. */
@@ -24,15 +24,41 @@ export function isRelease(file: FileModel, expression: Node): boolean {
   const callee = valueOf(file, call.callee)
   if (callee?.kind === 'disposer' || callee?.kind === 'scope-dispose') return true
   if (callee?.kind === 'method') return callee.name === 'delete'
-  if (PLATFORM_RELEASE.test(platformNameOf(file, call.callee) ?? '')) return true
+  const platform = platformNameOf(file, call.callee) ?? ''
+  if (PLATFORM_RELEASE.test(platform)) return !!call.arguments[0] && !isGlobal(file, call.arguments[0])
   const callback = call.arguments[0] && unwrap(call.arguments[0])
-  if (isFunction(callback) && iteratedBy(callback)) return onlyReleases(file, callback)
+  if (callback && receiverOf(call, 'forEach')) return isFunction(callback) ? onlyReleases(file, callback) : PLATFORM_RELEASE.test(platformNameOf(file, callback) ?? '')
   const local = calleeOf(file, call)
   if (local && onlyReleases(file, local)) return true
+  return isReleaseByName(file, call)
+}
+
+/** Global state is not the plugin's own: it may be what an earlier load, or the page, left behind. */
+function isGlobal(file: FileModel, node: Node): boolean {
+  const root = rootOf(node)
+  return root.type === 'CallExpression' ? isGlobal(file, root.callee) : root.type === 'Identifier' && !variableOf(file, root)
+}
+
+function isReleaseByName(file: FileModel, call: Call): boolean {
   const name = lastNameOf(call.callee) ?? ''
-  if (!RELEASE.test(name) && !LIKELY_RELEASE.test(name)) return false
+  const receiver = objectOf(call.callee)
+  // A helper that is given the context is set-up, whatever it is called.
+  if ((!RELEASE.test(name) && !LIKELY_RELEASE.test(name)) || call.arguments.some(argument => valueOf(file, argument)?.kind === 'context')) return false
+  if (receiver) {
+    const made = resolve(file, receiver)
+    if (receiverOf(made, 'createElement')) return name === 'remove'
+    if (/^(?:off|remove(?:Event|All)?Listeners?)$/.test(name)) return true
+    if (/^(?:clear|delete|remove)/.test(name)) return isFilledBefore(file, receiver, call)
+    if (isGlobal(file, receiver)) return false
+  }
   const shape = shapeOf(file, call, true)
   return shape === undefined ? RELEASE.test(name) : shape !== 'function' && shape !== 'iterable' && shape !== 'array'
+}
+
+/** Emptying a collection undoes something only if the code around it has filled it. */
+function isFilledBefore(file: FileModel, collection: Node, release: Call): boolean {
+  return file.syntax.callsNamed('set', 'add').some(fill => isBefore(fill, release) && isSameReference(file, objectOf(fill.callee) ?? fill, collection)
+    && contains(enclosingFunction(fill) ?? fill, release))
 }
 
 /** A call that is known to give nothing is yielded only in the belief that it runs later. */
@@ -44,14 +70,28 @@ export function isYieldedInVain(file: FileModel, node: Node): boolean {
 function releasesIn(file: FileModel, step: Node | null): Call[] | undefined {
   if (!step) return []
   if (step.type === 'BlockStatement') return releasesInAll(file, step.body)
-  if (step.type === 'IfStatement') return releasesInAll(file, [step.consequent, step.alternate])
+  if (step.type === 'IfStatement') return guardedBy(file, step.test, releasesInAll(file, [step.consequent, step.alternate]))
   if (step.type === 'ForOfStatement') return releasesIn(file, step.body)
   if (step.type === 'TryStatement') return releasesIn(file, step.block)
   const action = actionOf(step)
-  if (action.type === 'LogicalExpression' && action.operator === '&&') return releasesIn(file, action.right)
+  if (action.type === 'LogicalExpression' && action.operator === '&&') return guardedBy(file, action.left, releasesIn(file, action.right))
   if (action.type === 'CallExpression') return isRelease(file, action) ? [action] : isLogging(action) ? [] : undefined
   const isBookkeeping = action.type === 'AssignmentExpression' && /^(?:Literal|Identifier)$/.test(unwrap(action.right).type)
   return isBookkeeping || action.type === 'ReturnStatement' ? [] : undefined
+}
+
+/** A release that depends on anything but its own subject is a decision that set-up makes. */
+function guardedBy(file: FileModel, test: Node, releases: Call[] | undefined): Call[] | undefined {
+  return releases?.every(release => onlyAsksFor(file, test, release)) ? releases : undefined
+}
+
+/** `if (timer) clearInterval(timer)` only asks whether there is something to release. */
+export function onlyAsksFor(file: FileModel, test: Node, release: Call): boolean {
+  const subjectsOf = (node: Node): Identity[] => file.syntax.within(node, 'Identifier', 'MemberExpression')
+    .filter(each => each.type === 'Identifier' ? variableOf(file, each)?.reads.includes(each) : each.object.type === 'ThisExpression')
+    .map(each => variableOf(file, each) ?? identityOf(file, each))
+  const [tested, used] = [subjectsOf(test), subjectsOf(release)]
+  return tested.length > 0 && tested.every(subject => used.includes(subject))
 }
 
 function releasesInAll(file: FileModel, steps: (Node | null)[]): Call[] | undefined {

@@ -1,11 +1,11 @@
 // Things outside Cordis that keep running until they are released.
 import { escapeName } from '../project/code-text.js'
-import { argumentOf, callOf, isFunction, isWriteTarget, keyOf, lastNameOf, memberOn, methodCallOn, objectOf, parentOf, receiverOf, unwrap, wrapped, type Call, type Invocation, type Node } from './ast.js'
-import { constantString, optionOf } from './constants.js'
+import { argumentOf, callOf, isFunction, isWriteTarget, keyOf, lastNameOf, memberOn, methodCallOn, objectOf, parentOf, receiverOf, unwrap, wrapped, type Call, type Fn, type Invocation, type Node } from './ast.js'
+import { constantString, constantTruth, optionOf } from './constants.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { isDropped } from './flow.js'
 import { isSameReference } from './identity.js'
-import { entryOf, functionOf, resolve, usesOf } from './resolve.js'
+import { functionOf, resolve, usesOf } from './resolve.js'
 import { exportNamesOf } from './slots.js'
 import { isExported, platformNameOf, variableOf } from './variables.js'
 
@@ -24,28 +24,27 @@ const CHAINED = [...ADDERS, 'listen', 'unref', 'ref', 'refresh', 'add', 'setTime
 /** These fire once in a page's life, so a listener that a reload adds never runs. */
 const PAGE_EVENTS = ['DOMContentLoaded', 'load']
 
-function hasSignal(file: FileModel, options: Node | undefined): boolean {
-  const target = options && resolve(file, options)
-  if (!target || target.type === 'Literal' || isFunction(target) || functionOf(file, target)) return false
-  return target.type !== 'ObjectExpression' || entryOf(file, target, 'signal') !== undefined
+/** An `AbortSignal` or `once` may end a listener, and so may options that are out of sight. */
+function mayEndItself(file: FileModel, options: Node | undefined): boolean {
+  if (!options || constantTruth(file, options) !== undefined) return false
+  return optionOf(file, options, 'once') !== false || optionOf(file, options, 'signal') !== false
+}
+
+function isGivenSignal(file: FileModel, call: Invocation): boolean {
+  return call.arguments.some(argument => resolve(file, argument).type === 'ObjectExpression' && optionOf(file, argument, 'signal') !== false)
 }
 
 function resourceOf(file: FileModel, call: Invocation): Resource | undefined {
   const name = platformNameOf(file, call.callee) ?? ''
+  const first = argumentOf(call, 0)
   if (name === 'setInterval') return { kind: 'interval', call }
-  if (name === 'fs.watch') return call.arguments.length > 2 && hasSignal(file, argumentOf(call, 1)) || hasLiteralSignal(file, call) ? undefined : { kind: 'watcher', call }
+  if (name === 'fs.watch') return isGivenSignal(file, call) || (call.arguments.length > 2 && mayEndItself(file, argumentOf(call, 1))) ? undefined : { kind: 'watcher', call }
   if (name === 'chokidar.watch' || name === 'fs.watchFile') return { kind: 'watcher', call }
   if (/^(?:https?|http2|net|tls)\.create(?:Secure)?Server$/.test(name)) return { kind: 'server', call }
-  const options = argumentOf(call, 0)
-  if (/^ws\.(?:WebSocket)?Server$/.test(name)) return options?.type === 'ObjectExpression' && options.properties.some(key => keyOf(key) === 'port') ? { kind: 'server', call } : undefined
-  if (name.startsWith('process.') && ADDERS.includes(name.slice('process.'.length))) return { kind: 'listener', call, remover: 'off' }
-  if (!/^(?:document\.)?addEventListener$/.test(name) || PAGE_EVENTS.includes(constantString(file, options) ?? '')) return undefined
-  const settings = argumentOf(call, 2)
-  return hasSignal(file, settings) || (settings && optionOf(file, settings, 'once')) ? undefined : { kind: 'listener', call, remover: 'removeEventListener' }
-}
-
-function hasLiteralSignal(file: FileModel, call: Invocation): boolean {
-  return call.arguments.some(argument => resolve(file, argument).type === 'ObjectExpression' && hasSignal(file, argument))
+  if (/^ws\.(?:WebSocket)?Server$/.test(name)) return first?.type === 'ObjectExpression' && first.properties.some(key => keyOf(key) === 'port') ? { kind: 'server', call } : undefined
+  if (ADDERS.includes(/^process\.(?:std(?:in|out|err)\.)?(\w+)$/.exec(name)?.[1] ?? '')) return { kind: 'listener', call, remover: 'off' }
+  if (!/^(?:document\.(?:(?:body|documentElement)\.)?)?addEventListener$/.test(name) || PAGE_EVENTS.includes(constantString(file, first) ?? '')) return undefined
+  return mayEndItself(file, argumentOf(call, 2)) ? undefined : { kind: 'listener', call, remover: 'removeEventListener' }
 }
 
 /** Every expression that is the handle, through variables, fields and chained calls. */
@@ -93,6 +92,8 @@ function isListenerRemoved(file: FileModel, { call }: Resource): boolean {
   const isUnnamed = made === listener && (receiverOf(made, 'bind') !== undefined || (isFunction(made) && !made.id))
   const isRemoval = (removal: Call): boolean => {
     const [removedEvent, removed] = [constantString(file, argumentOf(removal, 0)), argumentOf(removal, 1)]
+    const [from, on] = [removal, call].map(({ callee }) => platformNameOf(file, callee)?.replace(/\w+$/, ''))
+    if (from !== undefined && from !== on) return false
     if (event !== undefined && removedEvent !== undefined && event !== removedEvent) return false
     if (lastNameOf(removal.callee) === 'removeAllListeners') return true
     if (isUnnamed || !removed) return !isUnnamed && removal.arguments.some(({ type }) => type === 'SpreadElement')
@@ -100,6 +101,8 @@ function isListenerRemoved(file: FileModel, { call }: Resource): boolean {
   }
   if (file.syntax.callsNamed(...REMOVERS).some(isRemoval)) return true
   if (isUnnamed) return false
+  // `removeEventListener.bind(…)` and its kin.
+  if (REMOVERS.some(name => file.syntax.membersNamed(name).some(member => !callOf(member) && /^(?:MemberExpression|LogicalExpression|VariableDeclarator)$/.test(parentOf(member).type)))) return true
   const mayLeaveFile = !isFunction(made) || exportNamesOf(file, made).length > 0 || usesOf(file, made).some(use => /^(?:Property|ArrayExpression|ReturnStatement|CallExpression)$/.test(parentOf(use).type) && parentOf(use) !== call && !callOf(use) && use !== made)
   return mayLeaveFile && file.package.matching(/\.(?:off|remove(?:Event|All)?Listeners?)\(/).length > 0
 }
@@ -107,7 +110,10 @@ function isListenerRemoved(file: FileModel, { call }: Resource): boolean {
 function isReleased(file: FileModel, resource: Resource): boolean {
   if (resource.kind === 'listener') return isListenerRemoved(file, resource)
   if (platformNameOf(file, resource.call.callee) === 'fs.watchFile') return file.syntax.callsNamed('unwatchFile').length > 0
-  return handlesOf(file, resource.call).some(use => mayRelease(file, use))
+  const handles = handlesOf(file, resource.call)
+  // The handle is also the `this` of its callbacks.
+  const callbacks = handles.flatMap(use => use.type === 'CallExpression' ? use.arguments.filter(({ type }) => type === 'FunctionExpression') : [])
+  return [...handles, ...callbacks.flatMap(callback => file.syntax.own(callback as Fn, 'ThisExpression'))].some(use => mayRelease(file, use))
 }
 
 /** The resources that this file starts and that nothing releases. A server is started by its `listen`. */
@@ -116,7 +122,7 @@ export function unreleasedResourcesOf(file: FileModel, isOfInterest: (call: Invo
   return calls.flatMap(call => resourceOf(file, call) ?? []).flatMap(resource => {
     const needsListen = resource.kind === 'server' && resource.call.type === 'CallExpression'
     const call = needsListen ? handlesOf(file, resource.call).map(use => methodCallOn(use, 'listen')).find(Boolean) : resource.call
-    if (!call || (needsListen && hasLiteralSignal(file, call))) return []
+    if (!call || (needsListen && isGivenSignal(file, call))) return []
     return isOfInterest(resource.call) && isOfInterest(call) && !isReleased(file, resource) ? [{ ...resource, call }] : []
   })
 }

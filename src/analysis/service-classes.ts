@@ -1,5 +1,5 @@
 import { escapeName } from '../project/code-text.js'
-import { argumentOf, constructorOf, isClass, isFunction, keyOf, lastNameOf, objectOf, type Class, type Fn, type Node } from './ast.js'
+import { argumentOf, callOf, constructorOf, isClass, isFunction, keyOf, lastNameOf, objectOf, type Class, type Fn, type Node } from './ast.js'
 import { constantString } from './constants.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { originsOf } from './origins.js'
@@ -54,7 +54,8 @@ export function mayBeCalled(file: FileModel, cls: Class, method: string): boolea
     // What the service makes or keeps is not the service.
     return origin.type !== 'NewExpression' && classOfThis(origin) !== cls && (origin.type !== 'Identifier' || !importOf(file, origin))
   })
-  if (file.syntax.membersNamed(method).some(member => mayBeInstance(member.object))) return true
+  const isDispatched = file.syntax.within(cls, 'MemberExpression').some(member => member.object.type === 'ThisExpression' && keyOf(member) === undefined && callOf(member))
+  if (isDispatched || file.syntax.membersNamed(method).some(member => mayBeInstance(member.object))) return true
   const names = [cls.id?.name, service].flatMap(name => name === undefined ? [] : escapeName(name))
   const mentions = new RegExp(String.raw`\b(?:${names.join('|')})\b`)
   return file.package.matching(new RegExp(String.raw`\.${method}\b`)).some(({ code }) => mentions.test(code))

@@ -1,8 +1,9 @@
 import { DSH_SERVICES } from '../cordis/services.js'
-import { isWriteTarget, keyOf, type Node } from './ast.js'
+import { isWriteTarget, keyOf, memberOn, parentOf, wrapped, type Node } from './ast.js'
 import { isKnownService, type Value } from './cordis-values.js'
 import type { FileModel } from './file-model.js'
 import type { Owner } from './owners.js'
+import { usesOf } from './resolve.js'
 import { valueOf, valueOfSource } from './values.js'
 import { sourceOfTarget } from './variables.js'
 
@@ -24,4 +25,14 @@ export function serviceReadsOf(file: FileModel): ServiceRead[] {
     .filter(property => isKnownService(file, keyOf(property) ?? ''))
     .flatMap(property => read(property, valueOfSource(file, sourceOfTarget(pattern)))))
   return [...members, ...destructured].sort((a, b) => a.node.range[0] - b.node.range[0])
+}
+
+function isTested(node: Node): boolean {
+  const parent = parentOf(node)
+  return !!memberOn(node)?.optional || /^(?:Unary|Binary|Logical)Expression$/.test(parent.type) || ('test' in parent && parent.test === wrapped(node))
+}
+
+/** Whether the code expects that the service may be missing. */
+export function isFeatureTest(file: FileModel, read: Node): boolean {
+  return usesOf(file, read).some(isTested)
 }

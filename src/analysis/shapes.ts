@@ -8,6 +8,7 @@ import { question, type FileModel, type Question } from './file-model.js'
 import { signatureOfImport } from './imported-signatures.js'
 import { alternativesOf, resultsOf } from './origins.js'
 import { calleeOf, resolve, returnsOf } from './resolve.js'
+import { serviceLineageOf } from './service-classes.js'
 import { resultShapeOfType, shapeOfType } from './type-evidence.js'
 import { valueOf } from './values.js'
 import { platformNameOf } from './variables.js'
@@ -16,7 +17,7 @@ export type Shape = 'function' | 'promise' | 'array' | 'iterable' | 'object' | '
 
 const PLATFORM_RESULTS: [RegExp, Shape][] = [
   // A timer's handle is an object in Node and a number in the browser; neither is a disposer.
-  [/^(?:set(?:Interval|Timeout|Immediate)|(?:fs|chokidar)\.watch|(?:https?|http2|net)\.createServer|process\.(?:on|once|off|addListener|removeListener))$/, 'object'],
+  [/^(?:set(?:Interval|Timeout|Immediate)|(?:fs|chokidar)\.watch|(?:https?|http2|net)\.createServer|process\.(?:on|once|off|addListener|removeListener)|document\.(?:(?:head|body)\.appendChild|createElement))$/, 'object'],
   [/^(?:requestAnimationFrame|Date\.now|String|Number|Boolean|JSON\.stringify)$/, 'primitive'],
   [/^(?:clear(?:Interval|Timeout|Immediate)|console\.\w+|(?:document\.)?(?:add|remove)EventListener)$/, 'nothing'],
   [/^(?:fetch|Promise\.(?!withResolvers)\w+|(?:fs\/promises|fs\.promises)\.(?!watch|glob)\w+|timers\/promises\.set(?:Timeout|Immediate))$/, 'promise'],
@@ -91,7 +92,7 @@ function isPlain(members: Node[]): boolean {
 
 function shapeOfInstance(file: FileModel, node: NodeOf<'NewExpression'>, awaited: boolean): Shape | undefined {
   const cls = resolve(file, node.callee)
-  if (isClass(cls)) return !cls.superClass && isPlain(cls.body.body) ? 'object' : undefined
+  if (isClass(cls)) return (!cls.superClass && isPlain(cls.body.body)) || serviceLineageOf(file, cls) ? 'object' : undefined
   const name = platformNameOf(file, node.callee) ?? ''
   if (name === 'Promise') return awaited ? undefined : 'promise'
   return name === 'Map' || name === 'Set' ? 'iterable' : PLATFORM_OBJECTS.test(name) ? 'object' : undefined
@@ -103,7 +104,7 @@ function shapeOfCordisValue(file: FileModel, node: Node): Shape | undefined {
   if (value?.kind === 'disposer') return value.origin === 'tied' && !value.isExact ? undefined : 'function'
   if (value?.kind === 'scope-dispose') return 'function'
   if (value?.kind === 'fiber') return node.type === 'CallExpression' && MOUNT.includes(methodOf(file, node)?.name ?? '') ? 'promise' : 'object'
-  return value?.kind === 'scope' || value?.kind === 'context' ? 'object' : undefined
+  return value?.kind === 'scope' || value?.kind === 'context' || value?.kind === 'instance' ? 'object' : undefined
 }
 
 function shapeOfCall(file: FileModel, call: Call, awaited: boolean): Shape | undefined {
@@ -116,15 +117,17 @@ function shapeOfCall(file: FileModel, call: Call, awaited: boolean): Shape | und
   if (platform) return platform
   if (receiverOf(call, 'then', 'catch', 'finally')) return 'promise'
   const receiver = objectOf(call.callee)
-  const key = lastNameOf(call.callee) ?? ''
-  if (receiver && /^(?:bind|push|unshift|delete|has|map|listen|unref)$/.test(key)) {
-    const shape = shapeOf(file, receiver)
-    if (shape === 'function' && key === 'bind') return shape
-    if (shape === 'array' || shape === 'iterable') return key === 'map' ? shape : 'primitive'
-    const origin = resolve(file, receiver)
-    if (shape === 'object' && origin.type === 'CallExpression' && platformNameOf(file, origin.callee) && !calleeOf(file, origin) && /listen|unref/.test(key)) return shape
-  }
-  return awaited ? undefined : shapeOfSignature(signatureOfImport(file, call.callee))
+  return (receiver && shapeOfBuiltInMethod(file, receiver, lastNameOf(call.callee))) ?? (awaited ? undefined : shapeOfSignature(signatureOfImport(file, call.callee)))
+}
+
+function shapeOfBuiltInMethod(file: FileModel, receiver: Node, method: string | undefined): Shape | undefined {
+  if (method === 'bind') return shapeOf(file, receiver) === 'function' ? 'function' : undefined
+  if (!/^(?:push|unshift|delete|has|set|map|listen|unref)$/.test(method ?? '')) return undefined
+  const made = resolve(file, receiver)
+  const maker = made.type === 'ArrayExpression' ? 'Array' : made.type === 'CallExpression' || made.type === 'NewExpression' ? platformNameOf(file, made.callee) ?? '' : ''
+  if (method === 'listen' || method === 'unref') return /^setInterval$|^setTimeout$|\.createServer$/.test(maker) ? 'object' : undefined
+  // A Map that has entries iterates over pairs, which are no more a disposer than an object is.
+  return !/^(?:Array|Map|Set)$/.test(maker) ? undefined : method === 'map' ? 'array' : method === 'set' ? 'object' : 'primitive'
 }
 
 function resolutionOf(file: FileModel, node: Node): Shape | undefined {

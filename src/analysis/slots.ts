@@ -1,6 +1,6 @@
 // The places where a module, an object or a class offers a value under a name, whichever syntax puts it there.
 import { MOUNT, PLUGIN_KEYS } from '../cordis/api.js'
-import { callTaking, enclosingFunction, isClass, isFunction, keyOf, lastNameOf, literalString, objectOf, unwrap, type Class, type Fn, type Node } from './ast.js'
+import { argumentOf, callTaking, enclosingFunction, isClass, isFunction, keyOf, lastNameOf, literalString, objectOf, unwrap, type Class, type Fn, type Node } from './ast.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { identityOf, memberIdentity, type Identity } from './identity.js'
 import { assignedTarget, functionOf, resolve } from './resolve.js'
@@ -9,7 +9,7 @@ import { pushTo } from './syntax-index.js'
 export interface Slot {
   holder: Identity
   key: string
-  /** Undefined for a re-export. */
+  /** Undefined where it is out of sight, as for a re-export. */
   value: Node | undefined
   /** The export, property or assignment. */
   site: Node
@@ -19,6 +19,10 @@ export interface Slot {
 function isExportsObject(node: Node): boolean {
   const object = objectOf(node)
   return lastNameOf(node) === 'exports' && (!object || (object.type === 'Identifier' && object.name === 'module'))
+}
+
+function exportsAt(file: FileModel, node: Node): Identity {
+  return memberIdentity(file, enclosingFunction(node) ?? file.sourceCode.ast, 'exports')
 }
 
 /** A function with `inject` assigned to it is the same holder as its bound copies. */
@@ -44,12 +48,15 @@ const exportSlots: Question<void, Slot[]> = question([], file => {
       add(holder, lastNameOf(specifier.exported) ?? literalString(specifier.exported), node.source ? undefined : specifier.local, specifier, !namespace)
     }
     if (isFunction(declaration) || isClass(declaration)) add(holder, declaration.id?.name, declaration, node, !namespace)
-    for (const { id, init } of declaration?.type === 'VariableDeclaration' ? declaration.declarations : []) add(holder, lastNameOf(id), init, node, !namespace)
+    for (const { id, init } of declaration?.type === 'VariableDeclaration' ? declaration.declarations : []) {
+      if (id.type === 'Identifier') add(holder, id.name, init, node, !namespace)
+      else for (const { name } of file.syntax.within(id, 'Identifier')) add(holder, name, undefined, node, !namespace)
+    }
   }
   for (const node of file.syntax.all('AssignmentExpression')) {
     const object = objectOf(node.left)
     if (!object || !(isExportsObject(node.left) || isExportsObject(object))) continue
-    const holder = memberIdentity(file, enclosingFunction(node) ?? program, 'exports')
+    const holder = exportsAt(file, node)
     if (isExportsObject(object)) {
       const source = objectOf(node.right)
       const repeated = source && isExportsObject(source) ? slots.findLast(slot => slot.holder === holder && slot.key === lastNameOf(node.right)) : undefined
@@ -104,6 +111,10 @@ const slotsByKey: Question<void, Map<string, Slot[]>> = question(new Map(), file
   for (const node of file.syntax.all('AssignmentExpression')) {
     const target = unwrap(node.left)
     if (target.type === 'MemberExpression' && !isExportsObject(target.object)) add(node, keyOf(target), node.right, () => holderIdentityOf(file, target.object))
+  }
+  for (const call of file.syntax.callsNamed('defineProperty')) {
+    const target = argumentOf(call, 0)
+    if (target) add(call, literalString(call.arguments[1]), null, () => isExportsObject(target) ? exportsAt(file, call) : holderIdentityOf(file, target))
   }
   return slots
 })

@@ -15,7 +15,7 @@ export function importedNames(code: string, exported: string, leadsThere: (speci
     if (named) return [named[1] ?? exported]
     const whole = /^[\w$]+/.exec(clause)?.[0]
     if (whole && exported === 'default') return [whole]
-    const namespace = /\*\s*as\s+([\w$]+)/.exec(clause)?.[1] ?? whole
+    const namespace = /\*\s*as\s+([\w$]+)/.exec(clause)?.[1] ?? (required && whole)
     return namespace ? [`${namespace}.${exported}`] : []
   })
 }

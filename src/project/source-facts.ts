@@ -1,5 +1,6 @@
 // Other files of a package are read as text: parsing them would cost more than the lint, and oxlint offers no parser.
 // Every pattern errs towards "injected" or "cannot be known", which keeps the rules silent.
+import { escapeName } from './code-text.js'
 import { cachedReader } from './file-cache.js'
 import { moduleSpecifiersIn } from './imports.js'
 
@@ -26,6 +27,11 @@ const APPLY_CONTEXT = /(?:\bfunction[\s*]+apply\s*\(|(?<!\.)\bapply\s*(?:[=:]\s*
 const CHILD_CONTEXT = /(?:\.inject\(\s*\[[^\]]*\],\s*(?:async\s*)?\(?|\bsuper\((?=[\w$]+,\s*['"]))\s*([\w$]+)/g
 const NOT_A_LIST = /^(?:(?:\w+\.)?inject|true|false|null|undefined|string|readonly|async|function|any|unknown|[A-Z][a-z]\w*)\b(?!\.)/
 
+/** dsh's slots have an option `inject` too, which takes a function. */
+function declaresFunction(code: string, name: string): boolean {
+  return new RegExp(String.raw`\bfunction\s+${escapeName(name)}\b|\b(?:const|let|var)\s+${escapeName(name)}\s*=\s*(?:function\b|\([^()]*\)\s*(?::[^=]+)?=>)`).test(code)
+}
+
 export const readSourceFacts = cachedReader((text): SourceFacts => {
   const code = text.replace(STRING_OR_COMMENT, (_match, string?: string) => string ?? ' ')
   const injected = Array.from(code.matchAll(DECORATOR), match => match[1]!)
@@ -36,7 +42,7 @@ export const readSourceFacts = cachedReader((text): SourceFacts => {
       const hasVariable = value.startsWith('[') && /[\w$]/.test(value.replace(STRING_OR_COMMENT, ''))
       injectsUnknown ||= hasVariable || value.includes('...')
     } else {
-      injectsUnknown ||= !NOT_A_LIST.test(value) && (!isCall || value.endsWith(','))
+      injectsUnknown ||= !NOT_A_LIST.test(value) && (!isCall || value.endsWith(',')) && !declaresFunction(code, /^[\w$.]+/.exec(value)![0])
     }
   }
   const namesBy = (pattern: RegExp): string[] => Array.from(code.matchAll(pattern), match => match[1]!)

@@ -1,6 +1,8 @@
+import { returnerOf } from '../analysis/ast.js'
 import { createRule } from '../analysis/create-rule.js'
 import { cleanupsRunAtSetUp } from '../analysis/early-cleanups.js'
-import { labelOf, needsItsFunction, wrapInArrow } from '../analysis/edits.js'
+import { labelOf, needsItsFunction, wrapInArrow, type Rewrite } from '../analysis/edits.js'
+import { disposerOf } from '../analysis/values.js'
 
 export default createRule({
   meta: {
@@ -15,14 +17,16 @@ export default createRule({
       defer: 'Run the cleanup on unload.',
     },
   },
-  trigger: /\beffect\b|\byield\b/,
   create(context, file) {
     for (const { kind, node, deferred } of cleanupsRunAtSetUp(file)) {
+      // A disposer is handed over as it is, since a wrapper could not be adopted.
+      const isBare = node.type === 'CallExpression' && node.arguments.length === 0 && !node.optional && (node === deferred || returnerOf(node) === deferred) && disposerOf(file, node.callee)?.isExact
+      const fix: Rewrite = fixer => isBare ? fixer.replaceText(node, file.textOf(node.callee)) : wrapInArrow(fixer, deferred)
       context.report({
         node,
         messageId: kind,
         data: { cleanup: labelOf(file, node) },
-        suggest: needsItsFunction(file, deferred) ? [] : [{ messageId: 'defer', fix: fixer => wrapInArrow(fixer, deferred) }],
+        suggest: needsItsFunction(file, deferred) ? [] : [{ messageId: 'defer', fix }],
       })
     }
   },

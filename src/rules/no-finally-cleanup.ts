@@ -1,10 +1,10 @@
-import { ancestorsOf, contains, enclosingFunction, isBefore, isFunction, isNullish, parentOf, unwrap, type Call, type Fn, type Node, type NodeOf } from '../analysis/ast.js'
+import { ancestorsOf, contains, isBefore, isNullish, parentOf, unwrap, type Call, type Fn, type Node, type NodeOf } from '../analysis/ast.js'
 import type { Variable } from '../analysis/bindings.js'
 import { createRule } from '../analysis/create-rule.js'
 import { generatorBodiesOf, generatorsOf } from '../analysis/effects.js'
 import type { FileModel } from '../analysis/file-model.js'
 import { directCallsOf } from '../analysis/flow.js'
-import { isLogging } from '../analysis/releases.js'
+import { isLogging, onlyAsksFor } from '../analysis/releases.js'
 import { yieldFinalizer, yieldUsing } from '../analysis/rewrites/yield-cleanup.js'
 import { variableOf } from '../analysis/variables.js'
 
@@ -50,11 +50,9 @@ function isRollback(file: FileModel, fn: Fn, { block, handler, finalizer }: Node
     if (ancestor.type === 'CallExpression') return isLogging(ancestor)
     if (ancestor.type === 'BlockStatement') return ancestor.body.some(step => step.type === 'IfStatement' && isBefore(step, call) && file.syntax.within(step, 'ReturnStatement').length > 0)
     const test = ancestor.type === 'IfStatement' || ancestor.type === 'ConditionalExpression' ? ancestor.test : ancestor.type === 'LogicalExpression' ? ancestor.left : undefined
-    if (!test || isFunction(ancestor)) return false
-    // `if (timer) clearInterval(timer)` only asks whether there is something to release.
-    const tested = variablesIn(test)
-    const isSetOnFailure = tested.some(({ writes }) => writes.some(write => handler && contains(handler, write)))
-    return contains(test, call) || isSetOnFailure || tested.length === 0 || !tested.every(variable => used.includes(variable)) || enclosingFunction(test) !== fn
+    if (!test) return false
+    const isSetOnFailure = variablesIn(test).some(({ writes }) => writes.some(write => handler && contains(handler, write)))
+    return contains(test, call) || isSetOnFailure || !onlyAsksFor(file, test, call)
   })
 }
 

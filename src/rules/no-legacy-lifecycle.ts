@@ -2,7 +2,7 @@ import { argumentOf, isClass, isFunction, keyOf, parametersOf, stepsOf, type Cal
 import { cordisCalls } from '../analysis/calls.js'
 import { constantString } from '../analysis/constants.js'
 import { createRule } from '../analysis/create-rule.js'
-import { contextTextOf, needsItsFunction, type Fix, type Fixer } from '../analysis/edits.js'
+import { lifetimeContextAt, needsItsFunction, type Fix, type Fixer } from '../analysis/edits.js'
 import { question, type FileModel, type Question } from '../analysis/file-model.js'
 import { isDropped } from '../analysis/flow.js'
 import { isAlsoRegistered } from '../analysis/held-cleanups.js'
@@ -39,7 +39,7 @@ export default createRule({
       if (!isClass(cls) || serviceLineageOf(file, cls) !== 'direct') continue
       for (const member of cls.body.body) {
         const name = keyOf(member) as 'start' | 'stop'
-        if (member.type !== 'MethodDefinition' || !LEGACY_METHODS.includes(name) || member.static || member.kind !== 'method' || member.decorators?.length) continue
+        if (!LEGACY_METHODS.includes(name) || !(member.type === 'PropertyDefinition' || (member.type === 'MethodDefinition' && member.kind === 'method')) || member.static || member.decorators?.length) continue
         // A method with parameters is part of the service's own interface.
         if (!isFunction(member.value) || parametersOf(member.value).length > 0 || stepsOf(member.value).length === 0 || mayBeCalled(file, cls, name)) continue
         context.report({ node: member.key, messageId: name })
@@ -54,7 +54,7 @@ const isEmittedByPackage: Question<string, boolean> = question(false, (file, eve
 })
 
 function toEffect(file: FileModel, call: Call): ((fixer: Fixer) => Fix) | undefined {
-  const [context, listener] = [contextTextOf(file, call), argumentOf(call, 1)]
+  const [context, listener] = [lifetimeContextAt(file, call, call), argumentOf(call, 1)]
   if (!context || !listener || call.arguments.length > 2 || needsItsFunction(file, call) || !isDropped(file, call)) return undefined
   if (file.sourceCode.getCommentsInside(call).length > file.sourceCode.getCommentsInside(listener).length) return undefined
   return fixer => fixer.replaceText(call, `${context}.effect(() => ${file.textOf(listener)})`)

@@ -1,5 +1,6 @@
-import { contains, objectOf } from '../analysis/ast.js'
+import { argumentOf, contains, objectOf } from '../analysis/ast.js'
 import { cordisCalls, registrationsOf } from '../analysis/calls.js'
+import { constantString } from '../analysis/constants.js'
 import { createRule } from '../analysis/create-rule.js'
 import { labelOf, ownContextNameAt } from '../analysis/edits.js'
 import type { FileModel } from '../analysis/file-model.js'
@@ -9,7 +10,7 @@ import { ancestorOwnersOf, internOwner, type Owner } from '../analysis/owners.js
 import { pluginAt, type Plugin } from '../analysis/plugins.js'
 import { pluginSettingUp } from '../analysis/set-up.js'
 import { valueOf } from '../analysis/values.js'
-import { LISTEN, MOUNT, TIMERS } from '../cordis/api.js'
+import { LEGACY_EVENTS, LISTEN, MOUNT, TIMERS } from '../cordis/api.js'
 
 export default createRule({
   meta: {
@@ -26,12 +27,13 @@ export default createRule({
   trigger: /\b(?:inject|plugin|using|root)\b/,
   create(context, file) {
     const tied = registrationsOf(file).filter(({ origin }) => origin === 'tied')
-    for (const use of [...cordisCalls(file, ['effect', ...LISTEN, ...TIMERS, ...MOUNT], call => isDropped(file, call)), ...tied]) {
+    for (const use of [...cordisCalls(file, ['effect', 'provide', ...LISTEN, ...TIMERS, ...MOUNT], call => isDropped(file, call)), ...tied]) {
       const { call, owner } = use
       const plugin = isDropped(file, call) ? pluginSettingUp(file, call) : undefined
       if (!plugin || !outlives(file, owner, plugin)) continue
       // Mounting on the root is how a plugin starts something that is meant to stay.
       if (owner.kind === 'root' && (file.package.isTest || use.kind !== 'method' || MOUNT.includes(use.name))) continue
+      if (LEGACY_EVENTS.includes(constantString(file, argumentOf(call, 0)) ?? '') && file.runsOnly('cordis-4')) continue
       if (use.kind === 'disposer' && isReplacedWithService(file, plugin, owner, use.path.split('.')[0]!)) continue
 
       const receiver = objectOf(call.callee)

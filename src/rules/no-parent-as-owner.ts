@@ -18,7 +18,8 @@ export default createRule({
   create(context, file) {
     for (const kinship of kinshipsOf(file)) {
       const { call, option, contextNode, parentName } = kinship
-      if (!kinship.isElsewhere || isTiedToParent(file, kinship)) continue
+      // A test builds such a tree to check its routing, and throws it away whole.
+      if (!kinship.isElsewhere || file.package.isTest || isTiedToParent(file, kinship)) continue
       const parent = parentName && isSettledAt(file, parentName, call) && isSameNameAt(file, parentName, call) ? file.textOf(parentName) : undefined
       context.report({
         node: option,

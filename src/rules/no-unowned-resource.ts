@@ -1,7 +1,10 @@
+import { returnerOf, type Node } from '../analysis/ast.js'
 import { createRule } from '../analysis/create-rule.js'
+import { bodiesByFunction } from '../analysis/effects.js'
 import { unreleasedResourcesOf } from '../analysis/resources.js'
 import { releaseOnUnload } from '../analysis/rewrites/release-on-unload.js'
 import { runsForPlugin } from '../analysis/set-up.js'
+import { shapeOf } from '../analysis/shapes.js'
 
 export default createRule({
   meta: {
@@ -19,7 +22,9 @@ export default createRule({
   },
   trigger: /setInterval|addEventListener|\bprocess\b|\bwatch|Server\b/,
   create(context, file) {
-    for (const resource of unreleasedResourcesOf(file, call => runsForPlugin(file, call))) {
+    // Returned from an effect, it fails the plugin, which is another rule's report.
+    const isInvalidResult = (call: Node): boolean => bodiesByFunction(file).has(returnerOf(call)) && file.runsOnly('cordis-4') && shapeOf(file, call) === 'object'
+    for (const resource of unreleasedResourcesOf(file, call => runsForPlugin(file, call) && !isInvalidResult(call))) {
       const { call, kind, remover } = resource
       const fix = releaseOnUnload(file, resource)
       // The callback can be long, so only the start of the call is marked.

@@ -1,10 +1,14 @@
-import { ancestorsOf, enclosingFunction, literalString, memberOn, parentOf, wrapped, type Fn, type Node } from '../analysis/ast.js'
+import { ancestorsOf, enclosingFunction, isFunction, literalString, receiverOf, type Fn, type Node } from '../analysis/ast.js'
 import { createRule } from '../analysis/create-rule.js'
+import { isDeadOnCordis } from '../analysis/dead-code.js'
+import { ownContextNameAt } from '../analysis/edits.js'
 import type { FileModel } from '../analysis/file-model.js'
-import { mayRead } from '../analysis/inject.js'
-import type { Owner } from '../analysis/owners.js'
+import { mayRead, namesIn } from '../analysis/inject.js'
+import { pluginAt } from '../analysis/plugins.js'
 import { addToInject } from '../analysis/rewrites/inject-list.js'
-import { serviceReadsOf } from '../analysis/service-reads.js'
+import { readFrom, readWithGet } from '../analysis/rewrites/service-reads.js'
+import { isFeatureTest, serviceReadsOf, type ServiceRead } from '../analysis/service-reads.js'
+import { pushTo } from '../analysis/syntax-index.js'
 
 export default createRule({
   meta: {
@@ -16,41 +20,49 @@ export default createRule({
       read: 'Nothing injects `{{service}}`, so this read throws \'cannot get property "{{service}}" without inject\'. Add it to `inject`, or write `ctx.get(\'{{service}}\')` if it is optional.',
       test: 'Testing for `{{service}}` is a read too, and nothing injects it, so this throws \'cannot get property "{{service}}" without inject\'. Write `ctx.get(\'{{service}}\')`.',
       inject: 'Add `{{service}}` to `inject`.',
+      inner: 'Read it from `{{inner}}`, which injects it.',
       get: 'Read it with `get(\'{{service}}\')`.',
     },
   },
   create(context, file) {
-    // One missing name is one mistake, however often a function reads it.
-    const reported = new Map<Fn | undefined, Map<Owner, Set<string>>>()
-    for (const { node, service, owner } of serviceReadsOf(file)) {
-      const byOwner = reported.get(enclosingFunction(node)) ?? new Map<Owner, Set<string>>()
-      const services = byOwner.get(owner) ?? new Set()
-      if (services.has(service) || mayRead(file, owner, service) || hasFallback(file, node, service)) continue
-      reported.set(enclosingFunction(node), byOwner.set(owner, services.add(service)))
-
-      const data = { service }
-      if (node.type === 'MemberExpression' && isFeatureTest(node)) {
-        const get = `${file.textOf(node.object)}${node.optional ? '?.' : '.'}get('${service}')`
-        const isPlain = /^(?:Identifier|MemberExpression)$/.test(node.object.type)
-        context.report({ node, messageId: 'test', data, suggest: isPlain ? [{ messageId: 'get', data, fix: fixer => fixer.replaceText(node, get) }] : [] })
-      } else {
-        const fix = addToInject(file, owner, service)
-        context.report({ node, messageId: 'read', data, suggest: fix ? [{ messageId: 'inject', data, fix }] : [] })
-      }
+    for (const reads of groupReads(serviceReadsOf(file).filter(({ node }) => !isDeadOnCordis(file, node)))) {
+      const { node, service, owner } = reads[0]!
+      if (mayRead(file, owner, service) || hasFallback(file, node, service)) continue
+      const inner = innerContextWith(file, node, service)
+      const isOptional = reads.some(read => isFeatureTest(file, read.node)) || asksWithGet(file, node, service)
+      const remedy = inner ? 'inner' : isOptional ? 'get' : 'inject'
+      const nodes = reads.map(read => read.node)
+      const fix = inner ? readFrom(nodes, inner) : isOptional ? readWithGet(file, nodes, service) : addToInject(file, owner, service)
+      const data = { service, inner }
+      context.report({ node, messageId: isFeatureTest(file, node) ? 'test' : 'read', data, suggest: fix ? [{ messageId: remedy, data, fix }] : [] })
     }
   },
 })
 
-function isFeatureTest(node: Node): boolean {
-  const parent = parentOf(node)
-  if (memberOn(node)?.optional) return true
-  if (parent.type === 'UnaryExpression' || parent.type === 'BinaryExpression') return true
-  return parent.type === 'LogicalExpression' || ('test' in parent && parent.test === wrapped(node))
+/** One missing name is one mistake, however often a function reads it. */
+function groupReads(reads: ServiceRead[]): ServiceRead[][] {
+  const byFunction = new Map<Fn | undefined, ServiceRead[][]>()
+  for (const read of reads) {
+    const group = byFunction.get(enclosingFunction(read.node))?.find(([first]) => first!.service === read.service && first!.owner === read.owner)
+    if (group) group.push(read)
+    else pushTo(byFunction, enclosingFunction(read.node), [read])
+  }
+  return [...byFunction.values()].flat()
+}
+
+/** The parameter of an `inject` callback around the read that does have the service. */
+function innerContextWith(file: FileModel, node: Node, service: string): string | undefined {
+  const plugins = [...ancestorsOf(node)].filter(isFunction).flatMap(fn => pluginAt(file, fn) ?? [])
+  const plugin = plugins.find(({ mounts }) => mounts.some(({ dependencies }) => namesIn(file, dependencies)?.includes(service)))
+  return plugin && ownContextNameAt(file, plugin.node, node)
+}
+
+function asksWithGet(file: FileModel, node: Node, service: string): boolean {
+  const fn = enclosingFunction(node)
+  return !!fn && file.syntax.own(fn, 'CallExpression').some(call => receiverOf(call, 'get') && literalString(call.arguments[0]) === service)
 }
 
 /** A read in a `try`, in a function that also asks `get` for the service, works either way. */
 function hasFallback(file: FileModel, node: Node, service: string): boolean {
-  const fn = enclosingFunction(node)
-  return !!fn && [...ancestorsOf(node, fn)].some(({ type }) => type === 'TryStatement')
-    && file.syntax.callsNamed('get').some(call => literalString(call.arguments[0]) === service && enclosingFunction(call) === fn)
+  return [...ancestorsOf(node, enclosingFunction(node))].some(({ type }) => type === 'TryStatement') && asksWithGet(file, node, service)
 }

@@ -3,10 +3,12 @@ import { cordisCalls } from '../analysis/calls.js'
 import { createRule } from '../analysis/create-rule.js'
 import type { FileModel } from '../analysis/file-model.js'
 import { isLegacyEntry, namesIn } from '../analysis/inject.js'
-import { pluginsOf } from '../analysis/plugins.js'
+import { pluginAt, pluginsOf } from '../analysis/plugins.js'
 import { resolve } from '../analysis/resolve.js'
 import { exposeInject } from '../analysis/rewrites/inject-list.js'
+import { shapeOf } from '../analysis/shapes.js'
 import { holderIdentityOf, isWholeModule, slotsNamed, slotsOf, type Slot } from '../analysis/slots.js'
+import { importOf } from '../analysis/variables.js'
 
 export default createRule({
   meta: {
@@ -28,7 +30,10 @@ export default createRule({
       const node = resolve(file, list)
       if (node.type !== 'ObjectExpression' || !node.properties.some(property => isLegacyEntry(file, property))) continue
       const required = node.properties.find(property => keyOf(property) === 'required')
-      const isPlain = node.properties.every(property => isLegacyEntry(file, property)) && file.sourceCode.getCommentsInside(node).length === 0
+      // Dropping an optional service that the code reads as a member would make that read throw.
+      const optional = namesIn(file, node)?.filter(name => required?.type !== 'Property' || !namesIn(file, required.value)?.includes(name))
+      const isPlain = optional?.every(name => file.syntax.membersNamed(name).length === 0) && node.properties.every(property => isLegacyEntry(file, property))
+        && file.sourceCode.getCommentsInside(node).length === 0
       const text = required?.type === 'Property' ? file.textOf(required.value) : '[]'
       context.report({ node, messageId: 'legacy', suggest: isPlain ? [{ messageId: 'list', fix: fixer => fixer.replaceText(node, text) }] : [] })
     }
@@ -52,11 +57,20 @@ function injectListsOf(file: FileModel): Node[] {
   ].filter(list => list !== undefined)
 }
 
-function hidesInject(file: FileModel, { value }: Slot, named: Slot): boolean {
+/** Whether the default export certainly has no `inject`, in a module that is meant as a plugin. */
+function isPluginWithoutInject(file: FileModel, { value, site, holder }: Slot): boolean {
+  const source = site.type === 'ExportSpecifier' ? site.parent.source?.value : undefined
+  const imported = source ?? (value && importOf(file, value)?.module)
+  if (imported !== undefined) return !/\b[iI]nject\b|\bextends\s+(?!Service\b)|\bexport\s*(?:\*|\{[^}]*\}\s*from)/.test(file.package.moduleAt(imported)?.code ?? 'inject')
   const exported = value && resolve(file, value)
-  const isWhollyInSight = isFunction(exported) || (isClass(exported) && !file.textOf(exported).includes('@Inject'))
-    || (exported?.type === 'ObjectExpression' && exported.properties.every(property => keyOf(property) !== undefined))
-  if (!isWhollyInSight || slotsOf(file, holderIdentityOf(file, exported), 'inject').length > 0) return false
+  if (!exported || slotsOf(file, holderIdentityOf(file, exported), 'inject').length > 0) return false
+  const hasApply = [holder, exported].some(each => slotsOf(file, each, 'apply').length > 0)
+  if (exported.type === 'ObjectExpression') return hasApply && exported.properties.every(property => keyOf(property) !== undefined)
+  return (isFunction(exported) || isClass(exported)) && (hasApply || !!pluginAt(file, exported)) && !file.textOf(exported).includes('@Inject')
+}
+
+function hidesInject(file: FileModel, slot: Slot, named: Slot): boolean {
+  if ((named.value && shapeOf(file, named.value) === 'function') || !isPluginWithoutInject(file, slot)) return false
   if (namesIn(file, named.value)?.every(service => file.package.patchMayInject(service))) return false
   // A module that is imported as a whole, and mounted by hand, never meets the loader.
   return !file.package.aliasesOf('inject').some(({ name, importer }) => name.includes('.') || /\binject\b[^]*\binject\b/.test(importer.code) && !/export\s*\{[^}]*\bdefault\b/.test(importer.code))

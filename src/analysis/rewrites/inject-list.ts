@@ -1,5 +1,6 @@
 import { isBefore, isClass, isFunction, lastNameOf, type Node } from '../ast.js'
 import { lookUp } from '../bindings.js'
+import { cordisCalls } from '../calls.js'
 import { newlineAt, removeStatement, semicolonOf, type Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
 import type { Owner } from '../owners.js'
@@ -9,7 +10,8 @@ import { declarationOf, slotsOf, type Slot } from '../slots.js'
 
 export function addToInject(file: FileModel, owner: Owner, service: string): Rewrite | undefined {
   const plugin = owner.kind === 'plugin' || owner.kind === 'caller' ? pluginAt(file, owner.node) : undefined
-  if (!plugin) return undefined
+  // The service may come from a plugin that this one mounts, and it would then wait for its own child.
+  if (!plugin || cordisCalls(file, ['plugin']).some(mount => mount.owner === owner)) return undefined
   const lists = [...plugin.mounts.flatMap(({ dependencies }) => dependencies ?? []), ...plugin.holders.flatMap(holder => slotsOf(file, holder, 'inject')).flatMap(({ value }) => value ?? [])]
   const list = lists[0] && resolve(file, lists[0])
   if (list?.type === 'ArrayExpression') {
@@ -35,5 +37,5 @@ export function exposeInject(file: FileModel, { site, value, holder }: Slot, nam
   if (isClass(target) && !target.superClass?.type.startsWith('Call')) {
     return fixer => fixer.insertTextAfter(file.sourceCode.getFirstToken(target.body)!, `${newlineAt(file, target)}  static inject = inject;`)
   }
-  return target.type === 'ObjectExpression' ? fixer => fixer.insertTextAfter(file.sourceCode.getFirstToken(target)!, ' inject,') : undefined
+  return target.type === 'ObjectExpression' && slotsOf(file, target, 'apply').length > 0 ? fixer => fixer.insertTextAfter(file.sourceCode.getFirstToken(target)!, ' inject,') : undefined
 }

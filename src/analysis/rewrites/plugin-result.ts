@@ -18,11 +18,13 @@ export function registerResult(file: FileModel, fn: Fn, value: Node): Rewrite | 
     : wrapInArrow(fixer, value, `${context}.effect(`, ')')
 }
 
-/** Cordis then checks what the promise resolves to, so that must be a valid result. */
+/** Cordis then checks what the promise resolves to, so one that may give something invalid is awaited, not returned. */
 export function makeAsync(file: FileModel, fn: Fn): Rewrite | undefined {
-  const isValid = handoversOf(file, fn).every(({ value }) => [undefined, 'nothing', 'function'].includes(shapeOf(file, value, true)))
-  const isTyped = !!fn.returnType && !/^:\s*Promise</.test(file.textOf(fn.returnType))
-  return isValid && !isTyped ? fixer => fixer.insertTextBefore(fn, 'async ') : undefined
+  const [doubtful, ...others] = handoversOf(file, fn).filter(({ value }) => !['nothing', 'function'].includes(shapeOf(file, value, true) ?? ''))
+  const site = doubtful?.site
+  if (others.length > 0 || (fn.returnType && !/^:\s*Promise<void>$/.test(file.textOf(fn.returnType)))) return undefined
+  if (site && (stepsOf(fn).at(-1) !== site || parentOf(doubtful.value) !== site)) return undefined
+  return fixer => [fixer.insertTextBefore(fn, 'async '), ...site ? [fixer.replaceText(file.sourceCode.getFirstToken(site)!, 'await')] : []]
 }
 
 function hasNoEffect(file: FileModel, node: Node): boolean {

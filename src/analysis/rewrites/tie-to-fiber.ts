@@ -1,5 +1,5 @@
 import { contains, enclosingFunction, parentOf, stepsOf, wrapped, type Call, type Node } from '../ast.js'
-import { contextTextOf, needsItsFunction, wrapInArrow, type Rewrite } from '../edits.js'
+import { lifetimeContextAt, needsItsFunction, wrapInArrow, type Rewrite } from '../edits.js'
 import { bodiesByFunction, handoversOf } from '../effects.js'
 import type { FileModel } from '../file-model.js'
 import { valueOf } from '../values.js'
@@ -13,7 +13,7 @@ export function tieToFiber(file: FileModel, site: Node, registration: Call): Rew
     if (stepsOf(body.fn).at(-1) === statement && handoversOf(file, body.fn).length === 0) return fixer => fixer.insertTextBefore(statement, 'return ')
   }
   const passed = site.type === 'CallExpression' ? site.arguments.find(argument => valueOf(file, argument)?.kind === 'context') : undefined
-  const context = passed && site !== registration ? file.textOf(passed) : contextTextOf(file, registration, site)
+  const context = passed && site !== registration ? file.textOf(passed) : lifetimeContextAt(file, registration, site)
   const isSync = contains(site, registration) || valueOf(file, site)?.kind === 'disposer'
   if (!context || !isSync || needsItsFunction(file, wrapped(site)) || /^(?:VariableDeclarator|AssignmentExpression)$/.test(statement.type)) return undefined
   return fixer => wrapInArrow(fixer, site, `${context}.effect(`, ')')
