@@ -1,12 +1,15 @@
 // Whether a generator's yield takes a disposer off its Fiber's list, and whether it matters if it does not.
-import { ancestorsOf, argumentOf, enclosingFunction, isLoop, type Fn, type Node } from './ast.js'
+import { ancestorsOf, argumentOf, contains, enclosingFunction, isLoop, lastNameOf, receiverOf, rootOf, type Fn, type Node } from './ast.js'
+import { areExclusive } from './branches.js'
 import type { Disposer } from './cordis-values.js'
-import { functionsIn, handoversOf, type Body, type Handover } from './effects.js'
+import { functionsIn, generatorBodiesOf, generatorsOf, handoversOf, type Body, type Handover } from './effects.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { ancestorOwnersOf, areDistinct, type Owner } from './owners.js'
-import { functionOf, returnsOf } from './resolve.js'
+import { functionOf, resolve, returnsOf } from './resolve.js'
 import { commonShape, resultShapeOf } from './shapes.js'
+import { pushTo } from './syntax-index.js'
 import { disposerOf } from './values.js'
+import { variableOf } from './variables.js'
 import { wrapperOf } from './wrappers.js'
 
 export type Obstacle = 'async-generator' | 'plugin-body' | 'other-fiber'
@@ -36,16 +39,14 @@ function isAsyncCleanup(file: FileModel, value: Node, depth = 0): boolean | unde
   return shapes.includes('promise') || (shapes.includes(undefined) ? undefined : false)
 }
 
-const lastAsyncCleanupOf: Question<Fn, Handover | undefined> = question(undefined, (file, fn) => handoversOf(file, fn).findLast(({ value }) => isAsyncCleanup(file, value)))
+const asyncCleanupsOf: Question<Fn, Handover[]> = question([], (file, fn) => handoversOf(file, fn).filter(({ value }) => isAsyncCleanup(file, value)))
 
 /** Whether leaving the disposer on its Fiber's list changes what happens before what. */
 export function isOrderAtStake(file: FileModel, { fn }: Body, handover: Handover, disposer: Disposer): boolean {
   const { site, order } = handover
   const isRepeated = [...ancestorsOf(site, enclosingFunction(site))].some(isLoop)
-  // The arms of one `?:` exclude each other.
-  const isBeside = (other: Handover): boolean => other !== handover && (other.site !== site || (site.type === 'YieldExpression' && site.delegate))
-  const slow = lastAsyncCleanupOf(file, fn)
-  if (slow && (isRepeated || (slow.order > order && isBeside(slow)))) return true
+  const isBeside = (other: Handover): boolean => other !== handover && !(other.position === other.site && handover.position === site && areExclusive(other.value, handover.value))
+  if (asyncCleanupsOf(file, fn).findLast(slow => isRepeated || (slow.order > order && isBeside(slow)))) return true
   return takesTime(file, disposer, 0) === true && (isRepeated || handoversOf(file, fn).some(isBeside))
 }
 
@@ -58,4 +59,26 @@ const adoptedFibersOf: Question<Body, Map<Owner | undefined, number>> = question
 /** Whether the Fiber that holds the disposer is itself unloaded only by an earlier yield of this effect. */
 export function isHeldUntilLater(file: FileModel, body: Body, { order }: Handover, { owner }: Disposer): boolean {
   return [owner, ...ancestorOwnersOf(file, owner)].some(fiber => (adoptedFibersOf(file, body).get(fiber) ?? order) < order)
+}
+
+/** Once adopted, a disposer runs after every later yield, so one of those that waits for it would wait for ever. */
+export function isAwaitedLater(file: FileModel, { fn }: Body, { order }: Handover, target: Node): boolean {
+  const subject = variableOf(file, rootOf(target))
+  const mentionsSubject = (node: Node): boolean => !!subject?.reads.some(read => contains(node, read))
+  return handoversOf(file, fn).slice(order + 1).flatMap(({ value }) => functionsIn(file, value))
+    .flatMap(cleanup => [...returnsOf(file, cleanup), ...file.syntax.own(cleanup, 'AwaitExpression').map(({ argument }) => argument)])
+    .map(awaited => resolve(file, awaited))
+    .some(awaited => (awaited.type === 'NewExpression' || !!receiverOf(awaited, 'await') || lastNameOf(awaited) === 'inertia') && mentionsSubject(awaited))
+}
+
+/** The bodies that run each generator, directly or through `yield*`. */
+const driversOf: Question<void, Map<Fn | undefined, Body[]>> = question(new Map(), file => {
+  const drivers = new Map<Fn | undefined, Body[]>()
+  for (const body of generatorBodiesOf(file)) for (const generator of generatorsOf(file, body.fn)) pushTo(drivers, generator, body)
+  return drivers
+})
+
+/** A generator that two bodies share may have its yields adopted by one and not by the other. */
+export function isAdoptedByAll(file: FileModel, { site }: Handover, disposer: Disposer): boolean {
+  return driversOf(file).get(enclosingFunction(site))?.every(body => !obstacleTo(file, body, disposer)) ?? true
 }

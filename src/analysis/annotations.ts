@@ -1,6 +1,7 @@
 // Reads type annotations and JSDoc as syntax, for when no type checker runs.
 import { CORE_TYPES, type TypeKind } from '../cordis/api.js'
 import { familyOf, isCorePackage, packageNameOf, SCOPE_PACKAGE } from '../cordis/packages.js'
+import { escapeName } from '../project/code-text.js'
 import { ancestorsOf, isClass, isFunction, keyOf, lastNameOf, literalString, unwrap, type Node } from './ast.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { classOfThis, elementsByKey, resolve } from './resolve.js'
@@ -114,7 +115,7 @@ export function kindOfAnnotation(file: FileModel, node: Node): TypeKind | 'forei
 
 const kindOfJsDoc: Question<Node | undefined, TypeKind | 'foreign' | undefined> = question(undefined, (file, name) => {
   if (name?.type !== 'Identifier' || file.isTypeScript || !hasJsDoc(file)) return undefined
-  const tag = new RegExp(String.raw`@param\s*\{([^}]+)\}\s*\[?${name.name.replaceAll('$', '\\$')}(?![\w$.])`)
+  const tag = new RegExp(String.raw`@param\s*\{([^}]+)\}\s*\[?${escapeName(name.name)}(?![\w$.])`)
   let written = /@type\s*\{([^}]+)\}/.exec(commentsBefore(file, name.parent.type === 'VariableDeclarator' ? name.parent.parent : name))?.[1]
   for (const ancestor of isFunction(name.parent) ? ancestorsOf(name) : []) {
     if (written || /^(?:BlockStatement|Program|ClassBody|ObjectExpression)$/.test(ancestor.type)) break
@@ -122,6 +123,12 @@ const kindOfJsDoc: Question<Node | undefined, TypeKind | 'foreign' | undefined> 
   }
   return written === undefined ? undefined : kindOfJsDocType(file, written.trim(), name)
 })
+
+/** `[name]`, or a type with `=`, `?`, `undefined` or `null`. */
+export function isOptionalInJsDoc(file: FileModel, name: Node): boolean {
+  const written = escapeName(lastNameOf(name) ?? '')
+  return hasJsDoc(file) && new RegExp(String.raw`@param\s*\{(?:[^}]*\}\s*\[|[^}]*(?:[=?]|undefined|null)[^}]*\}\s*)${written}(?![\w$])`).test(file.sourceCode.text)
+}
 
 const hasJsDoc: Question<void, boolean> = question(false, file => /@(?:param|type)\b/.test(file.sourceCode.text))
 

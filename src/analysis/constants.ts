@@ -1,6 +1,6 @@
-import { literalString, type Node } from './ast.js'
+import { literalString, parentOf, type Node } from './ast.js'
 import type { FileModel } from './file-model.js'
-import { propertySources, resolve } from './resolve.js'
+import { assignedTarget, propertySources, resolve, usesOf } from './resolve.js'
 import { stringOfType } from './type-evidence.js'
 
 /** The string that an expression always is. */
@@ -22,6 +22,7 @@ export function constantTruth(file: FileModel, node: Node): boolean | undefined 
 /** Whether a key of a literal options object is set to something truthy. Undefined where that cannot be told. */
 export function optionOf(file: FileModel, options: Node, key: string): boolean | undefined {
   if (resolve(file, options).type !== 'ObjectExpression') return undefined
+  if (usesOf(file, resolve(file, options)).some(use => assignedTarget(file, parentOf(use)) === use)) return undefined
   const [source, ...others] = propertySources(file, options, key)
   if (!source) return false
   return source.kind === 'value' && others.length === 0 ? constantTruth(file, source.node) : undefined

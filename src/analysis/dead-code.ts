@@ -1,6 +1,7 @@
 // Plugins that also run on other hosts test for Cordis's methods. Their fallbacks never run on Cordis.
 import { TIMERS } from '../cordis/api.js'
 import { actionOf, ancestorsOf, contains, isBefore, isFunction, literalString, unwrap, type Node } from './ast.js'
+import { exits } from './branches.js'
 import { methodOf } from './calls.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { resolve } from './resolve.js'
@@ -33,11 +34,6 @@ const truthOf: Question<Node, boolean | undefined> = question(undefined, (file, 
 
 function negate(truth: boolean | undefined): boolean | undefined {
   return truth === undefined ? undefined : !truth
-}
-
-function exits(statement: Node): boolean {
-  const last = statement.type === 'BlockStatement' ? statement.body.at(-1) : statement
-  return last?.type === 'ReturnStatement' || last?.type === 'ThrowStatement'
 }
 
 /** The first statement of a block after which nothing runs. */

@@ -49,6 +49,13 @@ export function continuesStatement(file: FileModel, node: Node): boolean {
   return /^[([`+\-/]/.test(file.sourceCode.getTokenAfter(node)?.value ?? '')
 }
 
+/** The text for a new statement that follows `statement`. */
+export function statementAfter(file: FileModel, statement: Node, text: string): string {
+  const next = file.sourceCode.getTokenAfter(statement)
+  const sharesLine = next?.loc.start.line === statement.loc.end.line && next.value !== '}'
+  return `${newlineAt(file, statement)}${text}${sharesLine || continuesStatement(file, statement) ? ';' : semicolonOf(file)}`
+}
+
 const wordsOf: Question<void, Set<string>> = question(new Set(), file => new Set(file.sourceCode.text.match(/(?<![\w$.])[\w$]+/g)))
 
 /** A name that nothing in the file uses. */

@@ -12,7 +12,12 @@ import { calleeOf, functionOf } from './resolve.js'
 import { valueOf } from './values.js'
 import { importOf } from './variables.js'
 
-const PLUMBING = /^(?:forEach|map|pop|shift|splice|slice|reverse|toReversed|values|clear|all|allSettled)$/
+const PLUMBING = /^(?:forEach|map|pop|shift|splice|slice|reverse|toReversed|values|from|filter|clear|all|allSettled)$/
+
+/** A call that only walks or empties a collection. */
+export function isPlumbing(call: Call): boolean {
+  return !!objectOf(call.callee) && PLUMBING.test(lastNameOf(call.callee) ?? '')
+}
 
 /** Whether a value may have come from Cordis, or from code that was given a context, and so may end with the Fiber. */
 export function mayBeHeld(file: FileModel, node: Node): boolean {
@@ -55,8 +60,7 @@ export const doesOwnWork: Question<Fn, boolean> = question(false, (file, fn) => 
   return changesState || directCallsOf(file, fn).some(call => {
     const local = calleeOf(file, call)
     if (local) return doesOwnWork(file, local)
-    const isPlumbing = !!objectOf(call.callee) && PLUMBING.test(lastNameOf(call.callee) ?? '')
-    return !isLogging(call) && !isPlumbing && !mayCallHeld(file, call)
+    return !isLogging(call) && !isPlumbing(call) && !mayCallHeld(file, call)
   })
 })
 

@@ -1,5 +1,5 @@
 // Without types, the declaration of something imported from the same package is read from that file's text.
-import { signatureIn, type Signature } from '../project/code-text.js'
+import { methodIn, signatureIn, type Signature } from '../project/code-text.js'
 import { isLocal } from '../project/package-sources.js'
 import { declaredTypeOf, partsOf } from './annotations.js'
 import { lastNameOf, objectOf, type Call, type Node } from './ast.js'
@@ -26,11 +26,13 @@ function classReferenceOf(file: FileModel, instance: Node): Node | undefined {
   return factory?.returns.replace(/^Promise<(.*)>$/, '$1') === (cls && importOf(file, cls)?.keys[0]) ? cls : undefined
 }
 
-/** An imported function, or a method of an instance of an imported class. */
+/** An imported function, or a method of what an imported class or factory makes. */
 export function signatureOfImport(file: FileModel, callee: Node): Signature | undefined {
   const receiver = objectOf(callee)
   const method = lastNameOf(callee)
   const direct = signatureOfExport(file, callee)
   if (direct || !receiver || method === undefined) return direct
-  return signatureOfExport(file, classReferenceOf(file, receiver) ?? receiver, method)
+  const [origin, ...others] = originsOf(file, receiver)
+  const factory = origin?.type === 'CallExpression' && others.length === 0 ? signatureOfExport(file, origin.callee) : undefined
+  return signatureOfExport(file, classReferenceOf(file, receiver) ?? receiver, method) ?? (factory && methodIn(factory.body, method))
 }

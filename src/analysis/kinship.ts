@@ -3,13 +3,13 @@ import { argumentOf, contains, keyOf, lastNameOf, memberOn, objectOf, parentOf, 
 import { cordisCalls } from './calls.js'
 import type { FileModel } from './file-model.js'
 import { carriersOf } from './flow.js'
-import { isSameReference } from './identity.js'
+import { identityOf, isSameReference } from './identity.js'
 import { originsOf } from './origins.js'
 import { ancestorOwnersOf, areDistinct, isWithin, type Owner } from './owners.js'
 import { pluginRunning } from './plugins.js'
 import { resolve } from './resolve.js'
 import { isCreateScope, valueOf } from './values.js'
-import { onlySourceOf } from './variables.js'
+import { importOf, onlySourceOf } from './variables.js'
 
 export interface Kinship {
   call: Call
@@ -35,12 +35,21 @@ function isInPlainSight(file: FileModel, owner: Owner): boolean {
   return [owner, ...ancestorOwnersOf(file, owner)].every(({ kind }) => kind !== 'opaque' && kind !== 'caller')
 }
 
+/** The `createScope` call behind `scopeOf(scope.ctx)`. */
+function scopeCallOf(file: FileModel, key: Node): Call | undefined {
+  const lookup = resolve(file, key)
+  const context = lookup.type === 'CallExpression' && importOf(file, lookup.callee)?.keys.join() === 'scopeOf' ? argumentOf(lookup, 0) : undefined
+  const owner = context && valueOf(file, context)?.owner
+  return owner?.kind === 'child' && isCreateScope(file, owner.node) ? owner.node : undefined
+}
+
 function scopeKinships(file: FileModel): Kinship[] {
   const calls = file.syntax.callsNamed('createScope').filter(call => call.arguments.length > 1 && isCreateScope(file, call))
+  const callsByKey = new Map(calls.map(call => [identityOf(file, call.arguments[1]!), call]))
   return calls.flatMap(call => {
     const option = optionNamed(file, argumentOf(call, 2), 'parent')
     const contextNode = argumentOf(call, 0)
-    const parentCall = option && calls.find(other => other !== call && isSameReference(file, other.arguments[1]!, option.value))
+    const parentCall = option && (callsByKey.get(identityOf(file, option.value)) ?? scopeCallOf(file, option.value))
     const [parent, child] = [parentCall && valueOf(file, parentCall)?.owner, valueOf(file, call)?.owner]
     if (!option || !contextNode || !parentCall || !parent || child?.kind !== 'child') return []
     const declarator = parentOf(parentCall)

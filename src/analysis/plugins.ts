@@ -152,10 +152,15 @@ function contextUseOf(file: FileModel, node: Fn | Class): 'unlike' | 'reads-othe
   if (parameter && parameter.type !== 'Identifier') return 'unlike'
   const variable = parameter && variableOf(file, parameter)
   const reads = variable ? variable.reads.flatMap(read => usesOf(file, read)) : []
+  // A config is data. What is called is the `next` of a middleware, or an object to work on.
+  const config = fn && parametersOf(fn)[1]
+  const configReads = (config && variableOf(file, config)?.reads) ?? []
+  if (configReads.some(callOf)) return 'unlike'
   if (reads.some(read => callsContextMethod(file, read))) return 'calls'
   if (reads.some(read => callOf(read) ?? isTreatedAsData(read))) return 'unlike'
   const keys = reads.flatMap(read => memberOn(read) ?? []).map(keyOf)
-  return keys.length === 0 ? 'silent' : keys.some(key => isContextMember(file, key) && key !== 'get' && key !== 'set') ? 'reads' : 'reads-others'
+  if (keys.length === 0) return configReads.some(read => memberOn(read) && callOf(memberOn(read)!)) ? 'reads-others' : 'silent'
+  return keys.some(key => isContextMember(file, key) && key !== 'get' && key !== 'set') ? 'reads' : 'reads-others'
 }
 
 function isTreatedAsData(read: Node): boolean {

@@ -1,5 +1,5 @@
 // Tells calls that end something from calls that start something.
-import { actionOf, contains, enclosingFunction, isBefore, isFunction, lastNameOf, objectOf, receiverOf, rootOf, stepsOf, unwrap, type Call, type Fn, type Node } from './ast.js'
+import { actionOf, contains, enclosingFunction, isBefore, isFunction, isNullish, lastNameOf, objectOf, receiverOf, rootOf, stepsOf, unwrap, type Call, type Fn, type Node } from './ast.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { identityOf, isSameReference, type Identity } from './identity.js'
 import { calleeOf, functionOf, resolve } from './resolve.js'
@@ -87,11 +87,11 @@ function guardedBy(file: FileModel, test: Node, releases: Call[] | undefined): C
 
 /** `if (timer) clearInterval(timer)` only asks whether there is something to release. */
 export function onlyAsksFor(file: FileModel, test: Node, release: Call): boolean {
-  const subjectsOf = (node: Node): Identity[] => file.syntax.within(node, 'Identifier', 'MemberExpression')
-    .filter(each => each.type === 'Identifier' ? variableOf(file, each)?.reads.includes(each) : each.object.type === 'ThisExpression')
-    .map(each => variableOf(file, each) ?? identityOf(file, each))
-  const [tested, used] = [subjectsOf(test), subjectsOf(release)]
-  return tested.length > 0 && tested.every(subject => used.includes(subject))
+  const node = unwrap(test)
+  const sides = node.type === 'BinaryExpression' && node.operator.startsWith('!=') ? [node.left, node.right].filter(side => !isNullish(side)) : [node]
+  const keyOfSubject = (subject: Node): Identity => variableOf(file, unwrap(subject)) ?? identityOf(file, subject)
+  const subjects = [release.callee, objectOf(release.callee) ?? release, ...release.arguments].map(keyOfSubject)
+  return sides.length === 1 && subjects.includes(keyOfSubject(sides[0]!))
 }
 
 function releasesInAll(file: FileModel, steps: (Node | null)[]): Call[] | undefined {

@@ -6,13 +6,13 @@ import { constantString } from './constants.js'
 import { declaredKindOf, isUsedAsContext } from './context-evidence.js'
 import { callValue, disposerOfFiber, isKnownService, memberValue, type Disposer, type Value } from './cordis-values.js'
 import { question, type FileModel, type Question } from './file-model.js'
-import { alternativesOf, nodesOfSource, resultsOf, sourcesOfReference } from './origins.js'
+import { alternativesOf, nodesOfSource, originsOf, resultsOf, sourcesOfReference } from './origins.js'
 import { internOwner, opaqueOwner } from './owners.js'
 import { pluginRunning } from './plugins.js'
 import { resolve } from './resolve.js'
 import { ownerOfThis } from './service-classes.js'
 import { coreClassOfType, kindOfType } from './type-evidence.js'
-import { importOf, type Source } from './variables.js'
+import { importOf, onlySourceOf, type Source } from './variables.js'
 
 const SCOPE_MODULES = [SCOPE_PACKAGE, 'eslint-plugin-cordis/runtime-shim']
 
@@ -86,8 +86,15 @@ function valueOfCall(file: FileModel, call: Call): Value | undefined {
 function propertyValue(file: FileModel, object: Value | undefined, key: string, objectNode: Node): Value | undefined {
   if (object && object.kind !== 'service') return memberValue(file, object, key)
   // Only a Scope has a member of this name, unless the object is plainly something else.
-  if (key === 'rawDispose' && !isMadeHere(file, objectNode) && declaredKindOf(file, objectNode) !== 'foreign') return disposerOfFiber(file, opaqueOwner(file, objectNode))
+  if (key === 'rawDispose' && mayBeScope(file, objectNode)) return disposerOfFiber(file, opaqueOwner(file, objectNode))
   return object && memberValue(file, object, key)
+}
+
+function mayBeScope(file: FileModel, node: Node): boolean {
+  const source = onlySourceOf(file, resolve(file, node))
+  const passed = source?.kind === 'parameter' && source.keys.length === 0 ? argumentsFor(file, source.fn, source.index) : []
+  const isOther = (origin: Node): boolean => origin.type === 'NewExpression' || isMadeHere(file, origin)
+  return ![node, ...passed].some(each => each && originsOf(file, each).some(isOther)) && declaredKindOf(file, node) !== 'foreign'
 }
 
 function valueOfReference(file: FileModel, node: Node): Value | undefined {

@@ -1,5 +1,5 @@
 // Functions that call a disposer which a Fiber holds. To Cordis they are other functions.
-import { declaredTypeOf } from './annotations.js'
+import { declaredTypeOf, isOptionalInJsDoc } from './annotations.js'
 import { actionOf, contains, isFunction, isWriteTarget, keyOf, objectOf, receiverOf, rootOf, stepsOf, unwrap, type Call, type Fn, type Node } from './ast.js'
 import { disposerOfFiber, type Disposer } from './cordis-values.js'
 import { effectBodiesOf, handoversOf } from './effects.js'
@@ -29,7 +29,7 @@ export interface Wrapper {
   onlyForwards: boolean
 }
 
-function forwardTo(file: FileModel, expression: Node, call?: Call): Forward | undefined {
+export function forwardTo(file: FileModel, expression: Node, call?: Call): Forward | undefined {
   const target = unwrap(expression)
   const value = valueOf(file, target)
   if (value?.kind === 'disposer') return value.isExact && value.origin !== 'untied' ? { target, disposer: value, exactText: file.textOf(target), call } : undefined
@@ -42,7 +42,7 @@ function forwardTo(file: FileModel, expression: Node, call?: Call): Forward | un
 /** A disposer that is made during the cleanup itself has no place in the order. */
 function isMadeWithin(file: FileModel, fn: Fn, { target, disposer }: Forward): boolean {
   return (!!disposer.call && contains(fn, disposer.call))
-    || originsOf(file, rootOf(target)).some(origin => /^(?:Call|New)Expression$/.test(origin.type) && contains(fn, origin))
+    || originsOf(file, rootOf(target)).some(origin => /^(?:Call|New)Expression$/.test(origin.type) && contains(fn, origin) && !receiverOf(origin, 'get', 'at'))
 }
 
 function forwardsOf(file: FileModel, fn: Fn, depth: number): Forward[] {
@@ -88,7 +88,7 @@ function isOptional(file: FileModel, name: Node): boolean {
   const made = resolve(file, name)
   const written = declaredTypeOf(file, name)
   return made.type === 'ConditionalExpression' || made.type === 'LogicalExpression' || made.parent?.type === 'ChainExpression'
-    || (!!written && written.type === 'TSUnionType')
+    || written?.type === 'TSUnionType' || isOptionalInJsDoc(file, name)
 }
 
 const isEverAssigned: Question<string, boolean> = question(true, (file, key) => file.syntax.membersNamed(key).some(isWriteTarget))

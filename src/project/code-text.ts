@@ -64,8 +64,14 @@ export function signatureIn(code: string, exported: string, method?: string): Si
   const head = new RegExp(`${declaration('class')}[^{]*\\{`).exec(code)
   const end = head && bracketed(code, head.index + head[0].length - 1)?.end
   if (!head || !end) return undefined
-  const member = new RegExp(String.raw`^[ \t]*(?:(?:public|override|static|async)\s+)*${escapeName(method)}\s*(?:=\s*(?:async\s*)?)?\((?=[^;]*?\)\s*(?::[^;{]+)?(?:=>\s*)?\{)`, 'm')
-  return signatureAt(code.slice(head.index + head[0].length, end), member)
+  return methodIn(code.slice(head.index + head[0].length, end), method)
+}
+
+/** The one method or inner function of this name in the body of a class or a factory. */
+export function methodIn(body: string, method: string): Signature | undefined {
+  const name = escapeName(method)
+  const member = new RegExp(String.raw`^[ \t]*(?:(?:public|override|static|async|function|const)\s+)*${name}\s*(?:[=:]\s*(?:async\s*)?)?\((?=[^;()]*(?:\([^()]*\)[^;()]*)*\)\s*(?::[^;{]+)?(?:=>\s*)?\{)`, 'gm')
+  return body.match(member)?.length === 1 ? signatureAt(body, new RegExp(member.source, 'm')) : undefined
 }
 
 function signatureAt(code: string, head: RegExp): Signature | undefined {

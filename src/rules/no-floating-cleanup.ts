@@ -1,16 +1,17 @@
-import { isBefore, lastNameOf, objectOf, receiverOf, unwrap, type Call, type Fn } from '../analysis/ast.js'
+import { argumentOf, isBefore, isFunction, receiverOf, unwrap, type Call, type Fn } from '../analysis/ast.js'
 import { methodOf } from '../analysis/calls.js'
 import { createRule } from '../analysis/create-rule.js'
 import { labelOf } from '../analysis/edits.js'
 import { cleanupsOf, type Body } from '../analysis/effects.js'
 import type { FileModel } from '../analysis/file-model.js'
 import { directCallsOf, isDropped } from '../analysis/flow.js'
-import { mayCallHeld } from '../analysis/held-cleanups.js'
+import { doesOwnWork, isPlumbing, mayCallHeld } from '../analysis/held-cleanups.js'
 import { areDistinct, isWithin } from '../analysis/owners.js'
 import { calleeOf } from '../analysis/resolve.js'
 import { awaitInCleanup } from '../analysis/rewrites/await-in-cleanup.js'
 import { shapeOf, suspends } from '../analysis/shapes.js'
 import { disposerOf } from '../analysis/values.js'
+import { platformNameOf } from '../analysis/variables.js'
 
 export default createRule({
   meta: {
@@ -28,7 +29,7 @@ export default createRule({
       for (const call of directCallsOf(file, fn)) {
         const start = startOfChain(call)
         if (!start || !isDropped(file, call) || !startsAsyncWork(file, body, start, start !== call) || waitsOtherwise(file, fn, call)) continue
-        const fix = awaitInCleanup(file, fn, call)
+        const fix = receiverOf(call, 'forEach', 'map') ? undefined : awaitInCleanup(file, fn, call)
         context.report({ node: call, messageId: 'floating', data: { call: labelOf(file, start) }, suggest: fix ? [{ messageId: 'wait', fix }] : [] })
       }
     }
@@ -47,10 +48,13 @@ function startsAsyncWork(file: FileModel, body: Body, call: Call, isChained: boo
   if (held?.unloads) return areDistinct(file, held.owner, body.owner) && !isWithin(file, held.owner, body.owner) && !isWithin(file, body.owner, held.owner)
   const local = calleeOf(file, call)
   if (local) return suspends(file, local) && !directCallsOf(file, local).every(inner => mayCallHeld(file, inner))
-  if (objectOf(call.callee) && lastNameOf(objectOf(call.callee)!) === 'Promise') {
-    return file.syntax.within(call, 'CallExpression').some(inner => inner !== call && !mayCallHeld(file, inner) && shapeOf(file, inner) === 'promise')
+  if (/^Promise\.(?:all|allSettled|race|any)$/.test(platformNameOf(file, call.callee) ?? '')) {
+    return file.syntax.within(call, 'CallExpression').some(inner => inner !== call && !isPlumbing(inner) && !mayCallHeld(file, inner))
   }
-  return !methodOf(file, call) && !mayCallHeld(file, call) && (isChained || shapeOf(file, call) === 'promise')
+  const callback = receiverOf(call, 'forEach', 'map') && argumentOf(call, 0)
+  if (callback && isFunction(callback)) return callback.async && suspends(file, callback) && doesOwnWork(file, callback)
+  const method = methodOf(file, call)
+  return method ? ['parallel', 'serial'].includes(method.name) : !mayCallHeld(file, call) && (isChained || shapeOf(file, call) === 'promise')
 }
 
 /** `void worker.cancel(); await this.done` waits by another way. */

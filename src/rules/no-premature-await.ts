@@ -1,12 +1,13 @@
-import { argumentOf, isBefore, objectOf, parentOf, unwrap, wrapped, type Call, type Node } from '../analysis/ast.js'
+import { argumentOf, enclosingFunction, isBefore, objectOf, parentOf, receiverOf, unwrap, wrapped, type Call, type Node } from '../analysis/ast.js'
 import { cordisCalls } from '../analysis/calls.js'
 import { createRule } from '../analysis/create-rule.js'
-import { labelOf, newlineAt, semicolonOf, standsInBlock, type Fixer } from '../analysis/edits.js'
+import { labelOf, standsInBlock, statementAfter, type Fixer } from '../analysis/edits.js'
 import { handoversOf } from '../analysis/effects.js'
 import type { FileModel } from '../analysis/file-model.js'
-import { invocationsOfValue, waiterOn } from '../analysis/flow.js'
+import { invocationsOfValue, isDropped, waiterOn } from '../analysis/flow.js'
 import { isSameReference } from '../analysis/identity.js'
-import { functionOf, resolve } from '../analysis/resolve.js'
+import { functionOf, resolve, usesOf } from '../analysis/resolve.js'
+import { pluginSettingUp } from '../analysis/set-up.js'
 import { shapeOf } from '../analysis/shapes.js'
 import { valueOf } from '../analysis/values.js'
 
@@ -34,16 +35,18 @@ export default createRule({
       const suggest = wrapped(node) === node ? [{ messageId: 'call' as const, fix: (fixer: Fixer) => fixer.insertTextAfter(node, '()') }] : []
       context.report({ node, messageId: 'uncalled', data: { name: labelOf(file, node) }, suggest })
     }
-    for (const { call, name } of cordisCalls(file, ['emit', 'update'], each => !!waiterOn(file, each))) {
+    for (const { call, name, owner } of cordisCalls(file, ['emit', 'update'], each => !isDropped(file, each) && usesOf(file, each).some(use => waiterOn(file, use)))) {
       const callee = unwrap(call.callee)
       const receiver = objectOf(callee)
       if (name === 'emit') {
         const key = callee.type === 'MemberExpression' && !callee.computed ? callee.property : undefined
         context.report({ node: call, messageId: 'emit', suggest: key ? [{ messageId: 'parallel', fix: fixer => fixer.replaceText(key, 'parallel') }] : [] })
       } else if (receiver && file.runsOnly('early-update') && !waitsForRestart(file, call, receiver)) {
+        // A plugin that waited for its own restart during set-up would never finish either.
+        if (owner.node === pluginSettingUp(file, call)?.node) continue
         const isOnCordis4 = file.runsOnly('cordis-4')
         const statement = parentOf(parentOf(call))
-        const wait = `${newlineAt(file, statement)}await ${file.textOf(receiver)}.await()${semicolonOf(file)}`
+        const wait = statementAfter(file, statement, `await ${file.textOf(receiver)}.await()`)
         const canAppend = isOnCordis4 && statement.type === 'ExpressionStatement' && standsInBlock(statement) && /^[\w$.#]+$/.test(file.textOf(receiver))
         context.report({
           node: call,
@@ -69,6 +72,10 @@ function isUncalledDisposer(file: FileModel, node: Node): boolean {
 }
 
 function waitsForRestart(file: FileModel, update: Call, fiber: Node): boolean {
-  const awaited = [...file.syntax.callsNamed('await').map(call => objectOf(call.callee)), ...file.syntax.all('AwaitExpression').map(({ argument }) => argument)]
-  return awaited.some(node => node && isBefore(update, node) && isSameReference(file, node, fiber))
+  const waits = file.syntax.within(enclosingFunction(update) ?? file.sourceCode.ast, 'CallExpression', 'AwaitExpression').filter(node => isBefore(update, node))
+  return waits.some(node => {
+    if (node.type === 'CallExpression') return !!receiverOf(node, 'await')
+    const awaited = unwrap(node.argument)
+    return (awaited.type === 'CallExpression' ? awaited.arguments : [awaited]).some(each => isSameReference(file, each, fiber))
+  })
 }

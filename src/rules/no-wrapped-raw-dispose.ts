@@ -1,8 +1,8 @@
-import { isHeldUntilLater, isOrderAtStake, obstacleTo } from '../analysis/adoption.js'
+import { isAdoptedByAll, isAwaitedLater, isHeldUntilLater, isOrderAtStake, obstacleTo } from '../analysis/adoption.js'
 import { actionOf, contains, isFunction, stepsOf, unwrap } from '../analysis/ast.js'
 import { createRule } from '../analysis/create-rule.js'
 import { labelOf, removeIfOnlyUse, replaceKeepingComments, type Fix, type Fixer } from '../analysis/edits.js'
-import { bodiesByFunction, generatorBodiesOf, handoversOf, type Body, type Handover } from '../analysis/effects.js'
+import { generatorBodiesOf, handoversOf, type Body, type Handover } from '../analysis/effects.js'
 import type { FileModel } from '../analysis/file-model.js'
 import { splitWrapper } from '../analysis/rewrites/split-wrapper.js'
 import { isReadableAt, isYieldedExactly, mayNeedThis, wrapperOf, type Forward, type Wrapper } from '../analysis/wrappers.js'
@@ -35,9 +35,9 @@ export default createRule({
           context.report({ node: value, messageId: 'unadoptable', data })
           continue
         }
-        const isReadable = isReadableAt(file, forward, site)
+        const isReadable = isReadableAt(file, forward, site) && !isAwaitedLater(file, body, handover, forward.target)
         const yieldExact = (fixer: Fixer): Fix[] => [...removeIfOnlyUse(file, fixer, value), ...replaceKeepingComments(file, fixer, value, forward.exactText!, forward.target)]
-        const isSafe = isReadable && wrapper.onlyForwards && !mayNeedThis(file, forward) && isOnlyDrivenHere(file, body)
+        const isSafe = isReadable && wrapper.onlyForwards && !mayNeedThis(file, forward) && isAdoptedByAll(file, handover, forward.disposer)
         const split = isReadable && !wrapper.onlyForwards && wrapper.node === unwrap(value) ? splitWrapper(file, site, wrapper, forward) : undefined
         context.report({
           node: value,
@@ -59,9 +59,4 @@ function races(file: FileModel, body: Body, handover: Handover, wrapper: Wrapper
   const isPlainStep = !isFunction(wrapper.node) || wrapper.onlyForwards || stepsOf(wrapper.node).some(step => actionOf(step) === call)
   const obstacle = obstacleTo(file, body, disposer)
   return (isPlainStep && (!obstacle || obstacle === 'async-generator')) || isOrderAtStake(file, body, handover, disposer)
-}
-
-/** A generator that two bodies share may be adopted by one and not by the other. */
-function isOnlyDrivenHere(file: FileModel, body: Body): boolean {
-  return bodiesByFunction(file).get(body.fn)!.every(other => other.owner === body.owner && other.kind === body.kind)
 }

@@ -1,12 +1,13 @@
-import { branchesOf, callTaking, memberOn, type Fn } from '../analysis/ast.js'
+import { branchesOf, callTaking, memberOn, parentOf, type Fn } from '../analysis/ast.js'
 import { methodOf } from '../analysis/calls.js'
 import { createRule } from '../analysis/create-rule.js'
 import { labelOf, removeIfOnlyUse, replaceKeepingComments } from '../analysis/edits.js'
 import type { FileModel } from '../analysis/file-model.js'
 import { isDropped } from '../analysis/flow.js'
+import { areDistinct } from '../analysis/owners.js'
 import { pluginRunning } from '../analysis/plugins.js'
 import { functionOf, returnsOf, usesOf } from '../analysis/resolve.js'
-import { isReadableAt, mayNeedThis, wrapperOf } from '../analysis/wrappers.js'
+import { isReadableAt, mayNeedThis, wrapperOf, type Forward } from '../analysis/wrappers.js'
 
 export default createRule({
   meta: {
@@ -31,7 +32,7 @@ export default createRule({
           const wrapper = mayWrap ? wrapperOf(file, node) : undefined
           const forward = wrapper?.onlyForwards ? wrapper.forwards[0]! : undefined
           // A function with members of its own is a handle, and more than a wrapper.
-          if (!forward || !handsOut(file, fn) || !isReadableAt(file, forward, node) || (inner && usesOf(file, inner).some(memberOn))) continue
+          if (!forward || !handsOut(file, fn, forward) || !isReadableAt(file, forward, node) || (inner && usesOf(file, inner).some(memberOn))) continue
           const dropsPromise = !!forward.call && isDropped(file, forward.call)
           // Cordis 3 has no order to lose.
           if (!file.runsOnly('cordis-4') && !(dropsPromise && forward.disposer.origin === 'effect')) continue
@@ -40,7 +41,7 @@ export default createRule({
             node,
             messageId: dropsPromise && forward.disposer.origin !== 'listener' ? 'dropsPromise' : 'wrapper',
             data,
-            suggest: mayNeedThis(file, forward) ? [] : [{
+            suggest: mayNeedThis(file, forward) || !acceptsAnyDisposer(file, fn) ? [] : [{
               messageId: 'returnExact',
               data,
               fix: fixer => [...removeIfOnlyUse(file, fixer, node), ...replaceKeepingComments(file, fixer, node, data.exact, forward.target)],
@@ -53,7 +54,14 @@ export default createRule({
 })
 
 /** Nothing composes what a plugin returns, or what a callback of React or another library returns. */
-function handsOut(file: FileModel, fn: Fn): boolean {
+function handsOut(file: FileModel, fn: Fn, { disposer }: Forward): boolean {
   const taker = callTaking(fn)
-  return taker ? methodOf(file, taker)?.name === 'effect' : !pluginRunning(file, fn)
+  if (!taker) return parentOf(fn).type !== 'NewExpression' && !pluginRunning(file, fn)
+  const method = methodOf(file, taker)
+  return method?.name === 'effect' && !areDistinct(file, method.owner, disposer.owner)
+}
+
+/** Any disposer fits `() => void`; a narrower return type may be the reason for the wrapper. */
+function acceptsAnyDisposer(file: FileModel, fn: Fn): boolean {
+  return !fn.returnType || /^:\s*\(\)\s*=>\s*(?:void|unknown)$/.test(file.textOf(fn.returnType))
 }

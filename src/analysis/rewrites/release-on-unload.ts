@@ -1,5 +1,5 @@
 import { argumentOf, enclosingFunction, isFunction, objectOf, parentOf, unwrap } from '../ast.js'
-import { continuesStatement, freshName, newlineAt, ownContextNameAt, semicolonOf, standsInBlock, type Rewrite } from '../edits.js'
+import { freshName, newlineAt, ownContextNameAt, semicolonOf, standsInBlock, statementAfter, type Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
 import type { Resource } from '../resources.js'
 import { pluginSettingUp } from '../set-up.js'
@@ -13,8 +13,7 @@ export function releaseOnUnload(file: FileModel, { kind, call, remover }: Resour
   const statement = parent.type === 'VariableDeclarator' ? parent.parent : parent
   if (!context || !/^(?:ExpressionStatement|VariableDeclaration)$/.test(statement.type) || !standsInBlock(statement)) return undefined
   const [end, newline] = [semicolonOf(file), newlineAt(file, statement)]
-  const closing = continuesStatement(file, statement) ? ';' : end
-  const effect = (release: string): string => `${newline}${context}.effect(() => () => { ${release} })${closing}`
+  const effect = (release: string): string => statementAfter(file, statement, `${context}.effect(() => () => { ${release} })`)
 
   if (kind === 'listener') {
     const [event, listener, options] = call.arguments

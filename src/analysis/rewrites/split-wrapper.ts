@@ -1,5 +1,5 @@
 import { actionOf, isFunction, stepsOf, type Node } from '../ast.js'
-import { continuesStatement, newlineAt, removeStatement, semicolonOf, standsInBlock, type Rewrite } from '../edits.js'
+import { newlineAt, removeStatement, semicolonOf, standsInBlock, statementAfter, type Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
 import type { Forward, Wrapper } from '../wrappers.js'
 
@@ -12,11 +12,10 @@ export function splitWrapper(file: FileModel, site: Node, { node: fn }: Wrapper,
   if (!step || steps.length < 2 || forward.call?.arguments.length !== 0) return undefined
   // An early exit would have skipped the disposer, which a yield of its own cannot do.
   if (file.syntax.own(fn, 'ReturnStatement').some(exit => exit !== steps.at(-1))) return undefined
-  const exact = `yield ${forward.exactText}${semicolonOf(file)}`
-  const newline = newlineAt(file, statement)
+  const exact = `yield ${forward.exactText}`
   // Disposers run in reverse, so what the cleanup did last is yielded first.
   return fixer => [
-    step === steps.at(-1) ? fixer.insertTextBefore(statement, exact + newline) : fixer.insertTextAfter(statement, `${newline}${exact}${continuesStatement(file, statement) && !exact.endsWith(';') ? ';' : ''}`),
+    step === steps.at(-1) ? fixer.insertTextBefore(statement, exact + semicolonOf(file) + newlineAt(file, statement)) : fixer.insertTextAfter(statement, statementAfter(file, statement, exact)),
     removeStatement(file, fixer, step),
   ]
 }

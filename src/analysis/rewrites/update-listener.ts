@@ -1,7 +1,9 @@
 // The two remedies for a prepended `internal/update` listener.
-import { argumentOf, callOf, callTaking, enclosingFunction, isFunction, parametersOf, parentOf, returnerOf, type Call, type Fn, type Node } from '../ast.js'
+import { declaredTypeOf } from '../annotations.js'
+import { argumentOf, callOf, callTaking, enclosingFunction, isFunction, objectOf, parametersOf, parentOf, returnerOf, type Call, type Fn, type Node } from '../ast.js'
 import { lookUp } from '../bindings.js'
 import { methodOf } from '../calls.js'
+import { declaredKindOf } from '../context-evidence.js'
 import { contextTextOf, freshName, needsItsFunction, newlineAt, semicolonOf, standsInBlock, statementOf, type Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
 import { variableOf } from '../variables.js'
@@ -62,7 +64,10 @@ export function listenGlobally(file: FileModel, call: Call): Rewrite | undefined
   const rest = !fn ? `${newline}  return Reflect.apply(${textOf(listener)}, this, arguments)${end}${newline}`
     : fn.body.type !== 'BlockStatement' ? `${newline}  return ${textOf(fn.body)}${end}${newline}`
       : textOf(fn.body).slice(1, -1).replace(/^[ \t]*(\S.*?)[ \t]*$/, (_, line: string) => `${newline}  ${line}${newline}`).replace(/^[ \t]*(?=\S)/, `${newline}  `).replace(/^(?=\s*[([`])/, end ? '' : ';')
-  const head = `${fn?.async ? 'async ' : ''}function ${fn?.id?.name ?? ''}(${fn?.params.map(parameter => file.textOf(parameter)).join(', ') ?? ''})`
+  const parameters = fn?.params.map(parameter => file.textOf(parameter)) ?? []
+  const receiver = objectOf(call.callee) ?? call
+  const isUntyped = file.isTypeScript && declaredTypeOf(file, receiver) !== undefined && !declaredKindOf(file, receiver) && !parameters[0]?.startsWith('this')
+  const head = `${fn?.async ? 'async ' : ''}function ${fn?.id?.name ?? ''}(${[...isUntyped ? ['this: any'] : [], ...parameters].join(', ')})`
   return fixer => [
     fixer.insertTextBefore(statement, `${self ? `const ${self} = this${end}${newline}` : ''}${off ? `const ${off} = ` : ''}`),
     // Only the context's own `on` gives the listener's `this` a type.

@@ -1,9 +1,23 @@
-import { contains, enclosingFunction, type Node, type NodeOf } from '../ast.js'
-import { continuesStatement, newlineAt, semicolonOf, standsInBlock, type Rewrite } from '../edits.js'
+import { actionOf, contains, enclosingFunction, type Node, type NodeOf } from '../ast.js'
+import { continuesStatement, newlineAt, semicolonOf, standsInBlock, statementAfter, type Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
+import { shapeOf } from '../shapes.js'
+import { forwardTo, isReadableAt, mayNeedThis } from '../wrappers.js'
 
 function ownNodes(file: FileModel, block: Node, ...types: ('AwaitExpression' | 'ReturnStatement' | 'BreakStatement' | 'ContinueStatement')[]): Node[] {
   return file.syntax.own(enclosingFunction(block)!, ...types).filter(node => contains(block, node))
+}
+
+/** A single call is handed over so that Cordis can adopt it or wait for it. */
+function disposerTextOf(file: FileModel, statement: NodeOf<'TryStatement'>): string {
+  const finalizer = statement.finalizer!
+  const [step, ...others] = finalizer.body
+  const call = step && others.length === 0 && file.sourceCode.getCommentsInside(finalizer).length === 0 ? actionOf(step) : undefined
+  const forward = call?.type === 'CallExpression' && call.arguments.length === 0 ? forwardTo(file, call.callee, call) : undefined
+  if (forward && isReadableAt(file, forward, statement) && !mayNeedThis(file, forward)) return forward.exactText!
+  const isAsync = ownNodes(file, finalizer, 'AwaitExpression').length > 0 || /\bfor\s+await\b/.test(file.textOf(finalizer))
+  if (call && !isAsync && shapeOf(file, call) === 'promise') return `() => ${file.textOf(call)}`
+  return `${isAsync ? 'async ' : ''}() => ${file.textOf(finalizer)}`
 }
 
 /** Yields the `finally` block first, so that it runs last, as it was meant to. */
@@ -12,9 +26,8 @@ export function yieldFinalizer(file: FileModel, statement: NodeOf<'TryStatement'
   const finalizer = statement.finalizer!
   const { sourceCode } = file
   if (!standsInBlock(statement) || ownNodes(file, finalizer, 'ReturnStatement', 'BreakStatement', 'ContinueStatement').length > 0) return undefined
-  const isAsync = ownNodes(file, finalizer, 'AwaitExpression').length > 0 || /\bfor\s+await\b/.test(file.textOf(finalizer))
   const newline = newlineAt(file, statement)
-  const disposer = `yield ${isAsync ? 'async ' : ''}() => ${file.textOf(finalizer)}${semicolonOf(file)}${newline}`
+  const disposer = `yield ${disposerTextOf(file, statement)}${semicolonOf(file) || (/^[([`]/.test(file.textOf(block.body[0]!)) ? ';' : '')}${newline}`
   const between = sourceCode.getTokensBetween(handler ?? block, finalizer, { includeComments: true })
   if (between.length > 1) return undefined
   if (handler) return fixer => [fixer.insertTextBefore(statement, disposer), fixer.removeRange([handler.range[1], finalizer.range[1]])]
@@ -36,6 +49,6 @@ export function yieldUsing(file: FileModel, declaration: NodeOf<'VariableDeclara
   const disposer = declaration.kind === 'using' ? `() => { ${name}?.[Symbol.dispose]() }` : `async () => { await using _${name} = ${name} }`
   return fixer => [
     fixer.replaceTextRange([declaration.range[0], id.range[0]], 'const '),
-    fixer.insertTextAfter(declaration, `${newlineAt(file, declaration)}yield ${disposer}${semicolonOf(file)}`),
+    fixer.insertTextAfter(declaration, statementAfter(file, declaration, `yield ${disposer}`)),
   ]
 }
