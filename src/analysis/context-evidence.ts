@@ -2,14 +2,14 @@
 import { CONTEXT_METHODS, CONTEXT_PROPERTIES, EVENT_NAMESPACES, LISTEN, UPDATE_EVENT, type TypeKind } from '../cordis/api.js'
 import { DSH_REGISTRATIONS } from '../cordis/services.js'
 import { kindOfAnnotation } from './annotations.js'
-import { argumentOf, callOf, callTaking, isClass, keyOf, lastNameOf, literalString, memberOn, objectOf, rootOf, unwrap, type Call, type Node } from './ast.js'
+import { argumentOf, callOf, callTaking, isClass, isNullish, keyOf, lastNameOf, literalString, memberOn, objectOf, rootOf, unwrap, type Call, type Fn, type Node } from './ast.js'
 import { isGivenContextElsewhere } from './callers.js'
 import { constantString } from './constants.js'
 import { bindingOf, isKnownService } from './cordis-values.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { identityOf, type Identity } from './identity.js'
 import { originsOf } from './origins.js'
-import { calleeOf, functionOf, resolve } from './resolve.js'
+import { calleeOf, functionOf, resolve, returnsOf } from './resolve.js'
 import { kindOfType } from './type-evidence.js'
 import { isCreateScope } from './values.js'
 import { importOf, onlySourceOf } from './variables.js'
@@ -57,7 +57,7 @@ const likelyContexts: Question<void, Set<Identity>> = question(new Set(), file =
   const { syntax } = file
   const takesFunction = (call: Call, index: number): boolean => !!call.arguments[index] && !!functionOf(file, call.arguments[index])
   const calls = [
-    ...syntax.callsNamed('effect').filter(call => takesFunction(call, 0)),
+    ...syntax.callsNamed('effect').filter(call => takesFunction(call, 0) && !returnsData(file, functionOf(file, call.arguments[0]!)!)),
     ...syntax.callsNamed('inject').filter(call => takesFunction(call, 1) && resolve(file, call.arguments[0]!).type === 'ArrayExpression'),
     ...syntax.callsNamed(...LISTEN).filter(call => CORDIS_EVENT.test(literalString(argumentOf(call, 0)) ?? '')),
   ]
@@ -68,6 +68,11 @@ const likelyContexts: Question<void, Set<Identity>> = question(new Set(), file =
   ]
   return identitiesOf(file, used.filter(node => node && isHandedIn(file, node)))
 })
+
+/** An `effect` that is given such a function is more likely another library's than a mistake. */
+function returnsData(file: FileModel, fn: Fn): boolean {
+  return returnsOf(file, fn).map(unwrap).some(result => !isNullish(result) && /^(?:Literal|(?:Object|Binary)Expression)$/.test(result.type))
+}
 
 /** A context comes in as a parameter or a field. What is imported or made by a call, such as a store with an `effect` of its own, is none. */
 function isHandedIn(file: FileModel, node: Node): boolean {

@@ -30,7 +30,7 @@ export const cleanupsRunAtSetUp: Question<void, EarlyCleanup[]> = question([], f
   const called = bodiesOf(file).filter(({ fn, kind }) => kind !== 'effect' || !soleReleaseOf(file, fn)).flatMap(({ fn, kind }) => handoversOf(file, fn).flatMap(({ value, site }): EarlyCleanup[] => {
     // An early `return stop()` gives up on set-up, and an async plugin may end a job of its own.
     const isHandedOver = site.type === 'YieldExpression' || ((kind === 'effect' || !fn.async) && stepsOf(fn).at(-1) === site && site.type === 'ReturnStatement' && site.argument === wrapped(value))
-    return (isHandedOver && isRelease(file, value)) || (site.type === 'YieldExpression' && isYieldedInVain(file, value)) ? [{ kind: 'called', node: unwrap(value), deferred: value }] : []
+    return (isHandedOver && isRelease(file, value.type === 'AwaitExpression' ? value.argument : value)) || (site.type === 'YieldExpression' && isYieldedInVain(file, value)) ? [{ kind: 'called', node: unwrap(value), deferred: value }] : []
   }))
   return [...whole, ...called]
 })

@@ -36,3 +36,9 @@ export function signatureOfImport(file: FileModel, callee: Node): Signature | un
   const factory = origin?.type === 'CallExpression' && others.length === 0 ? signatureOfExport(file, origin.callee) : undefined
   return signatureOfExport(file, classReferenceOf(file, receiver) ?? receiver, method) ?? (factory && methodIn(factory.body, method))
 }
+
+/** Whether a function of this package, whose source is at hand, is not plainly one without a result. */
+export function mayReturnSomething(file: FileModel, callee: Node): boolean {
+  const module = importOf(file, callee)?.module
+  return module !== undefined && !!file.package.moduleAt(module) && /\breturn[ \t]+[^\s;}]/.test(signatureOfExport(file, callee)?.body ?? 'return unknown')
+}

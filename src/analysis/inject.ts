@@ -22,7 +22,8 @@ export const namesIn: Question<Node | undefined, string[] | undefined> = questio
     if (entry?.type === 'SpreadElement') return namesIn(file, entry.argument)
     if (entry?.type === 'Property' && isLegacyEntry(file, entry)) return namesIn(file, entry.value)
     const name = entry?.type === 'Property' ? keyOf(entry) : constantString(file, entry ?? undefined)
-    return name === undefined ? undefined : [name]
+    // `remote.llm` names a part of `remote`.
+    return name === undefined ? undefined : [name.split('.')[0]!]
   })
   return names.every(each => each !== undefined) ? [...new Set(names.flat())] : undefined
 })

@@ -2,6 +2,7 @@
 import { actionOf, contains, enclosingFunction, isBefore, isFunction, isNullish, lastNameOf, objectOf, receiverOf, rootOf, stepsOf, unwrap, type Call, type Fn, type Node } from './ast.js'
 import { question, type FileModel, type Question } from './file-model.js'
 import { identityOf, isSameReference, type Identity } from './identity.js'
+import { mayReturnSomething } from './imported-signatures.js'
 import { calleeOf, functionOf, resolve } from './resolve.js'
 import { resultShapeOf, shapeOf } from './shapes.js'
 import { valueOf } from './values.js'
@@ -52,7 +53,7 @@ function isReleaseByName(file: FileModel, call: Call): boolean {
     if (isGlobal(file, receiver)) return false
   }
   const shape = shapeOf(file, call, true)
-  return shape === undefined ? RELEASE.test(name) : shape !== 'function' && shape !== 'iterable' && shape !== 'array'
+  return shape === undefined ? RELEASE.test(name) && !mayReturnSomething(file, call.callee) : shape !== 'function' && shape !== 'iterable' && shape !== 'array'
 }
 
 /** Emptying a collection undoes something only if the code around it has filled it. */
@@ -112,5 +113,5 @@ export function isReleaseFunction(file: FileModel, node: Node): boolean {
   const name = lastNameOf(reference) ?? ''
   if (functionOf(file, reference) || !LIKELY_RELEASE.test(name) && !RELEASE.test(name)) return false
   const result = resultShapeOf(file, reference)
-  return result === undefined ? RELEASE.test(name) : result === 'nothing' || (result === 'promise' && RELEASE.test(name))
+  return result === undefined ? RELEASE.test(name) && !mayReturnSomething(file, reference) : result === 'nothing' || (result === 'promise' && RELEASE.test(name))
 }

@@ -1,4 +1,4 @@
-import { argumentOf, isBefore, isFunction, receiverOf, unwrap, type Call, type Fn } from '../analysis/ast.js'
+import { argumentOf, isBefore, isFunction, receiverOf, stepsOf, unwrap, type Call, type Fn } from '../analysis/ast.js'
 import { methodOf } from '../analysis/calls.js'
 import { createRule } from '../analysis/create-rule.js'
 import { labelOf } from '../analysis/edits.js'
@@ -47,7 +47,11 @@ function startsAsyncWork(file: FileModel, body: Body, call: Call, isChained: boo
   // Unload waits for what the fiber and its children hold, but not for a fiber elsewhere.
   if (held?.unloads) return areDistinct(file, held.owner, body.owner) && !isWithin(file, held.owner, body.owner) && !isWithin(file, body.owner, held.owner)
   const local = calleeOf(file, call)
-  if (local) return suspends(file, local) && !directCallsOf(file, local).every(inner => mayCallHeld(file, inner))
+  if (local) {
+    const calls = directCallsOf(file, local).filter(inner => !isPlumbing(inner))
+    // An empty async function is a hook that is filled in elsewhere.
+    return (suspends(file, local) || (local.async && stepsOf(local).length === 0)) && (calls.length === 0 || !calls.every(inner => mayCallHeld(file, inner)))
+  }
   if (/^Promise\.(?:all|allSettled|race|any)$/.test(platformNameOf(file, call.callee) ?? '')) {
     return file.syntax.within(call, 'CallExpression').some(inner => inner !== call && !isPlumbing(inner) && !mayCallHeld(file, inner))
   }

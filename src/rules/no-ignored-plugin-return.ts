@@ -7,7 +7,7 @@ import { doesOwnWork, isAlsoRegistered, isDeclaredFunction, mayBeHeld } from '..
 import { originsOf } from '../analysis/origins.js'
 import { calleeOf, elementsOf, functionOf } from '../analysis/resolve.js'
 import { makeAsync, registerResult } from '../analysis/rewrites/plugin-result.js'
-import { shapeOf, suspends } from '../analysis/shapes.js'
+import { shapeOf } from '../analysis/shapes.js'
 import { disposerOf, valueOf } from '../analysis/values.js'
 
 export default createRule({
@@ -30,7 +30,7 @@ export default createRule({
       for (const { value } of handoversOf(file, fn)) {
         const isOnCordis4 = file.runsOnly('cordis-4')
         const losesCleanup = originsOf(file, value).some(origin => isLostCleanup(file, origin))
-        const losesPromise = !losesCleanup && isOnCordis4 && shapeOf(file, value) === 'promise' && valueOf(file, value)?.kind !== 'fiber' && !isTiedResult(file, value) && !isSettled(file, value)
+        const losesPromise = !losesCleanup && isOnCordis4 && shapeOf(file, value) === 'promise' && valueOf(file, value)?.kind !== 'fiber' && !isTiedResult(file, value) && !isSettled(value)
         if ((!losesCleanup && !losesPromise) || isResultReadElsewhere(file, fn)) continue
         const fix = losesCleanup ? registerResult(file, fn, value) : makeAsync(file, fn)
         context.report({
@@ -47,10 +47,8 @@ function isTiedResult(file: FileModel, value: Node): boolean {
   return disposerOf(file, value) !== undefined || (valueOf(file, value) === undefined && mayBeHeld(file, value) && originsOf(file, value).every(origin => origin.type === 'CallExpression' && valueOf(file, origin.callee)))
 }
 
-/** `Promise.resolve()`, or the result of an `async` function that never waits. */
-function isSettled(file: FileModel, value: Node): boolean {
-  const callee = value.type === 'CallExpression' ? calleeOf(file, value) : undefined
-  return callee ? !suspends(file, callee) : value.type === 'CallExpression' && !!receiverOf(value, 'resolve') && value.arguments.length === 0
+function isSettled(value: Node): boolean {
+  return value.type === 'CallExpression' && !!receiverOf(value, 'resolve') && value.arguments.length === 0
 }
 
 function isLostCleanup(file: FileModel, origin: Node): boolean {

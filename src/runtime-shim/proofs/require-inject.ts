@@ -49,4 +49,26 @@ export const requireInject: Proof = [
     showsFault: trace => trace.threw('without inject'),
     didItsJob: trace => trace.has('showLink'),
   },
+  {
+    title: 'The outer context',
+    fault: 'Only the context that the callback is given has the service.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import type {} from '@deepseek-ai/dsh-host-webserver'
+      declare function serve(server: object): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.inject(['webServer'], inner => { serve(ctx.webServer) })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.inject(['webServer'], inner => { serve(inner.webServer) })
+      }
+    `,
+    drive: loadBesideWebServer,
+    showsFault: trace => trace.threw('without inject'),
+    didItsJob: trace => trace.has('serve'),
+  },
 ]
