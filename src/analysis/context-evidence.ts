@@ -10,11 +10,13 @@ import { question, type FileModel, type Question } from './file-model.js'
 import { identityOf, type Identity } from './identity.js'
 import { originsOf } from './origins.js'
 import { calleeOf, functionOf, resolve, returnsOf } from './resolve.js'
+import { pushTo } from './syntax-index.js'
 import { kindOfType } from './type-evidence.js'
 import { isCreateScope } from './values.js'
 import { importOf, onlySourceOf } from './variables.js'
 
 const CORDIS_EVENT = new RegExp(`^(?:${EVENT_NAMESPACES.join('|')})/.`)
+const DISTINCTIVE = ['plugin', 'provide', 'registry', 'fiber', 'reflect']
 const REGISTRATION_NAMES = [...new Set([...DSH_REGISTRATIONS.keys()].map(lastSegment))]
 
 function lastSegment(path: string): string {
@@ -65,9 +67,18 @@ const likelyContexts: Question<void, Set<Identity>> = question(new Set(), file =
     ...calls.map(call => contextBehind(objectOf(call.callee))),
     ...syntax.callsNamed('createScope').filter(call => isCreateScope(file, call)).map(call => argumentOf(call, 0)),
     ...possibleRegistrations(file).map(call => contextOfRegistration(file, call)),
+    ...usedInTwoWays(file),
   ]
   return identitiesOf(file, used.filter(node => node && isHandedIn(file, node)))
 })
+
+/** Other libraries have a `plugin` or a `registry` too, but not two of these on one object. */
+function usedInTwoWays(file: FileModel): Node[] {
+  const members = DISTINCTIVE.flatMap(name => file.syntax.membersNamed(name)).filter(member => memberOn(member) ?? callOf(member))
+  const keysByObject = new Map<Identity, (string | undefined)[]>()
+  for (const member of members) pushTo(keysByObject, identityOf(file, member.object), keyOf(member))
+  return members.filter(member => keysByObject.get(identityOf(file, member.object))![0] !== keyOf(member)).map(({ object }) => unwrap(object))
+}
 
 /** An `effect` that is given such a function is more likely another library's than a mistake. */
 function returnsData(file: FileModel, fn: Fn): boolean {

@@ -1,6 +1,7 @@
 // Whether a cleanup happens on unload anyway, so that losing one way to it costs nothing.
 import { lastNameOf, objectOf, receiverOf, unwrap, type Call, type Fn, type Node } from './ast.js'
 import { cordisCalls, methodOf } from './calls.js'
+import { declaredKindOf } from './context-evidence.js'
 import { isDeadOnCordis } from './dead-code.js'
 import { effectBodiesOf, functionsIn, handoversOf } from './effects.js'
 import { question, type FileModel, type Question } from './file-model.js'
@@ -42,12 +43,17 @@ export function mayCallHeld(file: FileModel, call: Call): boolean {
   if (value) return value.kind === 'scope-dispose' || (value.kind === 'disposer' && value.origin !== 'untied')
   if (functionOf(file, callee) ?? importOf(file, callee)) return false
   const receiver = objectOf(callee)
-  if (receiver && receiver.type !== 'ThisExpression') return isFromService(file, receiver) || (lastNameOf(callee) === 'dispose' && mayBeHeld(file, receiver))
+  if (receiver && receiver.type !== 'ThisExpression') return isFromService(file, receiver) || (lastNameOf(callee) === 'dispose' && (mayBeHeld(file, receiver) || mayBeFiber(file, receiver)))
   // A function of unknown origin may be one too.
   return originsOf(file, callee).every(origin => {
     const fn = functionOf(file, origin)
     return fn ? !doesOwnWork(file, fn) : origin.type === 'CallExpression' ? mayBeHeld(file, origin) : !isDeclaredFunction(file, origin)
   })
+}
+
+/** A parameter or an element, of no known class. */
+function mayBeFiber(file: FileModel, node: Node): boolean {
+  return originsOf(file, node).every(origin => origin.type === 'Identifier' && !importOf(file, origin)) && declaredKindOf(file, node) !== 'foreign'
 }
 
 export function isDeclaredFunction(file: FileModel, node: Node): boolean {

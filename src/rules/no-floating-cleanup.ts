@@ -52,7 +52,7 @@ function startsAsyncWork(file: FileModel, body: Body, call: Call, isChained: boo
     // An empty async function is a hook that is filled in elsewhere.
     return (suspends(file, local) || (local.async && stepsOf(local).length === 0)) && (calls.length === 0 || !calls.every(inner => mayCallHeld(file, inner)))
   }
-  if (/^Promise\.(?:all|allSettled|race|any)$/.test(platformNameOf(file, call.callee) ?? '')) {
+  if (/^Promise\.(?:all|allSettled|race|any|resolve)$/.test(platformNameOf(file, call.callee) ?? '')) {
     return file.syntax.within(call, 'CallExpression').some(inner => inner !== call && !isPlumbing(inner) && !mayCallHeld(file, inner))
   }
   const callback = receiverOf(call, 'forEach', 'map') && argumentOf(call, 0)

@@ -10,6 +10,7 @@ import { functionOf, resolve, usesOf } from '../analysis/resolve.js'
 import { pluginSettingUp } from '../analysis/set-up.js'
 import { shapeOf } from '../analysis/shapes.js'
 import { valueOf } from '../analysis/values.js'
+import { importOf } from '../analysis/variables.js'
 
 export default createRule({
   meta: {
@@ -68,7 +69,11 @@ function isUncalledDisposer(file: FileModel, node: Node): boolean {
   if (value.origin !== 'effect') return value.origin !== 'tied' || value.isExact
   const argument = value.call && argumentOf(value.call, 0)
   const body = argument && functionOf(file, argument)
-  return !!body && !body.async && (body.generator || handoversOf(file, body).every(handover => ['function', 'array', 'nothing'].includes(shapeOf(file, handover.value) ?? '')))
+  return !!body && !body.async && (body.generator || handoversOf(file, body).every(({ value: result }) => isCleanup(file, result)))
+}
+
+function isCleanup(file: FileModel, result: Node): boolean {
+  return ['function', 'array', 'nothing'].includes(shapeOf(file, result) ?? (importOf(file, result) ? 'function' : ''))
 }
 
 function waitsForRestart(file: FileModel, update: Call, fiber: Node): boolean {
