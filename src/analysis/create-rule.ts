@@ -1,9 +1,9 @@
 import type { TSESLint } from '@typescript-eslint/utils'
 import type { Affected } from '../cordis/versions.js'
-import type { Node } from './ast.js'
-import { isDeadOnCordis } from './dead-code.js'
 import { modelOf, settingsOf, type FileModel } from './file-model.js'
+import { isDeadOnCordis } from './lifecycle/dead-code.js'
 import { mayHoldCordisCode } from './prefilter.js'
+import type { Node } from './syntax/ast.js'
 
 export interface RuleDocs {
   description: string

@@ -4,8 +4,8 @@ import { affectsAll, type Affected } from '../cordis/versions.js'
 import { detectCordis, type CordisVersion } from '../project/cordis-version.js'
 import { PackageSources } from '../project/package-sources.js'
 import { parseSettings, type Settings } from '../project/settings.js'
-import type { Node } from './ast.js'
-import { SyntaxIndex } from './syntax-index.js'
+import type { Node } from './syntax/ast.js'
+import { SyntaxIndex } from './syntax/syntax-index.js'
 
 export type RuleContext = Readonly<TSESLint.RuleContext<string, readonly unknown[]>>
 

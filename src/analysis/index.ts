@@ -1,8 +1,8 @@
-import { effectBodiesOf } from './effects.js'
-import { cordisCalls } from './calls.js'
 import { modelOf, type RuleContext } from './file-model.js'
-import { pluginsOf } from './plugins.js'
+import { effectBodiesOf } from './lifecycle/effects.js'
+import { pluginsOf } from './lifecycle/plugins.js'
 import { mayHoldCordisCode } from './prefilter.js'
+import { cordisCalls } from './values/calls.js'
 
 export { mayHoldCordisCode }
 

@@ -1,8 +1,7 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils'
 import { holdsCordisCode } from '../analysis/index.js'
 import { rules } from '../rules/index.js'
-import { memoize } from './memoize.js'
-import { analyze, visitorKeys } from './typescript.js'
+import { visitorKeys } from './typescript.js'
 
 type Node = TSESTree.Node
 
@@ -28,7 +27,7 @@ export function screen({ path, text, tree, ruleNames, settings }: Screening): { 
   const limitedTo = <T extends object>(members: T): T => new Proxy(members, { get: (_, key) => key in members ? members[key as keyof T] : giveUp() })
 
   try {
-    const sourceCode = limitedTo(sourceCodeOf(path, text.replace(/^\uFEFF/, ''), tree))
+    const sourceCode = limitedTo(sourceCodeOf(text.replace(/^\uFEFF/, ''), tree))
     const members = { sourceCode, cwd: '/', filename: path, physicalFilename: path, settings: { cordis: settings }, options: [] }
     const context = limitedTo(members) as unknown as TSESLint.RuleContext<string, []>
     for (const name of ruleNames) {
@@ -43,24 +42,15 @@ export function screen({ path, text, tree, ruleNames, settings }: Screening): { 
   }
 }
 
-/** The members of ESLint's `SourceCode` that need neither tokens nor locations. Scopes are worked out on first use. */
-function sourceCodeOf(path: string, text: string, ast: TSESTree.Program): object {
-  ast.sourceType = path.endsWith('.cjs') ? 'script' : 'module'
+/** The members of ESLint's `SourceCode` that need neither tokens nor locations. */
+function sourceCodeOf(text: string, ast: TSESTree.Program): object {
   linkParents(ast)
-  const scopesOf = memoize((tree: TSESTree.Program) => analyze(tree, { sourceType: tree.sourceType, lib: [] }))
   return {
     ast,
     text,
     visitorKeys,
     parserServices: {},
     getText: (node?: Node) => node ? text.slice(...node.range) : text,
-    getDeclaredVariables: (node: Node) => scopesOf(ast).getDeclaredVariables(node),
-    getScope(start: Node) {
-      for (let node = start; ; node = node.parent!) {
-        const scope = scopesOf(ast).acquire(node, start !== ast)
-        if (scope) return scope.type === 'function-expression-name' ? scope.childScopes[0] : scope
-      }
-    },
   }
 }
 

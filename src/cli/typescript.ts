@@ -1,6 +1,5 @@
 import { createRequire } from 'node:module'
 import type * as Parser from '@typescript-eslint/parser'
-import type * as ScopeManager from '@typescript-eslint/scope-manager'
 import type * as VisitorKeys from '@typescript-eslint/visitor-keys'
 import type TypeScript from 'typescript'
 
@@ -9,9 +8,8 @@ const require = createRequire(import.meta.url)
 
 export const parser = require('@typescript-eslint/parser') as typeof Parser
 
-// The parser's own copies, since it has to read the programs that are made here, and the scopes have to match its own.
+// The parser's own copies, since it has to read the programs that are made here.
 const requireAsParser = createRequire(require.resolve('@typescript-eslint/parser'))
 
 export const ts = requireAsParser('typescript') as typeof TypeScript
-export const { analyze } = requireAsParser('@typescript-eslint/scope-manager') as typeof ScopeManager
 export const { visitorKeys } = requireAsParser('@typescript-eslint/visitor-keys') as typeof VisitorKeys

@@ -1,8 +1,8 @@
-import { cordisCalls } from '../analysis/calls.js'
 import { createRule } from '../analysis/create-rule.js'
-import { cleanupsOf } from '../analysis/effects.js'
-import { isDropped, returnersOf, waiterOf } from '../analysis/flow.js'
+import { cleanupsOf } from '../analysis/lifecycle/effects.js'
+import { isDropped, returnersOf, waiterOf } from '../analysis/lifecycle/flow.js'
 import { waitForFibers } from '../analysis/rewrites/wait-for-fibers.js'
+import { cordisCalls } from '../analysis/values/calls.js'
 
 export default createRule({
   meta: {

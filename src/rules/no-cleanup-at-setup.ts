@@ -1,8 +1,8 @@
-import { returnerOf } from '../analysis/ast.js'
 import { createRule } from '../analysis/create-rule.js'
-import { cleanupsRunAtSetUp } from '../analysis/early-cleanups.js'
-import { labelOf, needsItsFunction, wrapInArrow, type Rewrite } from '../analysis/edits.js'
-import { disposerOf } from '../analysis/values.js'
+import { cleanupsRunAtSetUp } from '../analysis/lifecycle/early-cleanups.js'
+import { labelOf, needsItsFunction, wrapInArrow, type Rewrite } from '../analysis/rewrites/edits.js'
+import { returnerOf } from '../analysis/syntax/ast.js'
+import { disposerOf } from '../analysis/values/value-of.js'
 
 export default createRule({
   meta: {

@@ -1,11 +1,11 @@
-import { registrationsOf } from '../analysis/calls.js'
 import { createRule } from '../analysis/create-rule.js'
-import { labelOf } from '../analysis/edits.js'
-import { dropSitesOf } from '../analysis/flow.js'
-import { providedHere } from '../analysis/inject.js'
-import { ancestorOwnersOf } from '../analysis/owners.js'
+import { dropSitesOf } from '../analysis/lifecycle/flow.js'
+import { providedHere } from '../analysis/lifecycle/inject.js'
+import { isDoneOnce } from '../analysis/lifecycle/set-up.js'
+import { labelOf } from '../analysis/rewrites/edits.js'
 import { tieToFiber } from '../analysis/rewrites/tie-to-fiber.js'
-import { isDoneOnce } from '../analysis/set-up.js'
+import { registrationsOf } from '../analysis/values/calls.js'
+import { ancestorOwnersOf } from '../analysis/values/owners.js'
 import { DSH_DUPLICATE_ERRORS } from '../cordis/services.js'
 
 export default createRule({

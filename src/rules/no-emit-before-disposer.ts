@@ -1,13 +1,14 @@
-import { ancestorsOf, contains, isBefore, type Call, type Fn, type Node } from '../analysis/ast.js'
-import { areExclusive } from '../analysis/branches.js'
-import { cordisCalls } from '../analysis/calls.js'
 import { createRule } from '../analysis/create-rule.js'
-import { bodiesOf, functionsIn, handoversOf } from '../analysis/effects.js'
-import type { FileModel } from '../analysis/file-model.js'
-import { directCallsOf } from '../analysis/flow.js'
-import { identityOf } from '../analysis/identity.js'
-import { mutationsOf, undoes, type Mutation } from '../analysis/mutations.js'
-import { calleeOf } from '../analysis/resolve.js'
+import { question, type FileModel, type Question } from '../analysis/file-model.js'
+import { bodiesOf, functionsIn, handoversOf } from '../analysis/lifecycle/effects.js'
+import { directCallsOf } from '../analysis/lifecycle/flow.js'
+import { mutationsOf, undoes, type Mutation } from '../analysis/lifecycle/mutations.js'
+import { ancestorsOf, contains, firstAfter, isBefore, type Call, type Fn, type Node } from '../analysis/syntax/ast.js'
+import { areExclusive } from '../analysis/syntax/branches.js'
+import { identityOf, type Identity } from '../analysis/syntax/identity.js'
+import { calleeOf } from '../analysis/syntax/resolve.js'
+import { pushTo } from '../analysis/syntax/syntax-index.js'
+import { cordisCalls } from '../analysis/values/calls.js'
 
 export default createRule({
   meta: {
@@ -26,9 +27,10 @@ export default createRule({
       return emits.has(call) || (!!helper && !helper.async && directCallsOf(file, helper).some(inner => emits.has(inner) && !isGuarded(helper, inner)))
     }
     for (const { fn } of emits.size > 0 ? bodiesOf(file) : []) {
-      for (const call of directCallsOf(file, fn).filter(each => announces(each) && !isGuarded(fn, each))) {
-        const change = mutationsOf(file, fn).find(mutation => isBefore(mutation.node, call) && !areExclusive(mutation.node, call) && isUndoneTooLate(file, fn, mutation, call))
-        if (!change) continue
+      const announcements = directCallsOf(file, fn).filter(call => announces(call) && !isGuarded(fn, call)).sort((a, b) => a.range[0] - b.range[0])
+      for (const change of announcements.length > 0 ? mutationsOf(file, fn) : []) {
+        const call = firstAfter(announcements, change.node)
+        if (!call || areExclusive(change.node, call) || !isUndoneTooLate(file, fn, change, call)) continue
         context.report({ node: call, messageId: 'emit', data: { line: change.node.loc.start.line } })
         break
       }
@@ -40,8 +42,18 @@ function isGuarded(fn: Fn, call: Node): boolean {
   return [...ancestorsOf(call, fn)].some(ancestor => ancestor.type === 'TryStatement' && contains(ancestor.block, call))
 }
 
+/** What the disposers of a body change, and where each is handed over. A disposer that is handed over as it is changes itself. */
+const undosOf: Question<Fn, Map<Identity, { undo: Mutation, position: Node }[]>> = question(new Map(), (file, fn) => {
+  const undos = new Map<Identity, { undo: Mutation, position: Node }[]>()
+  for (const { value, position } of handoversOf(file, fn)) {
+    const changes = [{ node: value, target: identityOf(file, value), how: 'call' }, ...functionsIn(file, value).flatMap(cleanup => mutationsOf(file, cleanup))]
+    for (const undo of changes) pushTo(undos, undo.target, { undo, position })
+  }
+  return undos
+})
+
 function isUndoneTooLate(file: FileModel, fn: Fn, change: Mutation, emit: Call): boolean {
-  const undos = handoversOf(file, fn).filter(({ value }) => identityOf(file, value) === change.target
-    || functionsIn(file, value).some(cleanup => mutationsOf(file, cleanup).some(undo => undoes(undo, change))))
-  return undos.some(({ position }) => isBefore(emit, position)) && !undos.some(({ position }) => position.type === 'YieldExpression' && isBefore(position, emit))
+  // An earlier `return` is a way out that never gets to the `emit`.
+  const first = undosOf(file, fn).get(change.target)?.find(({ undo, position }) => undoes(undo, change) && (position.type === 'YieldExpression' || isBefore(emit, position)))
+  return !!first && isBefore(emit, first.position)
 }

@@ -1,8 +1,8 @@
-import { contains, isBefore } from '../analysis/ast.js'
 import { createRule } from '../analysis/create-rule.js'
-import { generatorBodiesOf, generatorsOf } from '../analysis/effects.js'
-import { handsOverContents, holdsCleanup } from '../analysis/finalizers.js'
+import { generatorBodiesOf, generatorsOf } from '../analysis/lifecycle/effects.js'
+import { handsOverContents, holdsCleanup } from '../analysis/lifecycle/finalizers.js'
 import { yieldFinalizer, yieldUsing } from '../analysis/rewrites/yield-cleanup.js'
+import { contains, firstAfter, type Node } from '../analysis/syntax/ast.js'
 
 export default createRule({
   meta: {
@@ -18,18 +18,19 @@ export default createRule({
   },
   trigger: /\bfinally\b|\busing\s/,
   create(context, file) {
+    const yieldsIn = (block: Node): boolean => file.syntax.ownIn(block, 'YieldExpression').length > 0
     for (const fn of generatorBodiesOf(file).flatMap(body => generatorsOf(file, body.fn))) {
       const yields = file.syntax.own(fn, 'YieldExpression')
       for (const statement of file.syntax.own(fn, 'TryStatement')) {
         const { block, finalizer } = statement
-        if (!finalizer || !yields.some(site => contains(block, site)) || yields.some(site => contains(finalizer, site))) continue
+        if (!finalizer || !yieldsIn(block) || yieldsIn(finalizer)) continue
         if (!holdsCleanup(file, fn, statement)) continue
         const fix = yieldFinalizer(file, statement)
         context.report({ node: finalizer, messageId: 'finally', suggest: fix ? [{ messageId: 'yieldDisposer', fix }] : [] })
       }
       for (const declaration of file.syntax.own(fn, 'VariableDeclaration')) {
-        if (!declaration.kind.endsWith('using') || !yields.some(site => isBefore(declaration, site) && contains(declaration.parent, site))) continue
-        if (handsOverContents(file, declaration)) continue
+        const next = declaration.kind.endsWith('using') ? firstAfter(yields, declaration) : undefined
+        if (!next || !contains(declaration.parent, next) || handsOverContents(file, declaration)) continue
         const fix = yieldUsing(file, declaration)
         context.report({ node: declaration, messageId: 'using', suggest: fix ? [{ messageId: 'yieldDisposer', fix }] : [] })
       }

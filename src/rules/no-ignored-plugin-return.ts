@@ -1,14 +1,14 @@
-import { receiverOf, type Node } from '../analysis/ast.js'
-import { isResultReadElsewhere } from '../analysis/callers.js'
 import { createRule } from '../analysis/create-rule.js'
-import { handoversOf, pluginBodiesOf } from '../analysis/effects.js'
 import type { FileModel } from '../analysis/file-model.js'
-import { doesOwnWork, isAlsoRegistered, isDeclaredFunction, mayBeHeld } from '../analysis/held-cleanups.js'
-import { originsOf } from '../analysis/origins.js'
-import { calleeOf, elementsOf, functionOf } from '../analysis/resolve.js'
+import { handoversOf, pluginBodiesOf } from '../analysis/lifecycle/effects.js'
+import { doesOwnWork, isAlsoRegistered, isDeclaredFunction, mayBeHeld } from '../analysis/lifecycle/held-cleanups.js'
 import { makeAsync, registerResult } from '../analysis/rewrites/plugin-result.js'
-import { shapeOf } from '../analysis/shapes.js'
-import { disposerOf, valueOf } from '../analysis/values.js'
+import { receiverOf, type Node } from '../analysis/syntax/ast.js'
+import { isResultReadElsewhere } from '../analysis/syntax/callers.js'
+import { originsOf } from '../analysis/syntax/origins.js'
+import { calleeOf, elementsOf, functionOf } from '../analysis/syntax/resolve.js'
+import { shapeOf } from '../analysis/values/shapes.js'
+import { disposerOf, valueOf } from '../analysis/values/value-of.js'
 
 export default createRule({
   meta: {

@@ -1,7 +1,7 @@
 import { createRule } from '../analysis/create-rule.js'
-import { labelOf } from '../analysis/edits.js'
-import { isTiedToParent, kinshipsOf } from '../analysis/kinship.js'
-import { isSettledAt, isSameNameAt } from '../analysis/variables.js'
+import { isTiedToParent, kinshipsOf } from '../analysis/lifecycle/kinship.js'
+import { labelOf } from '../analysis/rewrites/edits.js'
+import { isSettledAt, isSameNameAt } from '../analysis/syntax/variables.js'
 
 export default createRule({
   meta: {

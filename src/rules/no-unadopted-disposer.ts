@@ -1,8 +1,8 @@
-import { isHeldUntilLater, isOrderAtStake, obstacleTo } from '../analysis/adoption.js'
 import { createRule } from '../analysis/create-rule.js'
-import { labelOf } from '../analysis/edits.js'
-import { generatorBodiesOf, handoversOf } from '../analysis/effects.js'
-import { disposerOf } from '../analysis/values.js'
+import { isHeldUntilLater, isOrderAtStake, obstacleTo } from '../analysis/lifecycle/adoption.js'
+import { generatorBodiesOf, handoversOf } from '../analysis/lifecycle/effects.js'
+import { labelOf } from '../analysis/rewrites/edits.js'
+import { disposerOf } from '../analysis/values/value-of.js'
 
 export default createRule({
   meta: {

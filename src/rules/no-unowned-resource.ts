@@ -1,10 +1,10 @@
-import { returnerOf, type Node } from '../analysis/ast.js'
 import { createRule } from '../analysis/create-rule.js'
-import { bodiesByFunction } from '../analysis/effects.js'
-import { unreleasedResourcesOf } from '../analysis/resources.js'
+import { bodiesByFunction } from '../analysis/lifecycle/effects.js'
+import { unreleasedResourcesOf } from '../analysis/lifecycle/resources.js'
+import { runsForPlugin } from '../analysis/lifecycle/set-up.js'
 import { releaseOnUnload } from '../analysis/rewrites/release-on-unload.js'
-import { runsForPlugin } from '../analysis/set-up.js'
-import { shapeOf } from '../analysis/shapes.js'
+import { returnerOf, type Node } from '../analysis/syntax/ast.js'
+import { shapeOf } from '../analysis/values/shapes.js'
 
 export default createRule({
   meta: {

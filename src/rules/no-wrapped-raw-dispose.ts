@@ -1,11 +1,11 @@
-import { isAdoptedByAll, isAwaitedLater, isHeldUntilLater, isOrderAtStake, obstacleTo } from '../analysis/adoption.js'
-import { actionOf, contains, isFunction, stepsOf, unwrap } from '../analysis/ast.js'
 import { createRule } from '../analysis/create-rule.js'
-import { labelOf, removeIfOnlyUse, replaceKeepingComments, type Fix, type Fixer } from '../analysis/edits.js'
-import { generatorBodiesOf, handoversOf, type Body, type Handover } from '../analysis/effects.js'
 import type { FileModel } from '../analysis/file-model.js'
+import { isAdoptedByAll, isAwaitedLater, isHeldUntilLater, isOrderAtStake, obstacleTo } from '../analysis/lifecycle/adoption.js'
+import { generatorBodiesOf, handoversOf, type Body, type Handover } from '../analysis/lifecycle/effects.js'
+import { isReadableAt, isYieldedExactly, mayNeedThis, wrapperOf, type Forward, type Wrapper } from '../analysis/lifecycle/wrappers.js'
+import { labelOf, removeIfOnlyUse, replaceKeepingComments, type Fix, type Fixer } from '../analysis/rewrites/edits.js'
 import { splitWrapper } from '../analysis/rewrites/split-wrapper.js'
-import { isReadableAt, isYieldedExactly, mayNeedThis, wrapperOf, type Forward, type Wrapper } from '../analysis/wrappers.js'
+import { actionOf, contains, isFunction, stepsOf, unwrap } from '../analysis/syntax/ast.js'
 
 export default createRule({
   meta: {

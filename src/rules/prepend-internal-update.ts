@@ -1,8 +1,8 @@
-import { argumentOf } from '../analysis/ast.js'
-import { cordisCalls } from '../analysis/calls.js'
-import { constantString, constantTruth, optionOf } from '../analysis/constants.js'
 import { createRule } from '../analysis/create-rule.js'
 import { appendListener, listenGlobally } from '../analysis/rewrites/update-listener.js'
+import { argumentOf } from '../analysis/syntax/ast.js'
+import { constantString, constantTruth, optionOf } from '../analysis/syntax/constants.js'
+import { cordisCalls } from '../analysis/values/calls.js'
 import { LISTEN, UPDATE_EVENT } from '../cordis/api.js'
 
 export default createRule({

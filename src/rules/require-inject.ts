@@ -1,14 +1,14 @@
-import { ancestorsOf, enclosingFunction, isFunction, literalString, receiverOf, type Fn, type Node } from '../analysis/ast.js'
 import { createRule } from '../analysis/create-rule.js'
-import { isDeadOnCordis } from '../analysis/dead-code.js'
-import { ownContextNameAt } from '../analysis/edits.js'
 import type { FileModel } from '../analysis/file-model.js'
-import { mayRead, namesIn } from '../analysis/inject.js'
-import { pluginAt } from '../analysis/plugins.js'
+import { isDeadOnCordis } from '../analysis/lifecycle/dead-code.js'
+import { mayRead, namesIn } from '../analysis/lifecycle/inject.js'
+import { pluginAt } from '../analysis/lifecycle/plugins.js'
+import { isFeatureTest, serviceReadsOf, type ServiceRead } from '../analysis/lifecycle/service-reads.js'
+import { ownContextNameAt } from '../analysis/rewrites/edits.js'
 import { addToInject } from '../analysis/rewrites/inject-list.js'
 import { readFrom, readWithGet } from '../analysis/rewrites/service-reads.js'
-import { isFeatureTest, serviceReadsOf, type ServiceRead } from '../analysis/service-reads.js'
-import { pushTo } from '../analysis/syntax-index.js'
+import { ancestorsOf, enclosingFunction, isFunction, literalString, receiverOf, type Fn, type Node } from '../analysis/syntax/ast.js'
+import { pushTo } from '../analysis/syntax/syntax-index.js'
 
 export default createRule({
   meta: {

@@ -1,13 +1,13 @@
-import { branchesOf, callTaking, memberOn, parentOf, type Fn } from '../analysis/ast.js'
-import { methodOf } from '../analysis/calls.js'
 import { createRule } from '../analysis/create-rule.js'
-import { labelOf, removeIfOnlyUse, replaceKeepingComments } from '../analysis/edits.js'
 import type { FileModel } from '../analysis/file-model.js'
-import { isDropped } from '../analysis/flow.js'
-import { areDistinct } from '../analysis/owners.js'
-import { pluginRunning } from '../analysis/plugins.js'
-import { functionOf, returnsOf, usesOf } from '../analysis/resolve.js'
-import { isReadableAt, mayNeedThis, wrapperOf, type Forward } from '../analysis/wrappers.js'
+import { isDropped } from '../analysis/lifecycle/flow.js'
+import { pluginRunning } from '../analysis/lifecycle/plugins.js'
+import { isReadableAt, mayNeedThis, wrapperOf, type Forward } from '../analysis/lifecycle/wrappers.js'
+import { labelOf, removeIfOnlyUse, replaceKeepingComments } from '../analysis/rewrites/edits.js'
+import { branchesOf, callTaking, memberOn, parentOf, type Fn } from '../analysis/syntax/ast.js'
+import { functionOf, returnsOf, usesOf } from '../analysis/syntax/resolve.js'
+import { methodOf } from '../analysis/values/calls.js'
+import { areDistinct } from '../analysis/values/owners.js'
 
 export default createRule({
   meta: {

@@ -1,13 +1,13 @@
-import { parentOf, unwrap, type Node } from '../analysis/ast.js'
-import { isResultReadElsewhere } from '../analysis/callers.js'
 import { createRule } from '../analysis/create-rule.js'
-import { bodiesOf, handoversOf, type Body, type Handover } from '../analysis/effects.js'
 import type { FileModel } from '../analysis/file-model.js'
-import { cleanupsRunAtSetUp } from '../analysis/early-cleanups.js'
-import { functionOf, resolve } from '../analysis/resolve.js'
+import { cleanupsRunAtSetUp } from '../analysis/lifecycle/early-cleanups.js'
+import { bodiesOf, handoversOf, type Body, type Handover } from '../analysis/lifecycle/effects.js'
 import { dropResult } from '../analysis/rewrites/plugin-result.js'
-import { shapeOf, type Shape } from '../analysis/shapes.js'
-import { valueOf } from '../analysis/values.js'
+import { parentOf, unwrap, type Node } from '../analysis/syntax/ast.js'
+import { isResultReadElsewhere } from '../analysis/syntax/callers.js'
+import { functionOf, resolve } from '../analysis/syntax/resolve.js'
+import { shapeOf, type Shape } from '../analysis/values/shapes.js'
+import { valueOf } from '../analysis/values/value-of.js'
 
 const NAMES: Partial<Record<Shape, string>> = { object: 'An object', primitive: 'A number, string or boolean', array: 'An array', iterable: 'An iterable', promise: 'A promise' }
 

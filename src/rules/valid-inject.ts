@@ -1,14 +1,14 @@
-import { argumentOf, isClass, isFunction, keyOf, type Node } from '../analysis/ast.js'
-import { cordisCalls } from '../analysis/calls.js'
 import { createRule } from '../analysis/create-rule.js'
 import type { FileModel } from '../analysis/file-model.js'
-import { isLegacyEntry, namesIn } from '../analysis/inject.js'
-import { pluginAt, pluginsOf } from '../analysis/plugins.js'
-import { resolve } from '../analysis/resolve.js'
+import { isLegacyEntry, namesIn } from '../analysis/lifecycle/inject.js'
+import { pluginAt, pluginsOf } from '../analysis/lifecycle/plugins.js'
 import { exposeInject } from '../analysis/rewrites/inject-list.js'
-import { shapeOf } from '../analysis/shapes.js'
-import { holderIdentityOf, isWholeModule, slotsNamed, slotsOf, type Slot } from '../analysis/slots.js'
-import { importOf } from '../analysis/variables.js'
+import { argumentOf, isClass, isFunction, keyOf, type Node } from '../analysis/syntax/ast.js'
+import { resolve } from '../analysis/syntax/resolve.js'
+import { holderIdentityOf, isWholeModule, slotsNamed, slotsOf, type Slot } from '../analysis/syntax/slots.js'
+import { importOf } from '../analysis/syntax/variables.js'
+import { cordisCalls } from '../analysis/values/calls.js'
+import { shapeOf } from '../analysis/values/shapes.js'
 
 export default createRule({
   meta: {

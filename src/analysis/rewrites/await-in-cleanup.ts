@@ -1,6 +1,6 @@
-import { enclosingFunction, parentOf, stepsOf, wrapped, type Call, type Fn } from '../ast.js'
-import type { Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
+import { enclosingFunction, parentOf, stepsOf, wrapped, type Call, type Fn } from '../syntax/ast.js'
+import type { Rewrite } from './edits.js'
 
 /** Makes a disposer wait for a promise that it drops. */
 export function awaitInCleanup(file: FileModel, fn: Fn, call: Call): Rewrite | undefined {

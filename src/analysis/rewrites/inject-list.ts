@@ -1,17 +1,19 @@
-import { isBefore, isClass, isFunction, lastNameOf, type Node } from '../ast.js'
-import { lookUp } from '../bindings.js'
-import { cordisCalls } from '../calls.js'
-import { newlineAt, removeStatement, semicolonOf, type Rewrite } from '../edits.js'
-import type { FileModel } from '../file-model.js'
-import type { Owner } from '../owners.js'
-import { pluginAt } from '../plugins.js'
-import { resolve } from '../resolve.js'
-import { declarationOf, slotsOf, type Slot } from '../slots.js'
+import { question, type FileModel, type Question } from '../file-model.js'
+import { pluginAt } from '../lifecycle/plugins.js'
+import { isBefore, isClass, isFunction, lastNameOf, type Node } from '../syntax/ast.js'
+import { lookUp } from '../syntax/bindings.js'
+import { resolve } from '../syntax/resolve.js'
+import { declarationOf, slotsOf, type Slot } from '../syntax/slots.js'
+import { cordisCalls } from '../values/calls.js'
+import type { Owner } from '../values/owners.js'
+import { newlineAt, removeStatement, semicolonOf, type Rewrite } from './edits.js'
+
+const ownersThatMount: Question<void, Set<Owner>> = question(new Set(), file => new Set(cordisCalls(file, ['plugin']).map(({ owner }) => owner)))
 
 export function addToInject(file: FileModel, owner: Owner, service: string): Rewrite | undefined {
   const plugin = owner.kind === 'plugin' || owner.kind === 'caller' ? pluginAt(file, owner.node) : undefined
   // The service may come from a plugin that this one mounts, and it would then wait for its own child.
-  if (!plugin || cordisCalls(file, ['plugin']).some(mount => mount.owner === owner)) return undefined
+  if (!plugin || ownersThatMount(file).has(owner)) return undefined
   const lists = [...plugin.mounts.flatMap(({ dependencies }) => dependencies ?? []), ...plugin.holders.flatMap(holder => slotsOf(file, holder, 'inject')).flatMap(({ value }) => value ?? [])]
   const list = lists[0] && resolve(file, lists[0])
   if (list?.type === 'ArrayExpression') {

@@ -1,10 +1,10 @@
 // Remedies for what a plugin or an effect returns.
-import { isFunction, parentOf, stepsOf, wrapped, type Fn, type Node } from '../ast.js'
-import { needsItsFunction, ownContextNameAt, removeStatement, wrapInArrow, type Rewrite } from '../edits.js'
-import { handoversOf, type Handover } from '../effects.js'
 import type { FileModel } from '../file-model.js'
-import { shapeOf } from '../shapes.js'
-import { valueOf } from '../values.js'
+import { handoversOf, type Handover } from '../lifecycle/effects.js'
+import { isFunction, parentOf, stepsOf, wrapped, type Fn, type Node } from '../syntax/ast.js'
+import { shapeOf } from '../values/shapes.js'
+import { valueOf } from '../values/value-of.js'
+import { needsItsFunction, ownContextNameAt, removeStatement, wrapInArrow, type Rewrite } from './edits.js'
 
 export function registerResult(file: FileModel, fn: Fn, value: Node): Rewrite | undefined {
   const context = ownContextNameAt(file, fn, value)

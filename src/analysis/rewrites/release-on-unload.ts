@@ -1,9 +1,9 @@
-import { argumentOf, enclosingFunction, isFunction, objectOf, parentOf, unwrap } from '../ast.js'
-import { freshName, newlineAt, ownContextNameAt, semicolonOf, standsInBlock, statementAfter, type Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
-import type { Resource } from '../resources.js'
-import { pluginSettingUp } from '../set-up.js'
-import { onlySourceOf, platformNameOf } from '../variables.js'
+import type { Resource } from '../lifecycle/resources.js'
+import { pluginSettingUp } from '../lifecycle/set-up.js'
+import { argumentOf, enclosingFunction, isFunction, objectOf, parentOf, unwrap } from '../syntax/ast.js'
+import { onlySourceOf, platformNameOf } from '../syntax/variables.js'
+import { freshName, newlineAt, ownContextNameAt, semicolonOf, standsInBlock, statementAfter, type Rewrite } from './edits.js'
 
 /** Follows the statement that starts a resource with an effect that ends it. */
 export function releaseOnUnload(file: FileModel, { kind, call, remover }: Resource): Rewrite | undefined {

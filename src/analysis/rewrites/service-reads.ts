@@ -1,6 +1,6 @@
-import { memberOn, type Member, type Node } from '../ast.js'
-import type { Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
+import { memberOn, type Member, type Node } from '../syntax/ast.js'
+import type { Rewrite } from './edits.js'
 
 function asMembers(reads: Node[]): Member[] | undefined {
   return reads.every(read => read.type === 'MemberExpression') ? reads : undefined

@@ -1,7 +1,7 @@
-import { actionOf, isFunction, stepsOf, type Node } from '../ast.js'
-import { newlineAt, removeStatement, semicolonOf, standsInBlock, statementAfter, type Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
-import type { Forward, Wrapper } from '../wrappers.js'
+import type { Forward, Wrapper } from '../lifecycle/wrappers.js'
+import { actionOf, isFunction, stepsOf, type Node } from '../syntax/ast.js'
+import { newlineAt, removeStatement, semicolonOf, standsInBlock, statementAfter, type Rewrite } from './edits.js'
 
 /** Takes the call of a disposer out of a cleanup that begins or ends with it, and yields the disposer in that place in the order. */
 export function splitWrapper(file: FileModel, site: Node, { node: fn }: Wrapper, forward: Forward): Rewrite | undefined {

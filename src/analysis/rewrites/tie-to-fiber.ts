@@ -1,8 +1,8 @@
-import { contains, enclosingFunction, parentOf, stepsOf, wrapped, type Call, type Node } from '../ast.js'
-import { lifetimeContextAt, needsItsFunction, wrapInArrow, type Rewrite } from '../edits.js'
-import { bodiesByFunction, handoversOf } from '../effects.js'
 import type { FileModel } from '../file-model.js'
-import { valueOf } from '../values.js'
+import { bodiesByFunction, handoversOf } from '../lifecycle/effects.js'
+import { contains, enclosingFunction, parentOf, stepsOf, wrapped, type Call, type Node } from '../syntax/ast.js'
+import { valueOf } from '../values/value-of.js'
+import { lifetimeContextAt, needsItsFunction, wrapInArrow, type Rewrite } from './edits.js'
 
 /** Hands a dropped disposer to an effect: the one around it if it can take it, else a new one. */
 export function tieToFiber(file: FileModel, site: Node, registration: Call): Rewrite | undefined {

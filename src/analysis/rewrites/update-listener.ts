@@ -1,12 +1,12 @@
 // The two remedies for a prepended `internal/update` listener.
-import { declaredTypeOf } from '../annotations.js'
-import { argumentOf, callOf, callTaking, enclosingFunction, isFunction, objectOf, parametersOf, parentOf, returnerOf, type Call, type Fn, type Node } from '../ast.js'
-import { lookUp } from '../bindings.js'
-import { methodOf } from '../calls.js'
-import { declaredKindOf } from '../context-evidence.js'
-import { contextTextOf, freshName, needsItsFunction, newlineAt, semicolonOf, standsInBlock, statementOf, type Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
-import { variableOf } from '../variables.js'
+import { argumentOf, callOf, callTaking, enclosingFunction, isFunction, objectOf, parametersOf, parentOf, returnerOf, type Call, type Fn, type Node } from '../syntax/ast.js'
+import { lookUp } from '../syntax/bindings.js'
+import { variableOf } from '../syntax/variables.js'
+import { declaredTypeOf } from '../values/annotations.js'
+import { methodOf } from '../values/calls.js'
+import { declaredKindOf } from '../values/context-evidence.js'
+import { contextTextOf, freshName, needsItsFunction, newlineAt, semicolonOf, standsInBlock, statementOf, type Rewrite } from './edits.js'
 
 /** Without `prepend`, a local listener would pile up over restarts unless an effect removes it. */
 export function appendListener(file: FileModel, call: Call): Rewrite | undefined {

@@ -1,8 +1,8 @@
-import { ancestorsOf, argumentOf, parentOf, wrapped, type Call } from '../ast.js'
-import type { Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
-import { carriersOf, isDropped } from '../flow.js'
-import { declarationOf } from '../slots.js'
+import { carriersOf, isDropped } from '../lifecycle/flow.js'
+import { ancestorsOf, argumentOf, parentOf, wrapped, type Call } from '../syntax/ast.js'
+import { declarationOf } from '../syntax/slots.js'
+import type { Rewrite } from './edits.js'
 
 /** Turns `registry.delete(plugin)` into a promise of the end of its teardown. */
 export function waitForFibers(file: FileModel, call: Call): Rewrite | undefined {

@@ -1,12 +1,8 @@
-import { actionOf, contains, enclosingFunction, type Node, type NodeOf } from '../ast.js'
-import { continuesStatement, newlineAt, semicolonOf, standsInBlock, statementAfter, type Rewrite } from '../edits.js'
 import type { FileModel } from '../file-model.js'
-import { shapeOf } from '../shapes.js'
-import { forwardTo, isReadableAt, mayNeedThis } from '../wrappers.js'
-
-function ownNodes(file: FileModel, block: Node, ...types: ('AwaitExpression' | 'ReturnStatement' | 'BreakStatement' | 'ContinueStatement')[]): Node[] {
-  return file.syntax.own(enclosingFunction(block)!, ...types).filter(node => contains(block, node))
-}
+import { forwardTo, isReadableAt, mayNeedThis } from '../lifecycle/wrappers.js'
+import { actionOf, type NodeOf } from '../syntax/ast.js'
+import { shapeOf } from '../values/shapes.js'
+import { continuesStatement, newlineAt, semicolonOf, standsInBlock, statementAfter, type Rewrite } from './edits.js'
 
 /** A single call is handed over so that Cordis can adopt it or wait for it. */
 function disposerTextOf(file: FileModel, statement: NodeOf<'TryStatement'>): string {
@@ -15,7 +11,7 @@ function disposerTextOf(file: FileModel, statement: NodeOf<'TryStatement'>): str
   const call = step && others.length === 0 && file.sourceCode.getCommentsInside(finalizer).length === 0 ? actionOf(step) : undefined
   const forward = call?.type === 'CallExpression' && call.arguments.length === 0 ? forwardTo(file, call.callee, call) : undefined
   if (forward && isReadableAt(file, forward, statement) && !mayNeedThis(file, forward)) return forward.exactText!
-  const isAsync = ownNodes(file, finalizer, 'AwaitExpression').length > 0 || /\bfor\s+await\b/.test(file.textOf(finalizer))
+  const isAsync = file.syntax.ownIn(finalizer, 'AwaitExpression').length > 0 || /\bfor\s+await\b/.test(file.textOf(finalizer))
   if (call && !isAsync && shapeOf(file, call) === 'promise') return `() => ${file.textOf(call)}`
   return `${isAsync ? 'async ' : ''}() => ${file.textOf(finalizer)}`
 }
@@ -25,7 +21,7 @@ export function yieldFinalizer(file: FileModel, statement: NodeOf<'TryStatement'
   const { block, handler } = statement
   const finalizer = statement.finalizer!
   const { sourceCode } = file
-  if (!standsInBlock(statement) || ownNodes(file, finalizer, 'ReturnStatement', 'BreakStatement', 'ContinueStatement').length > 0) return undefined
+  if (!standsInBlock(statement) || file.syntax.ownIn(finalizer, 'ReturnStatement', 'BreakStatement', 'ContinueStatement').length > 0) return undefined
   const newline = newlineAt(file, statement)
   const disposer = `yield ${disposerTextOf(file, statement)}${semicolonOf(file) || (/^[([`]/.test(file.textOf(block.body[0]!)) ? ';' : '')}${newline}`
   const between = sourceCode.getTokensBetween(handler ?? block, finalizer, { includeComments: true })

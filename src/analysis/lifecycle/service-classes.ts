@@ -1,0 +1,62 @@
+import { escapeName } from '../../project/code-text.js'
+import { question, type FileModel, type Question } from '../file-model.js'
+import { argumentOf, callOf, constructorOf, isClass, isFunction, keyOf, lastNameOf, objectOf, type Class, type Fn, type Node } from '../syntax/ast.js'
+import { constantString } from '../syntax/constants.js'
+import { originsOf } from '../syntax/origins.js'
+import { classOfThis, localLineage, memberOfThis, resolve } from '../syntax/resolve.js'
+import { importOf } from '../syntax/variables.js'
+import { internOwner, type Owner } from '../values/owners.js'
+import { isServiceType } from '../values/type-evidence.js'
+import { isCoreClass, valueOf } from '../values/value-of.js'
+
+/** `direct` where this file shows every class up to Cordis's `Service`; `indirect` where only the types do. */
+export const serviceLineageOf: Question<Class, 'direct' | 'indirect' | undefined> = question(undefined, (file, cls) => {
+  const base = localLineage(file, cls).at(-1)?.superClass
+  if (!base) return undefined
+  return isCoreClass(file, base, 'Service') ? 'direct' : isServiceType(file, base) ? 'indirect' : undefined
+})
+
+/** The method `[Service.init]`. */
+export const initOf: Question<Class, Fn | undefined> = question(undefined, (file, cls) => {
+  for (const member of cls.body.body) {
+    if (!('computed' in member && member.computed && 'value' in member) || member.static || !isFunction(member.value)) continue
+    const key = resolve(file, member.key)
+    const holder = objectOf(key)
+    if (holder && lastNameOf(key) === 'init' && isCoreClass(file, holder, 'Service')) return member.value
+  }
+  return undefined
+})
+
+/** Whose context `this.ctx` is, where `this` is a Service. */
+export function ownerOfThis(file: FileModel, node: Node): Owner | undefined {
+  const cls = classOfThis(node)
+  if (!cls || !serviceLineageOf(file, cls)) return undefined
+  const member = memberOfThis(node)!
+  const isSetUp = member.type === 'PropertyDefinition' || keyOf(member) === 'constructor' || ('value' in member && member.value === initOf(file, cls))
+  return internOwner(file, { kind: isSetUp ? 'plugin' : 'caller', node: cls })
+}
+
+/** The name in `super(ctx, 'name')`. */
+export function serviceNameOf(file: FileModel, cls: Class): string | undefined {
+  const constructor = constructorOf(cls)
+  const call = constructor && file.syntax.own(constructor, 'CallExpression').find(({ callee }) => callee.type === 'Super')
+  return call && constantString(file, argumentOf(call, 1))
+}
+
+/** Whether anything in the package may call a method of this Service. */
+export function mayBeCalled(file: FileModel, cls: Class, method: string): boolean {
+  const service = serviceNameOf(file, cls)
+  const mayBeInstance = (node: Node): boolean => originsOf(file, node).some(origin => {
+    const value = valueOf(file, origin)
+    if (value?.kind === 'service') return service === undefined || value.path === service
+    const made = origin.type === 'NewExpression' ? resolve(file, origin.callee) : origin.type === 'ThisExpression' || origin.type === 'Super' ? classOfThis(origin) : undefined
+    if (isClass(made)) return localLineage(file, made).includes(cls) || localLineage(file, cls).includes(made)
+    // What the service makes or keeps is not the service.
+    return origin.type !== 'NewExpression' && classOfThis(origin) !== cls && (origin.type !== 'Identifier' || !importOf(file, origin))
+  })
+  const isDispatched = file.syntax.within(cls, 'MemberExpression').some(member => member.object.type === 'ThisExpression' && keyOf(member) === undefined && callOf(member))
+  if (isDispatched || file.syntax.membersNamed(method).some(member => mayBeInstance(member.object))) return true
+  const names = [cls.id?.name, service].flatMap(name => name === undefined ? [] : escapeName(name))
+  const mentions = new RegExp(String.raw`\b(?:${names.join('|')})\b`)
+  return file.package.matching(new RegExp(String.raw`\.${method}\b`)).some(({ code }) => mentions.test(code))
+}

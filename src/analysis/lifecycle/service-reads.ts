@@ -1,0 +1,38 @@
+import { DSH_SERVICES } from '../../cordis/services.js'
+import type { FileModel } from '../file-model.js'
+import { isWriteTarget, keyOf, memberOn, parentOf, wrapped, type Node } from '../syntax/ast.js'
+import { usesOf } from '../syntax/resolve.js'
+import { sourceOfTarget } from '../syntax/variables.js'
+import { isKnownService, type Value } from '../values/cordis-values.js'
+import type { Owner } from '../values/owners.js'
+import { valueOf, valueOfSource } from '../values/value-of.js'
+
+export interface ServiceRead {
+  /** `ctx.tools`, or the `tools` of `const { tools } = ctx`. */
+  node: Node
+  service: string
+  owner: Owner
+}
+
+/** The reads of known services from a context, in source order. */
+export function serviceReadsOf(file: FileModel): ServiceRead[] {
+  const read = (node: Node, context: Value | undefined): ServiceRead[] =>
+    context?.kind === 'context' && !context.isExtended ? [{ node, service: keyOf(node)!, owner: context.owner }] : []
+  const members = [...new Set([...DSH_SERVICES, ...file.settings.services])]
+    .flatMap(service => file.syntax.membersNamed(service))
+    .flatMap(member => isWriteTarget(member) ? [] : read(member, valueOf(file, member.object)))
+  const destructured = file.syntax.all('ObjectPattern').flatMap(pattern => pattern.properties
+    .filter(property => isKnownService(file, keyOf(property) ?? ''))
+    .flatMap(property => read(property, valueOfSource(file, sourceOfTarget(pattern)))))
+  return [...members, ...destructured].sort((a, b) => a.node.range[0] - b.node.range[0])
+}
+
+function isTested(node: Node): boolean {
+  const parent = parentOf(node)
+  return !!memberOn(node)?.optional || /^(?:Unary|Binary|Logical)Expression$/.test(parent.type) || ('test' in parent && parent.test === wrapped(node))
+}
+
+/** Whether the code expects that the service may be missing. */
+export function isFeatureTest(file: FileModel, read: Node): boolean {
+  return usesOf(file, read).some(isTested)
+}

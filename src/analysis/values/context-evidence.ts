@@ -1,0 +1,144 @@
+// Evidence for a value whose origin is out of sight. A name is never evidence.
+import { CONTEXT_METHODS, CONTEXT_PROPERTIES, EVENT_NAMESPACES, LISTEN, UPDATE_EVENT, type TypeKind } from '../../cordis/api.js'
+import { DSH_REGISTRATIONS } from '../../cordis/services.js'
+import { question, type FileModel, type Question } from '../file-model.js'
+import { argumentOf, callOf, callTaking, isClass, isNullish, keyOf, lastNameOf, literalString, memberOn, objectOf, rootOf, unwrap, type Call, type Fn, type Node } from '../syntax/ast.js'
+import { isGivenContextElsewhere } from '../syntax/callers.js'
+import { constantString } from '../syntax/constants.js'
+import { identityOf, type Identity } from '../syntax/identity.js'
+import { originsOf } from '../syntax/origins.js'
+import { calleeOf, functionOf, resolve, returnsOf } from '../syntax/resolve.js'
+import { pushTo } from '../syntax/syntax-index.js'
+import { importOf, onlySourceOf } from '../syntax/variables.js'
+import { kindOfAnnotation } from './annotations.js'
+import { bindingOf, isKnownService } from './cordis-values.js'
+import { kindOfType } from './type-evidence.js'
+import { isCreateScope } from './value-of.js'
+
+const CORDIS_EVENT = new RegExp(`^(?:${EVENT_NAMESPACES.join('|')})/.`)
+const DISTINCTIVE = ['plugin', 'provide', 'registry', 'fiber', 'reflect']
+const REGISTRATION_NAMES = [...new Set([...DSH_REGISTRATIONS.keys()].map(lastSegment))]
+
+function lastSegment(path: string): string {
+  return path.slice(path.lastIndexOf('.') + 1)
+}
+
+/** The calls that may be of a service method that returns a disposer, by their name alone. */
+export function possibleRegistrations(file: FileModel): readonly Call[] {
+  return file.syntax.callsNamed(...REGISTRATION_NAMES, ...[...file.settings.registrations.keys()].map(lastSegment))
+}
+
+/** What an annotation or the type checker says; `foreign` when it is clearly not Cordis. */
+export function declaredKindOf(file: FileModel, node: Node): TypeKind | 'foreign' | undefined {
+  const written = kindOfAnnotation(file, node)
+  return written && written !== 'foreign' ? written : kindOfType(file, node) ?? written
+}
+
+/** The `ctx` of `ctx.events`, or the expression itself. */
+function contextBehind(node: Node | undefined): Node | undefined {
+  return node && lastNameOf(node) === 'events' ? objectOf(node) ?? node : node
+}
+
+/** These two shapes occur nowhere but in Cordis code. */
+const provenContexts: Question<void, Set<Identity>> = question(new Set(), file => {
+  const yieldsRawDispose = (call: Call): boolean => {
+    const body = call.arguments[0] && functionOf(file, call.arguments[0])
+    return !!body?.generator && file.syntax.own(body, 'YieldExpression').some(({ argument }) => argument
+      && file.syntax.within(resolve(file, argument), 'MemberExpression').some(member => keyOf(member) === 'rawDispose'))
+  }
+  const { text } = file.sourceCode
+  const calls = [
+    ...text.includes('rawDispose') ? file.syntax.callsNamed('effect').filter(yieldsRawDispose) : [],
+    ...text.includes(UPDATE_EVENT) ? file.syntax.callsNamed(...LISTEN).filter(call => constantString(file, argumentOf(call, 0)) === UPDATE_EVENT) : [],
+  ]
+  return identitiesOf(file, calls.map(call => contextBehind(objectOf(call.callee))))
+})
+
+/** In a package that uses Cordis, nothing else is used like this. */
+const likelyContexts: Question<void, Set<Identity>> = question(new Set(), file => {
+  const { syntax } = file
+  const takesFunction = (call: Call, index: number): boolean => !!call.arguments[index] && !!functionOf(file, call.arguments[index])
+  const calls = [
+    ...syntax.callsNamed('effect').filter(call => takesFunction(call, 0) && !returnsData(file, functionOf(file, call.arguments[0]!)!)),
+    ...syntax.callsNamed('inject').filter(call => takesFunction(call, 1) && resolve(file, call.arguments[0]!).type === 'ArrayExpression'),
+    ...syntax.callsNamed(...LISTEN).filter(call => CORDIS_EVENT.test(literalString(argumentOf(call, 0)) ?? '')),
+  ]
+  const used = [
+    ...calls.map(call => contextBehind(objectOf(call.callee))),
+    ...syntax.callsNamed('createScope').filter(call => isCreateScope(file, call)).map(call => argumentOf(call, 0)),
+    ...possibleRegistrations(file).map(call => contextOfRegistration(file, call)),
+    ...usedInTwoWays(file),
+  ]
+  return identitiesOf(file, used.filter(node => node && isHandedIn(file, node)))
+})
+
+/** Other libraries have a `plugin` or a `registry` too, but not two of these on one object. */
+function usedInTwoWays(file: FileModel): Node[] {
+  const members = DISTINCTIVE.flatMap(name => file.syntax.membersNamed(name)).filter(member => memberOn(member) ?? callOf(member))
+  const keysByObject = new Map<Identity, (string | undefined)[]>()
+  for (const member of members) pushTo(keysByObject, identityOf(file, member.object), keyOf(member))
+  return members.filter(member => keysByObject.get(identityOf(file, member.object))![0] !== keyOf(member)).map(({ object }) => unwrap(object))
+}
+
+/** An `effect` that is given such a function is more likely another library's than a mistake. */
+function returnsData(file: FileModel, fn: Fn): boolean {
+  return returnsOf(file, fn).map(unwrap).some(result => !isNullish(result) && /^(?:Literal|(?:Object|Binary)Expression)$/.test(result.type))
+}
+
+/** A context comes in as a parameter or a field. What is imported or made by a call, such as a store with an `effect` of its own, is none. */
+function isHandedIn(file: FileModel, node: Node): boolean {
+  return !importOf(file, node) && originsOf(file, node).every(origin => originsOf(file, rootOf(origin)).every(root => /^(?:Identifier|ThisExpression)$/.test(root.type)))
+}
+
+/** The `x` of `x.webServer.register()` and of `x.get('webServer').register()`. */
+function contextOfRegistration(file: FileModel, call: Call): Node | undefined {
+  const path: string[] = []
+  for (let node = unwrap(call.callee); path.length < 3;) {
+    const isGet = node.type === 'CallExpression' && lastNameOf(node.callee) === 'get'
+    const key = node.type === 'MemberExpression' ? keyOf(node) : isGet ? literalString((node as Call).arguments[0]) : undefined
+    const holder = objectOf(isGet ? (node as Call).callee : node)
+    if (key === undefined || !holder) return undefined
+    path.unshift(key)
+    // `this.tools.register()` and `deps.list.subscribe()` are everyday code.
+    if (bindingOf(file, path.join('.'))) return holder.type === 'ThisExpression' || path.at(-1) === 'subscribe' ? undefined : holder
+    node = resolve(file, holder)
+  }
+  return undefined
+}
+
+function identitiesOf(file: FileModel, nodes: (Node | undefined)[]): Set<Identity> {
+  return new Set(nodes.flatMap(node => node && !(node.type === 'ThisExpression') && !isClass(resolve(file, rootOf(node))) ? [identityOf(file, node)] : []))
+}
+
+/** Whether this file uses the value in a way that only a Cordis context is used. */
+export function isUsedAsContextHere(file: FileModel, node: Node): boolean {
+  const identity = identityOf(file, node)
+  return provenContexts(file).has(identity) || (likelyContexts(file).has(identity) && file.usesCordis)
+}
+
+/** The same, or it is a helper's parameter to which the package's plugins pass their context. */
+export function isUsedAsContext(file: FileModel, node: Node): boolean {
+  if (isUsedAsContextHere(file, node)) return true
+  const source = onlySourceOf(file, resolve(file, node))
+  if (source?.kind !== 'parameter' || source.keys.length > 0) return false
+  const taker = callTaking(node)
+  return (readsContextMember(file, node) || !!(taker && calleeOf(file, taker))) && file.usesCordis && isGivenContextElsewhere(file, source.fn, source.index)
+}
+
+export function readsContextMember(file: FileModel, node: Node): boolean {
+  const member = memberOn(node)
+  return !!member && isContextMember(file, keyOf(member))
+}
+
+export function isContextMember(file: FileModel, key: string | undefined): boolean {
+  return key !== undefined && (CONTEXT_METHODS.has(key) || CONTEXT_PROPERTIES.has(key) || isKnownService(file, key))
+}
+
+/** Whether `read` is followed by a call that a context has. A Map has `get` and `set` too, so those need a service's name. */
+export function callsContextMethod(file: FileModel, read: Node): boolean {
+  const member = memberOn(read)
+  const call = member && callOf(member)
+  const key = (member && keyOf(member)) ?? ''
+  if (!call || !(CONTEXT_METHODS.has(key) || CONTEXT_PROPERTIES.has(key))) return false
+  return !['get', 'set'].includes(key) || isKnownService(file, literalString(call.arguments[0]) ?? '')
+}
