@@ -29,7 +29,9 @@ export function valuesIn({ nodes }: ReturnType<typeof parse>) {
 }
 
 export function wrappings(source: string, before: string, after: string): Edit[][] {
-  return valuesIn(parse(source)).map(({ node, guard }) => [insert(node.range[0], guard + before), insert(node.range[1], after)])
+  // After a parenthesis, a bracket on the next line would continue the expression.
+  return valuesIn(parse(source)).filter(({ node }) => !/^\n\s*[[(]/.test(source.slice(node.range[1])))
+    .map(({ node, guard }) => [insert(node.range[0], guard + before), insert(node.range[1], after)])
 }
 
 export function comments(source: string): Edit[][] {

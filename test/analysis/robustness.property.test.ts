@@ -1,11 +1,11 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { cases } from '../rules/cases.js'
+import { cases, type Case } from '../rules/cases.js'
 import { lint, projectOfCases, rewritesOf } from '../rules/linting.js'
 import { applyEdits, comments, parse, renamings, valuesIn, wrappings, type Edit } from './disguises.js'
 
 const seed = Number(process.env.PROPERTY_SEED ?? 1)
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 300)
+const numRuns = Number(process.env.PROPERTY_RUNS ?? 150)
 
 const root = projectOfCases({ installed: false })
 const samples = fc.constantFrom(...cases)
@@ -21,13 +21,15 @@ describe('a verdict stays the same', () => {
   }
 
   it.each(Object.entries(DISGUISES))('with %s', (_, { editsOf, needsTypeScript }) => {
-    fc.assert(fc.property(samples, fc.infiniteStream(fc.boolean()), ({ path: written, source }, choices) => {
+    const check = ({ path: written, source }: Case, isChosen: () => boolean) => {
       const path = needsTypeScript ? written.replace(/\.c?js$/, '.ts') : written
-      const edits = editsOf(source).filter(() => choices.next().value)
+      const edits = editsOf(source).filter(isChosen)
       // Of two wrappings that start together, only one is made.
       const disguised = applyEdits(source, [...new Map(edits.map(edit => [edit[0].at, edit])).values()].flat())
-      expect(verdictOf(path, disguised), disguised).toEqual(verdictOf(path, source))
-    }), { seed, numRuns, endOnFailure: true })
+      expect(verdictOf(path, disguised), `${path}\n${disguised}`).toEqual(verdictOf(path, source))
+    }
+    for (const sample of cases) check(sample, () => true)
+    fc.assert(fc.property(samples, fc.infiniteStream(fc.boolean()), (sample, choices) => check(sample, () => choices.next().value)), { seed, numRuns })
   })
 
   it('with CRLF, which every fix and suggestion keeps', () => {
@@ -58,8 +60,8 @@ describe('no rule throws or hangs', () => {
       if (messages.some(({ fatal }) => fatal)) return
       parsed++
       for (const output of messages.flatMap(message => rewritesOf(mutated, message))) expect(lint(root, path, output).filter(({ fatal }) => fatal), output).toEqual([])
-    }), { seed, numRuns: numRuns * 3, endOnFailure: true })
-    expect(parsed).toBeGreaterThan(numRuns * 2)
+    }), { seed, numRuns: numRuns * 6, endOnFailure: true })
+    expect(parsed).toBeGreaterThan(numRuns * 4)
   })
 
   const chain = (length: number, link: (index: number) => string) => Array.from({ length }, (_, index) => link(index)).join('\n')

@@ -124,7 +124,7 @@ function isReleased(file: FileModel, resource: Resource): boolean {
   if (platformNameOf(file, resource.call.callee) === 'fs.watchFile') return file.syntax.callsNamed('unwatchFile').length > 0
   const handles = handlesOf(file, resource.call)
   // The handle is also the `this` of its callbacks.
-  const callbacks = handles.flatMap(use => use.type === 'CallExpression' ? use.arguments.filter(({ type }) => type === 'FunctionExpression') : [])
+  const callbacks = handles.flatMap(use => use.type === 'CallExpression' ? use.arguments.map(unwrap).filter(({ type }) => type === 'FunctionExpression') : [])
   return [...handles, ...callbacks.flatMap(callback => file.syntax.own(callback as Fn, 'ThisExpression'))].some(use => mayRelease(file, use))
 }
 

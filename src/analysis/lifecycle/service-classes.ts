@@ -54,7 +54,7 @@ export function mayBeCalled(file: FileModel, cls: Class, method: string): boolea
     // What the service makes or keeps is not the service.
     return origin.type !== 'NewExpression' && classOfThis(origin) !== cls && (origin.type !== 'Identifier' || !importOf(file, origin))
   })
-  const isDispatched = file.syntax.within(cls, 'MemberExpression').some(member => member.object.type === 'ThisExpression' && keyOf(member) === undefined && callOf(member))
+  const isDispatched = file.syntax.within(cls, 'MemberExpression').some(member => objectOf(member)?.type === 'ThisExpression' && keyOf(member) === undefined && callOf(member))
   if (isDispatched || file.syntax.membersNamed(method).some(member => mayBeInstance(member.object))) return true
   const names = [cls.id?.name, service].flatMap(name => name === undefined ? [] : escapeName(name))
   const mentions = new RegExp(String.raw`\b(?:${names.join('|')})\b`)
