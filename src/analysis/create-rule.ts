@@ -28,6 +28,7 @@ export function createRule<MessageId extends string>(definition: RuleDefinition<
   return {
     meta,
     create(context) {
+      // Wrong settings must throw even where no file is analysed.
       settingsOf(context)
       const { text } = context.sourceCode
       if (!mayHoldCordisCode(text) || trigger?.test(text) === false) return {}

@@ -1,15 +1,17 @@
 import { EVENT_NAMESPACES, LEGACY_EVENTS } from '../cordis/api.js'
 import { DSH_SERVICES } from '../cordis/services.js'
 
+/** A member's dot, with any space and comments after it. */
 const DOT = String.raw`\.(?:\s|/\*[^*]*\*/|//.*\n)*`
 const QUOTE = '[\'"`]'
+const SERVICE = [...DSH_SERVICES].join('|')
 
 /** Every kind of evidence leaves one of these in the text. None is a variable's name, which may be anything. */
 const CORDIS_SIGNS = new RegExp([
   String.raw`\b(?:apply|effect|[iI]nject|Context|Service|Fiber|createScope|cordis|koishi|module\.exports|as default)\b`,
   String.raw`\bexport\s+(?:/\*[^*]*\*/\s*)?default\b`,
-  String.raw`${DOT}(?:plugin|registry|ctx|fiber|emit|register\w*|${[...DSH_SERVICES].join('|')})\b`,
-  String.raw`\bget\(\s*${QUOTE}(?:${[...DSH_SERVICES].join('|')})${QUOTE}`,
+  String.raw`${DOT}(?:plugin|registry|ctx|fiber|emit|register\w*|${SERVICE})\b`,
+  String.raw`\bget\(\s*${QUOTE}(?:${SERVICE})${QUOTE}`,
   `${QUOTE}(?:(?:${EVENT_NAMESPACES.join('|')})/|(?:${LEGACY_EVENTS.join('|')})${QUOTE})`,
 ].join('|'))
 

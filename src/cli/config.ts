@@ -98,11 +98,14 @@ function extend(inherited: Config, field: unknown, directory: string): Config {
 }
 
 function parseRules(rules: unknown): Linter.RulesRecord {
-  if (!isRecord(rules)) throw new Error(`${FIELD}.rules must be an object such as { "await-delete": "warn" }, but it is ${JSON.stringify(rules)}.`)
+  if (!isRecord(rules)) {
+    throw new Error(`${FIELD}.rules must be an object such as { "await-delete": "warn" }, but it is ${JSON.stringify(rules)}.`)
+  }
   return Object.fromEntries(Object.entries(rules).map(([key, value]) => {
     const name = key.replace(/^cordis\//, '')
     if (!Object.hasOwn(knownRules, name)) {
-      throw new Error(`${FIELD}.rules names "${key}", which is no rule. The nearest names are ${nearestNames(name, Object.keys(knownRules)).join(', ')}.`)
+      const nearest = nearestNames(name, Object.keys(knownRules)).join(', ')
+      throw new Error(`${FIELD}.rules names "${key}", which is no rule. The nearest names are ${nearest}.`)
     }
     const level: unknown = Array.isArray(value) && value.length === 1 ? value[0] : value
     return [`cordis/${name}`, oneOf(LEVELS, level, `The level of "${key}"`)]

@@ -1,5 +1,7 @@
 import { rules } from '../rules/index.js'
-import { drawTimeline, loadProjectRuntime, proofs, prove, sourcesOf, type Runtime, type Scenario, type Verdict } from '../runtime-shim/index.js'
+import {
+  drawTimeline, loadProjectRuntime, proofs, prove, sourcesOf, type Runtime, type Scenario, type Verdict,
+} from '../runtime-shim/index.js'
 import { lintProof, proofConfig } from './lint-proof.js'
 import { nearestNames } from './nearest-names.js'
 import { describeRuntime, indent, type ProofOptions } from './proof-text.js'

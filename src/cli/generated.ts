@@ -8,7 +8,9 @@ const OUTPUT_DIRECTORY = /^(?:lib|dist|build|out|esm|cjs)\//
 const LONG_LINE = 500
 
 const LEADING_COMMENTS = /^(?:\s|#!.*|\/\/.*|\/\*[^]*?\*\/)*/
-const GENERATED_NOTICE = /^[\s/*!]*(?:@generated\b|(?:(?:this (?:file|code) (?:is|was|has been)|code) )?(?:auto-?|automatically )?generated\b[^]{0,200}\bdo not (?:edit|modify))/im
+const NOTICE_SUBJECT = '(?:this (?:file|code) (?:is|was|has been)|code) '
+const DO_NOT_EDIT = String.raw`(?:${NOTICE_SUBJECT})?(?:auto-?|automatically )?generated\b[^]{0,200}\bdo not (?:edit|modify)`
+const GENERATED_NOTICE = new RegExp(String.raw`^[\s/*!]*(?:@generated\b|${DO_NOT_EDIT})`, 'im')
 const SOURCE_MAP = /^\/\/[#@] sourceMappingURL=\S+$/
 const BUNDLER_RUNTIME = /^(?:\/\*+\/)?\s*(?:function __webpack_require__\(|var __commonJS(?:Min)? = )/m
 /** Rolldown and esbuild put the path of each module above its code. */

@@ -27,7 +27,8 @@ function listIndex(repository: string): string[] {
   try {
     // A repository's own configuration can name a program as its fsmonitor, and nothing of the project's may run.
     const args = ['-c', 'core.fsmonitor=', '-C', repository, 'ls-files', '-z']
-    return execFileSync('git', args, { encoding: 'utf8', maxBuffer: Infinity, stdio: ['ignore', 'pipe', 'ignore'] }).split('\0').filter(Boolean)
+    const listing = execFileSync('git', args, { encoding: 'utf8', maxBuffer: Infinity, stdio: ['ignore', 'pipe', 'ignore'] })
+    return listing.split('\0').filter(Boolean)
   } catch {
     return []
   }

@@ -11,7 +11,8 @@ const SERVER = String.raw`
   const isDirective = ({ value }) => /^\s*(?:es|ox)lint/.test(value) && value.includes('cordis/')
   process.on('message', ({ path, text, options, wantsTree }) => {
     const { errors, comments, program } = parseSync(path, text, options)
-    process.send(errors.length > 0 ? { valid: false } : { valid: true, json: wantsTree && !comments.some(isDirective) ? program : undefined })
+    if (errors.length > 0) process.send({ valid: false })
+    else process.send({ valid: true, json: wantsTree && !comments.some(isDirective) ? program : undefined })
   })`
 
 interface Answer {
@@ -39,7 +40,11 @@ export function createNativeParser(): NativeParser {
   function start(): ChildProcess {
     const args = ['--eval', SERVER, require.resolve('oxc-parser/src-js/bindings')]
     // A core dump must not land in the project.
-    const started = spawn(process.execPath, args, { cwd: tmpdir(), stdio: ['ignore', 'ignore', 'ignore', 'ipc'], serialization: 'advanced' })
+    const started = spawn(process.execPath, args, {
+      cwd: tmpdir(),
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      serialization: 'advanced',
+    })
     let hasAnswered = false
     const stopped = (): void => {
       if (child !== started) return

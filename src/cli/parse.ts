@@ -14,8 +14,8 @@ export class ParseError extends Error {
 /** Throws the first syntax error, at a fraction of the cost of a tree that rules can read. */
 export function checkSyntax(path: string, text: string): void {
   const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone }
-  const file = ts.createSourceFile(path, text.replace(/^\uFEFF/, ''), options) as SourceFile & { parseDiagnostics: DiagnosticWithLocation[] }
-  const [error] = file.parseDiagnostics
+  const file = ts.createSourceFile(path, text.replace(/^\uFEFF/, ''), options)
+  const [error] = (file as SourceFile & { parseDiagnostics: DiagnosticWithLocation[] }).parseDiagnostics
   if (!error) return
   const { line, character } = file.getLineAndCharacterOfPosition(error.start)
   throw new ParseError(`syntax error: ${ts.flattenDiagnosticMessageText(error.messageText, ' ')}`, line + 1, character + 1)
@@ -29,6 +29,7 @@ export function parse(text: string, options: TSESLint.ParserOptions, types: Type
     return parsed
   } catch (error) {
     const { lineNumber, column } = error as { lineNumber?: number, column?: number }
-    throw lineNumber === undefined ? new ParseError(causeOf(error)) : new ParseError(`syntax error: ${causeOf(error)}`, lineNumber, (column ?? 0) + 1)
+    if (lineNumber === undefined) throw new ParseError(causeOf(error))
+    throw new ParseError(`syntax error: ${causeOf(error)}`, lineNumber, (column ?? 0) + 1)
   }
 }

@@ -12,7 +12,8 @@ export type Types = (path: string, text: string) => Program
 /** The types of a project, or else the reason why they are of no use. */
 export function openProject({ commandLine }: Project, hosts: Hosts): Types | string {
   const { fileNames: rootNames, options, projectReferences } = commandLine
-  const build = (oldProgram?: Program): Program => ts.createProgram({ rootNames, options, projectReferences, oldProgram, host: hosts.hostFor(options) })
+  const build = (oldProgram?: Program): Program =>
+    ts.createProgram({ rootNames, options, projectReferences, oldProgram, host: hosts.hostFor(options) })
   let program: Program
   hosts.trim()
   try {

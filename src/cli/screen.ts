@@ -24,7 +24,8 @@ export function screen({ path, text, tree, ruleNames, settings }: Screening): { 
     needsEslint = true
     throw new Error('This file needs ESLint.')
   }
-  const limitedTo = <T extends object>(members: T): T => new Proxy(members, { get: (_, key) => key in members ? members[key as keyof T] : giveUp() })
+  const limitedTo = <T extends object>(members: T): T =>
+    new Proxy(members, { get: (_, key) => key in members ? members[key as keyof T] : giveUp() })
 
   try {
     const sourceCode = limitedTo(sourceCodeOf(text.replace(/^\uFEFF/, ''), tree))

@@ -10,8 +10,12 @@ export function summarize({ linted, skipped, failures, fixed }: Outcome, cwd: st
   const syntaxOnly = linted.some(file => file.depth === 'syntax') ? `, ${amount('syntax')} for syntax only (no sign of Cordis)` : ''
   const lines = [`Linted ${count(linted.length, 'file')}: ${amount('types')} with types, ${amount('no-types')} without types${syntaxOnly}.`]
 
-  for (const [reason, files] of groupBy(linted, file => file.whyNoTypes)) lines.push(`  No types for ${count(files.length, 'file')}: ${reason}`)
-  for (const [version, files] of groupBy(linted, file => file.cordis)) lines.push(`  Cordis code in ${count(files.length, 'file')}: ${version}`)
+  for (const [reason, files] of groupBy(linted, file => file.whyNoTypes)) {
+    lines.push(`  No types for ${count(files.length, 'file')}: ${reason}`)
+  }
+  for (const [version, files] of groupBy(linted, file => file.cordis)) {
+    lines.push(`  Cordis code in ${count(files.length, 'file')}: ${version}`)
+  }
   for (const [reason, entries] of groupBy(skipped, entry => entry.reason)) {
     const examples = entries.slice(0, EXAMPLES).map(entry => shownPath(cwd, entry.path)).join(', ')
     const more = entries.length > EXAMPLES ? ` and ${(entries.length - EXAMPLES).toLocaleString('en-US')} more` : ''
@@ -39,7 +43,8 @@ export function verdictOf({ linted, failures }: Outcome, maxWarnings: number): {
   if (linted.length === 0) return { code: 2, text: 'No Cordis code was found: there were no JavaScript or TypeScript files to lint.' }
   if (errors + warnings > 0) return { code: errors > 0 || warnings > maxWarnings ? 1 : 0, text: found }
   if (understood > 0) return { code: 0, text: `No problems found in the ${count(understood, 'file')} with Cordis code.` }
-  return { code: 0, text: 'No Cordis code was found, so nothing was checked. If there is some, set "cordis-lint": { "settings": { "version": 4 } } in package.json (3 for Koishi).' }
+  const advice = 'If there is some, set "cordis-lint": { "settings": { "version": 4 } } in package.json (3 for Koishi).'
+  return { code: 0, text: `No Cordis code was found, so nothing was checked. ${advice}` }
 }
 
 /** The largest group first. Items without a key are left out. */

@@ -78,7 +78,8 @@ function parseTsconfig(path: string, extended: Map<string, ExtendedConfigCacheEn
   const fail = (diagnostic: Diagnostic): never => {
     throw new Error(ts.flattenDiagnosticMessageText(diagnostic.messageText, ' '))
   }
-  const commandLine = ts.getParsedCommandLineOfConfigFile(path, undefined, { ...ts.sys, onUnRecoverableConfigFileDiagnostic: fail }, extended)!
+  const host = { ...ts.sys, onUnRecoverableConfigFileDiagnostic: fail }
+  const commandLine = ts.getParsedCommandLineOfConfigFile(path, undefined, host, extended)!
   const error = ts.getConfigFileParsingDiagnostics(commandLine).find(diagnostic => !HARMLESS.has(diagnostic.code))
   return error ? fail(error) : commandLine
 }

@@ -1,5 +1,7 @@
 import { rules } from '../rules/index.js'
-import { drawTimeline, loadProjectRuntime, proofs, prove, sourcesOf, type Outcome, type Runtime, type Scenario } from '../runtime-shim/index.js'
+import {
+  drawTimeline, loadProjectRuntime, proofs, prove, sourcesOf, type Outcome, type Runtime, type Scenario,
+} from '../runtime-shim/index.js'
 import { lintProof, proofConfig } from './lint-proof.js'
 import { describeRuntime, indent, VERDICTS, type ProofOptions } from './proof-text.js'
 
@@ -19,7 +21,8 @@ export async function verify({ cwd, write }: ProofOptions): Promise<0 | 1> {
       write(`  ${disagreement ? '✗' : '✓'} ${VERDICTS[outcome.verdict].padEnd(18)} ${scenario.title}\n`)
       if (!disagreement) continue
       disagreeing.add(rule)
-      write(`${indent([disagreement, 'Wrong code:', indent(drawTimeline(outcome.wrong)), 'Right code:', indent(drawTimeline(outcome.right))].join('\n'), 6)}\n`)
+      const timelines = ['Wrong code:', indent(drawTimeline(outcome.wrong)), 'Right code:', indent(drawTimeline(outcome.right))]
+      write(`${indent([disagreement, ...timelines].join('\n'), 6)}\n`)
     }
   }
 

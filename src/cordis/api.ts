@@ -1,3 +1,5 @@
+// The names in Cordis's public API that the analysis knows.
+
 /** Members of a context that lead to one of Cordis's own services. */
 export type CoreService = 'registry' | 'events' | 'reflect'
 
@@ -37,7 +39,9 @@ export const LEGACY_EVENTS: readonly string[] = ['dispose', 'ready', 'fork']
 export const LEGACY_METHODS: readonly string[] = ['start', 'stop']
 
 /** Cordis's own events, and dsh's, are named `namespace/name`. */
-export const EVENT_NAMESPACES: readonly string[] = ['internal', 'loader', 'agent', 'session', 'tools', 'llm', 'subagent', 'system-prompt', 'settings']
+export const EVENT_NAMESPACES: readonly string[] = [
+  'internal', 'loader', 'agent', 'session', 'tools', 'llm', 'subagent', 'system-prompt', 'settings',
+]
 
 export const UPDATE_EVENT = 'internal/update'
 

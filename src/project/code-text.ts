@@ -1,6 +1,22 @@
 // Small questions about the text of another file. Each gives up, rather than guesses, on what it cannot match.
-const IMPORT = /\bimport\s+([^'";]*?)\s*from\s*['"](\.[^'"]*)['"]|\b(?:const|let|var)\s+(\{[^}]*\}|[\w$]+)\s*=\s*(?:require|await\s+import)\(\s*['"](\.[^'"]*)['"]/g
-const BRACKET_OR_STRING = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[^]|[^`\\])*`|[()[\]{},]/g
+
+export const STRING_LITERAL = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[^]|[^`\\])*`/
+const BRACKET_OR_STRING = anyOf(STRING_LITERAL, /[()[\]{},]/)
+/** Each form captures what it binds, then a relative specifier. */
+const IMPORT = anyOf(
+  /\bimport\s+([^'";]*?)\s*from\s*['"](\.[^'"]*)['"]/,
+  /\b(?:const|let|var)\s+(\{[^}]*\}|[\w$]+)\s*=\s*(?:require|await\s+import)\(\s*['"](\.[^'"]*)['"]/,
+)
+const MODIFIERS = String.raw`(?:(?:public|override|static|async|function|const)\s+)*`
+/** What follows the `(` of a definition, and not that of a call. */
+const PARAMETERS_THEN_BODY = String.raw`[^;()]*(?:\([^()]*\)[^;()]*)*\)\s*(?::[^;{]+)?(?:=>\s*)?\{`
+/** From the end of the parameters to the `{` of the body. Captures the return type. */
+const UP_TO_BODY = /^\s*(?::\s*([^;{=]+?))?\s*(?:=>\s*)?\{/
+
+/** A global pattern that matches any of these. */
+export function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join('|'), 'g')
+}
 
 export function escapeName(name: string): string {
   return name.replace(/[^\w]/g, '\\$&')
@@ -57,9 +73,13 @@ export interface Signature {
 /** An exported function, or a method of an exported class. */
 export function signatureIn(code: string, exported: string, method?: string): Signature | undefined {
   const name = escapeName(exported)
-  const declaration = (keyword: string): string => exported === 'default' ? String.raw`\bexport\s+default\s+${keyword}\b\s*[\w$]*` : String.raw`\b${keyword}\s+${name}(?![\w$])`
+  const declaration = (keyword: string): string => exported === 'default'
+    ? String.raw`\bexport\s+default\s+${keyword}\b\s*[\w$]*`
+    : String.raw`\b${keyword}\s+${name}(?![\w$])`
   if (method === undefined) {
-    return signatureAt(code, new RegExp(String.raw`(?:${declaration(String.raw`(?:async\s+)?function`)}|\bconst\s+${name}\s*=\s*(?:async)?)\s*\(`))
+    const declared = declaration(String.raw`(?:async\s+)?function`)
+    const assigned = String.raw`\bconst\s+${name}\s*=\s*(?:async)?`
+    return signatureAt(code, new RegExp(String.raw`(?:${declared}|${assigned})\s*\(`))
   }
   const head = new RegExp(`${declaration('class')}[^{]*\\{`).exec(code)
   const end = head && bracketed(code, head.index + head[0].length - 1)?.end
@@ -70,14 +90,14 @@ export function signatureIn(code: string, exported: string, method?: string): Si
 /** The one method or inner function of this name in the body of a class or a factory. */
 export function methodIn(body: string, method: string): Signature | undefined {
   const name = escapeName(method)
-  const member = new RegExp(String.raw`^[ \t]*(?:(?:public|override|static|async|function|const)\s+)*${name}\s*(?:[=:]\s*(?:async\s*)?)?\((?=[^;()]*(?:\([^()]*\)[^;()]*)*\)\s*(?::[^;{]+)?(?:=>\s*)?\{)`, 'gm')
+  const member = new RegExp(String.raw`^[ \t]*${MODIFIERS}${name}\s*(?:[=:]\s*(?:async\s*)?)?\((?=${PARAMETERS_THEN_BODY})`, 'gm')
   return body.match(member)?.length === 1 ? signatureAt(body, new RegExp(member.source, 'm')) : undefined
 }
 
 function signatureAt(code: string, head: RegExp): Signature | undefined {
   const match = head.exec(code)
   const parameters = match && bracketed(code, match.index + match[0].length - 1)
-  const rest = parameters && /^\s*(?::\s*([^;{=]+?))?\s*(?:=>\s*)?\{/.exec(code.slice(parameters.end))
+  const rest = parameters && UP_TO_BODY.exec(code.slice(parameters.end))
   if (!rest) return undefined
   const open = parameters.end + rest[0].length - 1
   return { isAsync: /\basync\b/.test(match[0]), returns: rest[1] ?? '', body: code.slice(open, bracketed(code, open)?.end ?? open) }

@@ -39,7 +39,8 @@ export function detectCordis(file: string, text: string, settings: Settings): Co
   if (named) return named
   const hoisted = combine(CORES.map(name => versionOf(installedPackage(name, directory))))
   const isOneMajor = new Set(hoisted?.releases.map(({ major }) => major)).size === 1
-  return { ...hoisted && isOneMajor ? hoisted : cordisMajor(4, 'assumed'), source: settings.given ? 'settings' : 'assumed' }
+  const guess = hoisted && isOneMajor ? hoisted : cordisMajor(4, 'assumed')
+  return { ...guess, source: settings.given ? 'settings' : 'assumed' }
 }
 
 /** The Cordis behind any package of a family, at no particular version. */
@@ -54,11 +55,23 @@ function declaredCores(manifest: Manifest): Dependency[] {
   if ('dsh' in json) implied.push(CORE_OF.dsh)
   if ('koishi' in json || /(?:^|\/)koishi-plugin-/.test(name)) implied.push(CORE_OF.koishi)
   if (implied.length === 0 && statOf(join(directory, 'cordis.patch.yml'))) implied.push(CORE_OF.dsh)
-  const cores = [...dependencies.filter(dependency => CORES.includes(dependency.name)), ...[...new Set(implied.map(name => CORE_OF[familyOf(name)!]))].map(coreFor)]
-  const distinct = cores.filter((core, index) => cores.findIndex(other => other.name === core.name && (other.specifier === core.specifier || !core.range)) === index)
+  const cores = [
+    ...dependencies.filter(dependency => CORES.includes(dependency.name)),
+    ...[...new Set(implied.map(member => CORE_OF[familyOf(member)!]))].map(coreFor),
+  ]
+  const distinct = cores.filter((core, index) => cores.findIndex(other => repeats(core, other)) === index)
   // A host runs its plugins on its own Cordis, whichever one they take their types from.
-  const hosts = distinct.filter(core => core.name !== CORE_OF.upstream)
+  const hosts = distinct.filter(isHost)
   return 'dsh' in json || hosts.some(core => core.name === CORE_OF.koishi) ? hosts : distinct
+}
+
+/** A core without a range adds nothing to another of its name, even one under an alias. */
+function repeats(core: Dependency, other: Dependency): boolean {
+  return other.name === core.name && (other.specifier === core.specifier || !core.range)
+}
+
+function isHost(core: Dependency): boolean {
+  return core.name !== CORE_OF.upstream
 }
 
 /** Where a package depends on several, a file's imports tell which one it is written for; else it is the host's. */
@@ -67,8 +80,7 @@ function narrowByImports(cores: Dependency[], specifiers: string[], imported: De
   const names = specifiers.map(packageNameOf)
   const direct = cores.filter(core => names.includes(core.specifier))
   const related = cores.filter(core => imported.some(other => other.specifier === core.specifier))
-  const hosts = cores.filter(core => core.name !== CORE_OF.upstream)
-  return [direct, related, hosts].find(list => list.length > 0) ?? cores
+  return [direct, related, cores.filter(isHost)].find(list => list.length > 0) ?? cores
 }
 
 function versionOf(installed: Manifest | undefined): CordisVersion | undefined {

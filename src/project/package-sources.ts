@@ -135,7 +135,7 @@ export class PackageSources {
     return matches.get(pattern.source)!.filter(({ path }) => path !== this.path)
   }
 
-  /** Whether an argument in `file` is spelled like the context of a plugin there, or like that of an `apply` which may have handed it on. */
+  /** Whether an argument in `file` is spelled like a plugin's context there, or like that of an `apply` which may have handed it on. */
   namesContext(file: SourceFile, argument: string): boolean {
     return argument === 'this.ctx' || file.childContexts.includes(argument) || this.scan.applyContexts.has(argument)
   }

@@ -1,3 +1,4 @@
+// Reads the YAML files with which a package has the loader mount and configure its plugins.
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import type * as Yaml from 'yaml'

@@ -7,6 +7,9 @@ function semver(): typeof Semver {
   return createRequire(import.meta.url)('semver') as typeof Semver
 }
 
+const OLDEST_MAJOR = 3
+const NEWEST_MAJOR = 4
+
 const matches = new Map<string, readonly Release[]>()
 
 /**
@@ -32,7 +35,8 @@ function findReleases(range: string, candidates: readonly Release[]): readonly R
   const inRange = candidates.filter(release => satisfies(release.version, range, { includePrerelease: true }))
   const lowest = minVersion(range)
   if (inRange.length > 0 || !lowest) return inRange
-  const sameMajor = candidates.filter(release => release.major === Math.min(Math.max(lowest.major, 3), 4))
+  const major = Math.min(Math.max(lowest.major, OLDEST_MAJOR), NEWEST_MAJOR)
+  const sameMajor = candidates.filter(release => release.major === major)
   const older = sameMajor.findLast(release => lte(release.version, lowest))
   return older ? [older] : sameMajor
 }

@@ -30,6 +30,8 @@ export class SettingsError extends Error {
 }
 
 const NO_SETTINGS: Settings = { given: false, services: new Set(), registrations: new Map() }
+/** `4`, `4.0`, `4.0.4` or `4.0.0-rc.1`. */
+const VERSION = /^[34](?:\.\d+(?:\.\d+(?:-[\w.]+)?)?)?$/
 
 /** Checks the value of `settings.cordis`, and throws a {@link SettingsError} that names what is wrong. */
 export function parseSettings(raw: unknown): Settings {
@@ -54,7 +56,7 @@ function objectWithKeys(value: unknown, path: string, keys: string[]): Record<st
 
 function parseVersion(version: unknown): Settings['version'] {
   const label = typeof version === 'string' || typeof version === 'number' ? String(version) : ''
-  const releases = /^[34](?:\.\d+(?:\.\d+(?:-[\w.]+)?)?)?$/.test(label) ? releasesMatching(label) : []
+  const releases = VERSION.test(label) ? releasesMatching(label) : []
   if (releases.length === 0) throw new SettingsError('.version', 'must be 3, 4 or an exact Cordis version such as "4.0.4"', version)
   return { label, releases }
 }
@@ -68,8 +70,9 @@ function parseService(name: string, entry: unknown): [string, Binding][] {
       throw new SettingsError(`.services.${name}.${binding}`, 'must be a list of method names', methods)
     }
     for (const method of new Set(methods as string[])) {
-      if (registrations.has(`${name}.${method}`)) throw new SettingsError(`.services.${name}`, `must not list "${method}" as both tied and untied`, entry)
-      registrations.set(`${name}.${method}`, binding)
+      const path = `${name}.${method}`
+      if (registrations.has(path)) throw new SettingsError(`.services.${name}`, `must not list "${method}" as both tied and untied`, entry)
+      registrations.set(path, binding)
     }
   }
   return [...registrations]

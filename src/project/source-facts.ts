@@ -1,6 +1,6 @@
 // Other files of a package are read as text: parsing them would cost more than the lint, and oxlint offers no parser.
 // Every pattern errs towards "injected" or "cannot be known", which keeps the rules silent.
-import { escapeName } from './code-text.js'
+import { anyOf, escapeName, STRING_LITERAL } from './code-text.js'
 import { cachedReader } from './file-cache.js'
 import { moduleSpecifiersIn } from './imports.js'
 
@@ -19,22 +19,51 @@ export interface SourceFacts {
   childContexts: string[]
 }
 
-const STRING_OR_COMMENT = /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[^]|[^`\\])*`)|\/\/.*|\/\*[^]*?\*\//g
-const INJECT_VALUE = /\b(?:inject|using)['"]?\s*(?::[\w\s<>[\],|]+=(?![=>])|=(?![=>])|:|(\())\s*(\[[^\]]*\]|\{(?:[^{}]|\{[^{}]*\})*\}|[\w$.]+\s*\S?)/g
-const DECORATOR = /\bInject\(\s*['"]([^'"]+)/g
-const PROVIDES = /(?:\b(?:provide|accessor)(?:\?\.)?\(|(?:ctx|root|reflect)\.set\(|\bsuper\([\w$]+,|\bprovide\s*[=:]\s*\[?)\s*['"`]([\w$.-]+)/g
-const APPLY_CONTEXT = /(?:\bfunction[\s*]+apply\s*\(|(?<!\.)\bapply\s*(?:[=:]\s*(?:async\s*)?(?:function\s*)?\(?|\((?=[\w$,\s]+\)\s*\{)))\s*([\w$]+)/g
-const CHILD_CONTEXT = /(?:\.inject\(\s*\[[^\]]*\],\s*(?:async\s*)?\(?|\bsuper\((?=[\w$]+,\s*['"]))\s*([\w$]+)/g
+/** Captures a string, so that it can be kept. */
+const STRING_OR_COMMENT = anyOf(new RegExp(`(${STRING_LITERAL.source})`), /\/\/.*/, /\/\*[^]*?\*\//)
+/** `inject: Type =`, `inject =`, `inject:` or `inject(`. Captures the bracket of a call. */
+const INJECT_HEAD = /\b(?:inject|using)['"]?\s*(?::[\w\s<>[\],|]+=(?![=>])|=(?![=>])|:|(\())/
+/** An array, an object, or a name with the character after it. */
+const LIST_OR_NAME = /\[[^\]]*\]|\{(?:[^{}]|\{[^{}]*\})*\}|[\w$.]+\s*\S?/
+const INJECT_VALUE = new RegExp(String.raw`${INJECT_HEAD.source}\s*(${LIST_OR_NAME.source})`, 'g')
 const NOT_A_LIST = /^(?:(?:\w+\.)?inject|true|false|null|undefined|string|readonly|async|function|any|unknown|[A-Z][a-z]\w*)\b(?!\.)/
+const DECORATOR = /\bInject\(\s*['"]([^'"]+)/g
+
+const NAME = /([\w$]+)/
+const QUOTED_NAME = /['"`]([\w$.-]+)/
+const PROVIDES = after(QUOTED_NAME, [
+  /\b(?:provide|accessor)(?:\?\.)?\(/,
+  /(?:ctx|root|reflect)\.set\(/,
+  /\bsuper\([\w$]+,/,
+  /\bprovide\s*[=:]\s*\[?/,
+])
+const APPLY_CONTEXT = after(NAME, [
+  /\bfunction[\s*]+apply\s*\(/,
+  /(?<!\.)\bapply\s*(?:[=:]\s*(?:async\s*)?(?:function\s*)?\(?|\((?=[\w$,\s]+\)\s*\{))/,
+])
+const CHILD_CONTEXT = after(NAME, [
+  /\.inject\(\s*\[[^\]]*\],\s*(?:async\s*)?\(?/,
+  /\bsuper\((?=[\w$]+,\s*['"])/,
+])
+
+/** Matches `capture` where it follows one of `heads`. */
+function after(capture: RegExp, heads: RegExp[]): RegExp {
+  return new RegExp(String.raw`(?:${anyOf(...heads).source})\s*${capture.source}`, 'g')
+}
+
+function capturesIn(code: string, pattern: RegExp): string[] {
+  return Array.from(code.matchAll(pattern), match => match[1]!)
+}
 
 /** dsh's slots have an option `inject` too, which takes a function. */
 function declaresFunction(code: string, name: string): boolean {
-  return new RegExp(String.raw`\bfunction\s+${escapeName(name)}\b|\b(?:const|let|var)\s+${escapeName(name)}\s*=\s*(?:function\b|\([^()]*\)\s*(?::[^=]+)?=>)`).test(code)
+  const declared = String.raw`\bfunction\s+${escapeName(name)}\b`
+  const assigned = String.raw`\b(?:const|let|var)\s+${escapeName(name)}\s*=\s*(?:function\b|\([^()]*\)\s*(?::[^=]+)?=>)`
+  return new RegExp(`${declared}|${assigned}`).test(code)
 }
 
-export const readSourceFacts = cachedReader((text): SourceFacts => {
-  const code = text.replace(STRING_OR_COMMENT, (_match, string?: string) => string ?? ' ')
-  const injected = Array.from(code.matchAll(DECORATOR), match => match[1]!)
+function injectionsIn(code: string): Pick<SourceFacts, 'injected' | 'injectsUnknown'> {
+  const injected = capturesIn(code, DECORATOR)
   let injectsUnknown = /\binject\.(?:push|unshift)\(/.test(code)
   for (const [, isCall, value = ''] of code.matchAll(INJECT_VALUE)) {
     if (/^[[{]/.test(value)) {
@@ -42,17 +71,21 @@ export const readSourceFacts = cachedReader((text): SourceFacts => {
       const hasVariable = value.startsWith('[') && /[\w$]/.test(value.replace(STRING_OR_COMMENT, ''))
       injectsUnknown ||= hasVariable || value.includes('...')
     } else {
-      injectsUnknown ||= !NOT_A_LIST.test(value) && (!isCall || value.endsWith(',')) && !declaresFunction(code, /^[\w$.]+/.exec(value)![0])
+      const mayNameList = !NOT_A_LIST.test(value) && (!isCall || value.endsWith(','))
+      injectsUnknown ||= mayNameList && !declaresFunction(code, /^[\w$.]+/.exec(value)![0])
     }
   }
-  const namesBy = (pattern: RegExp): string[] => Array.from(code.matchAll(pattern), match => match[1]!)
+  return { injected, injectsUnknown }
+}
+
+export const readSourceFacts = cachedReader((text): SourceFacts => {
+  const code = text.replace(STRING_OR_COMMENT, (_match, string?: string) => string ?? ' ')
   return {
     code,
     specifiers: moduleSpecifiersIn(code),
-    injected,
-    injectsUnknown,
-    provided: namesBy(PROVIDES),
-    applyContexts: namesBy(APPLY_CONTEXT),
-    childContexts: namesBy(CHILD_CONTEXT),
+    ...injectionsIn(code),
+    provided: capturesIn(code, PROVIDES),
+    applyContexts: capturesIn(code, APPLY_CONTEXT),
+    childContexts: capturesIn(code, CHILD_CONTEXT),
   }
 })

@@ -113,7 +113,12 @@ export interface RunOptions {
 }
 
 /** Evaluates a TypeScript or JavaScript module beside a new root context, drives it, and returns what happened. */
-export async function run(runtime: Runtime, source: string, drive: Drive = loadAndUnload, { modules = {} }: RunOptions = {}): Promise<Trace> {
+export async function run(
+  runtime: Runtime,
+  source: string,
+  drive: Drive = loadAndUnload,
+  { modules = {} }: RunOptions = {},
+): Promise<Trace> {
   const recorder = new Recorder()
   const steps: Steps = { mark: label => recorder.record('mark', label), hold: label => recorder.hold(label) }
   const sandbox = evaluate(compile(source), runtime, recorder, typeof modules === 'function' ? modules(steps) : modules)

@@ -1,3 +1,4 @@
+// Questions that a node and its neighbours answer, without knowing what any name means.
 import type { TSESTree } from '@typescript-eslint/utils'
 
 export type Node = TSESTree.Node
@@ -67,12 +68,18 @@ export function isBefore(first: Node, second: Node): boolean {
 export function literalString(node: Node | null | undefined): string | undefined {
   const bare = node && unwrap(node)
   if (bare?.type === 'Literal') return typeof bare.value === 'string' ? bare.value : undefined
-  return bare?.type === 'TemplateLiteral' && bare.expressions.length === 0 ? bare.quasis[0]?.value.cooked ?? undefined : undefined
+  if (bare?.type !== 'TemplateLiteral' || bare.expressions.length > 0) return undefined
+  return bare.quasis[0]?.value.cooked ?? undefined
+}
+
+function keyNodeOf(node: Node): Node | undefined {
+  if (node.type === 'MemberExpression') return node.property
+  return 'key' in node ? node.key : undefined
 }
 
 /** The name of a member, property or class element, where it is written out. */
 export function keyOf(node: Node): string | undefined {
-  const key = node.type === 'MemberExpression' ? node.property : 'key' in node ? node.key : undefined
+  const key = keyNodeOf(node)
   if (!key) return undefined
   if (key.type === 'PrivateIdentifier') return `#${key.name}`
   return key.type === 'Identifier' && !('computed' in node && node.computed) ? key.name : literalString(key)
@@ -81,7 +88,8 @@ export function keyOf(node: Node): string | undefined {
 /** `a.b` and `b` both give `b`. */
 export function lastNameOf(node: Node): string | undefined {
   const bare = unwrap(node)
-  return bare.type === 'Identifier' ? bare.name : bare.type === 'MemberExpression' ? keyOf(bare) : undefined
+  if (bare.type === 'Identifier') return bare.name
+  return bare.type === 'MemberExpression' ? keyOf(bare) : undefined
 }
 
 /** The `a` of `a.b`. */
@@ -172,7 +180,10 @@ export function classOfMethod(fn: Node): Class | undefined {
 }
 
 export function constructorOf(cls: Class): Fn | undefined {
-  return cls.body.body.map((member): Node | undefined => member.type === 'MethodDefinition' && member.kind === 'constructor' ? member.value : undefined).find(isFunction)
+  for (const member of cls.body.body) {
+    if (member.type === 'MethodDefinition' && member.kind === 'constructor' && isFunction(member.value)) return member.value
+  }
+  return undefined
 }
 
 /** The function that returns `node`, by `return` or as its expression body. */
@@ -191,7 +202,8 @@ export function stepsOf(fn: Fn): Node[] {
 export function actionOf(step: Node): Node {
   const node = unwrap(step)
   if (node.type === 'ExpressionStatement') return actionOf(node.expression)
-  const passesOn = node.type === 'ReturnStatement' || node.type === 'AwaitExpression' || (node.type === 'UnaryExpression' && node.operator === 'void')
+  const isVoid = node.type === 'UnaryExpression' && node.operator === 'void'
+  const passesOn = isVoid || node.type === 'ReturnStatement' || node.type === 'AwaitExpression'
   return passesOn && node.argument ? actionOf(node.argument) : node
 }
 

@@ -20,15 +20,24 @@ export interface Variable {
   writes: Identifier[]
 }
 
-const DECLARES_ITS_ID = /^(?:(?:Function|Class|TSEnum|TSModule|TSInterface|TSTypeAlias|TSImportEquals)Declaration|TSDeclareFunction)$/
-const NAMES_NO_VARIABLE = /^(?:(?:Labeled|Break|Continue)Statement|MetaProperty|ExportAllDeclaration|ImportSpecifier|ImportAttribute|TS(?:TypeReference|TypeQuery|InterfaceHeritage|ClassImplements|IndexSignature|NamespaceExportDeclaration))$/
+const DECLARES_ITS_ID: ReadonlySet<string> = new Set([
+  'FunctionDeclaration', 'ClassDeclaration', 'TSDeclareFunction', 'TSEnumDeclaration', 'TSModuleDeclaration',
+  'TSInterfaceDeclaration', 'TSTypeAliasDeclaration', 'TSImportEqualsDeclaration',
+])
+const NAMES_NO_VARIABLE: ReadonlySet<string> = new Set([
+  'LabeledStatement', 'BreakStatement', 'ContinueStatement', 'MetaProperty', 'ExportAllDeclaration', 'ImportSpecifier', 'ImportAttribute',
+  'TSTypeReference', 'TSTypeQuery', 'TSInterfaceHeritage', 'TSClassImplements', 'TSIndexSignature', 'TSNamespaceExportDeclaration',
+])
+const HOLDS_TARGETS: ReadonlySet<string> = new Set(['ArrayPattern', 'ObjectPattern', 'RestElement', 'TSParameterProperty'])
+/** Where a `var` lives, besides functions. */
+const HOISTING_SCOPES: ReadonlySet<string> = new Set(['Program', 'StaticBlock', 'TSModuleBlock'])
 
 /** The whole pattern that a name is a target of, or the name itself. */
 function patternAround(name: Identifier): Node {
   for (let node = wrapped(name); ;) {
     const parent = node.parent!
     if (parent.type === 'Property' && parent.value === node && parent.parent.type === 'ObjectPattern') node = parent.parent
-    else if (parent.type === 'AssignmentPattern' ? parent.left === node : /^(?:ArrayPattern|ObjectPattern|RestElement|TSParameterProperty)$/.test(parent.type)) node = parent
+    else if (parent.type === 'AssignmentPattern' ? parent.left === node : HOLDS_TARGETS.has(parent.type)) node = parent
     else return node
   }
 }
@@ -41,20 +50,27 @@ function blockAround(statement: Node): Node {
 
 function hoistingScopeOf(node: Node): Node {
   let scope = node
-  while (!isFunction(scope) && !/^(?:Program|StaticBlock|TSModuleBlock)$/.test(scope.type)) scope = scope.parent!
+  while (!isFunction(scope) && !HOISTING_SCOPES.has(scope.type)) scope = scope.parent!
   return scope
+}
+
+function hasParameter(node: Node, pattern: Node): boolean {
+  return 'params' in node && (node.params as Node[]).includes(pattern)
 }
 
 /** The scope in which a pattern declares its names, if it declares any. */
 function scopeDeclaredBy(pattern: Node): Node | undefined {
   const parent = pattern.parent!
-  if (parent.type === 'VariableDeclarator') return parent.id !== pattern ? undefined : parent.parent.kind === 'var' ? hoistingScopeOf(parent) : blockAround(parent.parent)
-  if ('params' in parent && (parent.params as Node[]).includes(pattern)) return parent
-  if (parent.type === 'CatchClause') return parent
+  if (parent.type === 'VariableDeclarator') {
+    if (parent.id !== pattern) return undefined
+    return parent.parent.kind === 'var' ? hoistingScopeOf(parent) : blockAround(parent.parent)
+  }
+  if (hasParameter(parent, pattern) || parent.type === 'CatchClause') return parent
   if (parent.type === 'TSTypeParameter') return parent.parent.parent
   if (parent.type.startsWith('Import') && 'local' in parent) return parent.local === pattern ? blockAround(parent.parent) : undefined
   if (!('id' in parent) || parent.id !== pattern) return undefined
-  return DECLARES_ITS_ID.test(parent.type) ? blockAround(parent) : parent.type === 'FunctionExpression' || parent.type === 'ClassExpression' ? parent : undefined
+  if (DECLARES_ITS_ID.has(parent.type)) return blockAround(parent)
+  return parent.type === 'FunctionExpression' || parent.type === 'ClassExpression' ? parent : undefined
 }
 
 function isReference(name: Identifier): boolean {
@@ -63,8 +79,9 @@ function isReference(name: Identifier): boolean {
   if (parent.type === 'ExportSpecifier') return parent.local === name && !parent.parent.source
   if (parent.type === 'TSQualifiedName') return parent.left === name
   if (parent.type === 'TSEnumMember') return parent.id !== name
-  if ('key' in parent && parent.key === name && !('value' in parent && parent.value === name)) return 'computed' in parent && parent.computed
-  return !NAMES_NO_VARIABLE.test(parent.type)
+  const isOnlyKey = 'key' in parent && parent.key === name && !('value' in parent && parent.value === name)
+  if (isOnlyKey) return 'computed' in parent && parent.computed
+  return !NAMES_NO_VARIABLE.has(parent.type)
 }
 
 function isLoopTarget(node: Node): boolean {
@@ -90,7 +107,7 @@ const variablesNamed: Question<string, Map<Node, Variable> | undefined> = questi
     if (scope) {
       const variable = variables.get(scope) ?? { name: text, scope, definitions: [], reads: [], writes: [] }
       variables.set(scope, variable)
-      variable.definitions.push({ name, node, isParameter: scope === node && 'params' in node && (node.params as Node[]).includes(pattern) })
+      variable.definitions.push({ name, node, isParameter: scope === node && hasParameter(node, pattern) })
       if (node.type === 'VariableDeclarator' && (node.init ?? isLoopTarget(node.parent))) uses.push({ name, isRead: false, isWrite: true })
     } else if (node.type !== 'ImportSpecifier') {
       const isAssigned = (node.type === 'AssignmentExpression' && node.left === pattern) || isLoopTarget(pattern)

@@ -21,8 +21,10 @@ export function constantTruth(file: FileModel, node: Node): boolean | undefined 
 
 /** Whether a key of a literal options object is set to something truthy. Undefined where that cannot be told. */
 export function optionOf(file: FileModel, options: Node, key: string): boolean | undefined {
-  if (resolve(file, options).type !== 'ObjectExpression') return undefined
-  if (usesOf(file, resolve(file, options)).some(use => assignedTarget(file, parentOf(use)) === use)) return undefined
+  const object = resolve(file, options)
+  if (object.type !== 'ObjectExpression') return undefined
+  const isAssignedTo = usesOf(file, object).some(use => assignedTarget(file, parentOf(use)) === use)
+  if (isAssignedTo) return undefined
   const [source, ...others] = propertySources(file, options, key)
   if (!source) return false
   return source.kind === 'value' && others.length === 0 ? constantTruth(file, source.node) : undefined

@@ -14,13 +14,20 @@ export function iteratedBy(fn: Fn): Node | undefined {
 export function sourcesOfReference(file: FileModel, node: Node): Source[] {
   const variable = variableOf(file, node)
   if (variable) return sourcesOf(file, variable)
-  const key = node.type === 'MemberExpression' ? keyOf(node) : undefined
-  return node.type === 'MemberExpression' && key !== undefined ? propertySources(file, node.object, key) : []
+  if (node.type !== 'MemberExpression') return []
+  const key = keyOf(node)
+  return key === undefined ? [] : propertySources(file, node.object, key)
+}
+
+/** The collection from which a loop's variable or a callback's first parameter is taken. */
+function collectionOf(source: Source): Node | undefined {
+  if (source.kind === 'element') return source.node
+  return source.kind === 'parameter' && source.index === 0 ? iteratedBy(source.fn) : undefined
 }
 
 export function nodesOfSource(file: FileModel, source: Source): Node[] | undefined {
   if (source.kind === 'opaque') return undefined
-  const collection = source.kind === 'element' ? source.node : source.kind === 'parameter' && source.index === 0 ? iteratedBy(source.fn) : undefined
+  const collection = collectionOf(source)
   const nodes = source.kind === 'value' ? [source.node] : collection && elementsOf(file, collection)
   return source.keys.reduce((objects, key) => objects && allOf(objects.map(object => propertiesOf(file, object, key))), nodes)
 }
@@ -52,9 +59,8 @@ export function alternativesOf(file: FileModel, node: Node): Node[] | undefined 
     case 'AssignmentExpression':
       return node.operator === '=' ? [node.right] : undefined
     case 'MemberExpression':
-      if (keyOf(node) === undefined) return elementsOf(file, node.object)
-      return allOf(sourcesOfReference(file, node).map(source => nodesOfSource(file, source)))
     case 'Identifier':
+      if (node.type === 'MemberExpression' && keyOf(node) === undefined) return elementsOf(file, node.object)
       return allOf(sourcesOfReference(file, node).map(source => nodesOfSource(file, source)))
     case 'CallExpression': {
       const collection = receiverOf(node, 'pop', 'shift', 'at')

@@ -1,3 +1,4 @@
+// Follows names, properties and elements to the one thing that they stand for, and values to their uses.
 import { question, type FileModel, type Question } from '../file-model.js'
 import {
   ancestorsOf, argumentOf, callTaking, classOfMethod, constructorOf, isClass, isFunction, isNullish, isWriteTarget, keyOf, lastNameOf,
@@ -6,6 +7,9 @@ import {
 } from './ast.js'
 import { pushTo } from './syntax-index.js'
 import { onlySourceOf, platformNameOf, readsOfName, sourceOfTarget, variableOf, type Source } from './variables.js'
+
+/** How many spreads within spreads are opened. The limit also ends a cycle. */
+const MAX_SPREAD_DEPTH = 4
 
 /** The expression or declaration that `node` stands for, through casts, aliases, fields and literal objects. */
 export function resolve(file: FileModel, node: Node): Node {
@@ -42,35 +46,50 @@ export function propertySources(file: FileModel, object: Node, key: string): Sou
 /** The node that identifies an object made in this file. The instances of a class share its body. */
 function holderOf(file: FileModel, object: Node): Node | undefined {
   const target = resolve(file, object)
-  const cls = target.type === 'ThisExpression' ? classOfThis(target) : target.type === 'NewExpression' ? resolve(file, target.callee) : undefined
-  if (isClass(cls)) return cls.body
-  return isClass(target) || isFunction(target) || target.type === 'ObjectExpression' || target.type === 'TSEnumDeclaration' ? target : undefined
+  const cls = classOfInstance(file, target)
+  if (cls) return cls.body
+  const isHolder = isClass(target) || isFunction(target) || target.type === 'ObjectExpression' || target.type === 'TSEnumDeclaration'
+  return isHolder ? target : undefined
+}
+
+function classOfInstance(file: FileModel, node: Node): Class | undefined {
+  if (node.type === 'ThisExpression') return classOfThis(node)
+  const cls = node.type === 'NewExpression' ? resolve(file, node.callee) : undefined
+  return isClass(cls) ? cls : undefined
 }
 
 const writesByHolder: Question<string, Map<Node | undefined, Source[]>> = question(new Map(), (file, key) => {
   const writes = new Map<Node | undefined, Source[]>()
-  for (const member of file.syntax.membersNamed(key).filter(isWriteTarget)) pushTo(writes, holderOf(file, member.object), sourceOfTarget(member))
+  for (const member of file.syntax.membersNamed(key).filter(isWriteTarget)) {
+    pushTo(writes, holderOf(file, member.object), sourceOfTarget(member))
+  }
   return writes
 })
 
+function asSources(node: Node | null | undefined): Source[] {
+  return node ? [{ kind: 'value', node, keys: [] }] : []
+}
+
 function declaredSources(file: FileModel, holder: Node, key: string): Source[] {
-  const value = (node: Node | null | undefined): Source[] => node ? [{ kind: 'value', node, keys: [] }] : []
-  if (holder.type === 'TSEnumDeclaration') return value(holder.body.members.find(({ id }) => lastNameOf(id) === key)?.initializer)
+  if (holder.type === 'TSEnumDeclaration') return asSources(holder.body.members.find(({ id }) => lastNameOf(id) === key)?.initializer)
   if (holder.type === 'ObjectExpression') {
     const entry = entryOf(file, holder, key)
-    return entry === 'unknown' ? [{ kind: 'opaque' }] : value(entry)
+    return entry === 'unknown' ? [{ kind: 'opaque' }] : asSources(entry)
   }
   const cls = holder.type === 'ClassBody' ? holder.parent : holder
+  const isStatic = holder === cls
   for (const current of isClass(cls) ? localLineage(file, cls) : []) {
-    const sources = (elementsByKey(file, current).get(key) ?? []).flatMap((member): Source[] => {
-      if (member.type === 'Identifier') return holder === cls ? [] : [sourceOfTarget(member)]
-      if (!('value' in member && 'static' in member) || member.static !== (holder === cls)) return []
-      if (member.type === 'MethodDefinition' && member.kind !== 'method') return [{ kind: 'opaque' }]
-      return member.value?.type === 'TSEmptyBodyFunctionExpression' ? [] : value(member.value)
-    })
+    const sources = (elementsByKey(file, current).get(key) ?? []).flatMap(member => sourcesOfClassElement(member, isStatic))
     if (sources.length > 0) return sources
   }
   return []
+}
+
+function sourcesOfClassElement(member: Node, isStatic: boolean): Source[] {
+  if (member.type === 'Identifier') return isStatic ? [] : [sourceOfTarget(member)]
+  if (!('value' in member && 'static' in member) || member.static !== isStatic) return []
+  if (member.type === 'MethodDefinition' && member.kind !== 'method') return [{ kind: 'opaque' }]
+  return member.value?.type === 'TSEmptyBodyFunctionExpression' ? [] : asSources(member.value)
 }
 
 /** The members of a class, with the constructor parameters that declare one. */
@@ -90,7 +109,7 @@ function entryOf(file: FileModel, object: ObjectLiteral, key: string, depth = 0)
   for (const property of object.properties.toReversed()) {
     if (property.type === 'SpreadElement') {
       const spread = resolve(file, property.argument)
-      const entry = spread.type === 'ObjectExpression' && depth < 4 ? entryOf(file, spread, key, depth + 1) : 'unknown'
+      const entry = spread.type === 'ObjectExpression' && depth < MAX_SPREAD_DEPTH ? entryOf(file, spread, key, depth + 1) : 'unknown'
       if (entry) return entry
     } else if (keyOf(property) === undefined && property.computed) {
       return 'unknown'
@@ -104,8 +123,10 @@ function entryOf(file: FileModel, object: ObjectLiteral, key: string, depth = 0)
 /** A class and those of its ancestors that this file declares. */
 export function localLineage(file: FileModel, cls: Class): Class[] {
   const lineage = new Set<Class>()
-  for (let current: Node | null = cls; isClass(current) && !lineage.has(current); current = current.superClass && resolve(file, current.superClass)) {
+  let current: Node | null = cls
+  while (isClass(current) && !lineage.has(current)) {
     lineage.add(current)
+    current = current.superClass && resolve(file, current.superClass)
   }
   return [...lineage]
 }
@@ -130,7 +151,8 @@ export function classOfThis(node: Node): Class | undefined {
 export const functionOf: Question<Node, Fn | undefined> = question(undefined, (file, node) => {
   const target = resolve(file, node)
   const unbound = receiverOf(target, 'bind') ?? assignedTarget(file, target)
-  return unbound ? functionOf(file, unbound) : isFunction(target) ? target : undefined
+  if (unbound) return functionOf(file, unbound)
+  return isFunction(target) ? target : undefined
 })
 
 /** The `a` of `Object.assign(a, …)`. */
@@ -146,19 +168,23 @@ export function calleeOf(file: FileModel, call: Call): Fn | undefined {
 
 /** The places that read the value of `node`: itself, and the reads of each variable or field that is given it. */
 export const usesOf: Question<Node, Node[]> = question([], (file, node) => {
-  const parent = parentOf(node)
   const named = isFunction(node) || isClass(node) ? readsOfName(file, node) : []
-  let holders: Node[] = []
-  if (parent.type === 'VariableDeclarator' || (parent.type === 'AssignmentExpression' && parent.right === wrapped(node))) {
-    const target = unwrap(parent.type === 'VariableDeclarator' ? parent.id : parent.left)
-    const variable = variableOf(file, target)
-    if (variable) holders = variable.reads
-    else if (target.type === 'MemberExpression') holders = fieldReads(file, classOfThis(objectOf(target)!), target)
-  } else if (classOfMethod(node)) {
-    holders = fieldReads(file, classOfMethod(node), parent)
-  }
-  return [...new Set([node, ...[...named, ...holders].flatMap(read => usesOf(file, read))])]
+  const reads = [...named, ...readsOfHolder(file, node)]
+  return [...new Set([node, ...reads.flatMap(read => usesOf(file, read))])]
 })
+
+/** The reads of the variable or field that is given `node`. */
+function readsOfHolder(file: FileModel, node: Node): Node[] {
+  const parent = parentOf(node)
+  if (parent.type === 'VariableDeclarator') return readsOfTarget(file, unwrap(parent.id))
+  if (parent.type === 'AssignmentExpression' && parent.right === wrapped(node)) return readsOfTarget(file, unwrap(parent.left))
+  return fieldReads(file, classOfMethod(node), parent)
+}
+
+function readsOfTarget(file: FileModel, target: Node): Node[] {
+  if (target.type === 'MemberExpression') return fieldReads(file, classOfThis(unwrap(target.object)), target)
+  return variableOf(file, target)?.reads ?? []
+}
 
 function fieldReads(file: FileModel, cls: Class | undefined, field: Node): Member[] {
   const key = keyOf(field)
@@ -184,21 +210,33 @@ export const elementsOf: Question<Node, Node[] | undefined> = question(undefined
   const target = resolve(file, collection)
   const reordered = receiverOf(target, 'reverse', 'toReversed', 'splice', 'slice', 'filter', 'values')
   if (reordered) return elementsOf(file, reordered)
-  const mapper = target.type === 'CallExpression' && receiverOf(target, 'map') && argumentOf(target, 0)
-  const isEmptySet = target.type === 'NewExpression' && lastNameOf(target.callee) === 'Set' && target.arguments.length === 0
-  const initial = isFunction(mapper || undefined) ? returnsOf(file, mapper as Fn) : target.type === 'ArrayExpression' ? target.elements : isEmptySet ? [] : undefined
+  const initial = initialElementsOf(file, target)
   if (!initial) return undefined
   const uses = usesOf(file, target)
-  const isFilledElsewhere = (use: Node): boolean => {
-    const member = memberOn(use)
-    return member ? member.computed && isWriteTarget(member) : callTaking(use) !== undefined && calleeOf(file, callTaking(use)!) !== undefined
-  }
-  if (uses.some(isFilledElsewhere)) return undefined
+  if (uses.some(use => mayFillUnseen(file, use))) return undefined
+  const added = uses.flatMap(use => methodCallOn(use, 'push', 'unshift', 'add')?.arguments ?? [])
   const elements = new Set<Node>()
-  for (const element of [...initial, ...uses.flatMap(use => methodCallOn(use, 'push', 'unshift', 'add')?.arguments ?? [])]) {
-    const spread = element?.type === 'SpreadElement' ? elementsOf(file, element.argument) : element ? [element] : []
+  for (const element of [...initial, ...added]) {
+    const spread = element.type === 'SpreadElement' ? elementsOf(file, element.argument) : [element]
     if (!spread) return undefined
     for (const each of spread) elements.add(each)
   }
   return [...elements]
 })
+
+function initialElementsOf(file: FileModel, collection: Node): Node[] | undefined {
+  if (collection.type === 'ArrayExpression') return collection.elements.filter(element => element !== null)
+  if (collection.type === 'NewExpression') {
+    return lastNameOf(collection.callee) === 'Set' && collection.arguments.length === 0 ? [] : undefined
+  }
+  const mapper = collection.type === 'CallExpression' && receiverOf(collection, 'map') ? argumentOf(collection, 0) : undefined
+  return isFunction(mapper) ? returnsOf(file, mapper) : undefined
+}
+
+/** Whether a use of a collection writes to an index, or hands it to a local function. */
+function mayFillUnseen(file: FileModel, use: Node): boolean {
+  const member = memberOn(use)
+  if (member) return member.computed && isWriteTarget(member)
+  const call = callTaking(use)
+  return call !== undefined && calleeOf(file, call) !== undefined
+}

@@ -1,7 +1,10 @@
 // The places where a module, an object or a class offers a value under a name, whichever syntax puts it there.
 import { MOUNT, PLUGIN_KEYS } from '../../cordis/api.js'
 import { question, type FileModel, type Question } from '../file-model.js'
-import { argumentOf, callTaking, enclosingFunction, isClass, isFunction, keyOf, lastNameOf, literalString, objectOf, unwrap, type Class, type Fn, type Node } from './ast.js'
+import {
+  argumentOf, callTaking, enclosingFunction, isClass, isFunction, keyOf, lastNameOf, literalString, objectOf, unwrap,
+  type Class, type Fn, type Node, type NodeOf,
+} from './ast.js'
 import { identityOf, memberIdentity, type Identity } from './identity.js'
 import { assignedTarget, functionOf, resolve } from './resolve.js'
 import { pushTo } from './syntax-index.js'
@@ -30,60 +33,77 @@ export function holderIdentityOf(file: FileModel, node: Node): Identity {
   return functionOf(file, node) ?? identityOf(file, node)
 }
 
+type AddExport = (holder: Identity, key: string | undefined, value: Node | null | undefined, site: Node, isExport?: boolean) => void
+
 /** ES exports, and CommonJS ones. The browser half of a dsh plugin has its own `exports` inside a factory. */
 const exportSlots: Question<void, Slot[]> = question([], file => {
   const program = file.sourceCode.ast
   const slots: Slot[] = []
-  const add = (holder: Identity, key: string | undefined, value: Node | null | undefined, site: Node, isExport = true): void => {
+  const add: AddExport = (holder, key, value, site, isExport = true) => {
     if (key !== undefined) slots.push({ holder, key, value: value ?? undefined, site, isExport })
   }
   for (const node of file.syntax.all('ExportDefaultDeclaration')) add(program, 'default', node.declaration, node)
   for (const node of file.syntax.all('TSExportAssignment')) add(program, 'default', node.expression, node)
-  for (const node of file.syntax.all('ExportNamedDeclaration')) {
-    if (node.exportKind === 'type') continue
-    const namespace = node.parent.type === 'TSModuleBlock' ? node.parent.parent : undefined
-    const holder = namespace ? identityOf(file, namespace.id) : program
-    const { declaration } = node
-    for (const specifier of node.specifiers) {
-      add(holder, lastNameOf(specifier.exported) ?? literalString(specifier.exported), node.source ? undefined : specifier.local, specifier, !namespace)
-    }
-    if (isFunction(declaration) || isClass(declaration)) add(holder, declaration.id?.name, declaration, node, !namespace)
-    for (const { id, init } of declaration?.type === 'VariableDeclaration' ? declaration.declarations : []) {
-      if (id.type === 'Identifier') add(holder, id.name, init, node, !namespace)
-      else for (const { name } of file.syntax.within(id, 'Identifier')) add(holder, name, undefined, node, !namespace)
-    }
-  }
-  for (const node of file.syntax.all('AssignmentExpression')) {
-    const object = objectOf(node.left)
-    if (!object || !(isExportsObject(node.left) || isExportsObject(object))) continue
-    const holder = exportsAt(file, node)
-    if (isExportsObject(object)) {
-      const source = objectOf(node.right)
-      const repeated = source && isExportsObject(source) ? slots.findLast(slot => slot.holder === holder && slot.key === lastNameOf(node.right)) : undefined
-      add(holder, lastNameOf(node.left), repeated?.value ?? node.right, node)
-      continue
-    }
-    add(holder, 'default', node.right, node)
-    const whole = resolve(file, node.right)
-    for (const property of whole.type === 'ObjectExpression' ? whole.properties : []) {
-      if (property.type === 'Property') add(holder, keyOf(property), property.value, property)
-    }
-  }
-  for (const property of file.syntax.all('Property').filter(each => keyOf(each) === 'apply' || keyOf(each) === 'default')) {
-    for (const entry of isGetterTable(property.parent) ? property.parent.properties : []) add(property.parent, keyOf(entry), getterResultOf(entry), entry)
+  for (const node of file.syntax.all('ExportNamedDeclaration')) addNamedExports(file, node, add)
+  for (const node of file.syntax.all('AssignmentExpression')) addCommonJsExports(file, node, slots, add)
+  for (const property of file.syntax.all('Property')) {
+    const key = keyOf(property)
+    const table = property.parent
+    if ((key !== 'apply' && key !== 'default') || !isGetterTable(table)) continue
+    for (const entry of table.properties) add(table, keyOf(entry), getterResultOf(entry), entry)
   }
   return slots
 })
 
+function addNamedExports(file: FileModel, node: NodeOf<'ExportNamedDeclaration'>, add: AddExport): void {
+  if (node.exportKind === 'type') return
+  const namespace = node.parent.type === 'TSModuleBlock' ? node.parent.parent : undefined
+  const holder = namespace ? identityOf(file, namespace.id) : file.sourceCode.ast
+  const isExport = !namespace
+  const { declaration } = node
+  for (const specifier of node.specifiers) {
+    const key = lastNameOf(specifier.exported) ?? literalString(specifier.exported)
+    add(holder, key, node.source ? undefined : specifier.local, specifier, isExport)
+  }
+  if (isFunction(declaration) || isClass(declaration)) add(holder, declaration.id?.name, declaration, node, isExport)
+  if (declaration?.type !== 'VariableDeclaration') return
+  for (const { id, init } of declaration.declarations) {
+    if (id.type === 'Identifier') add(holder, id.name, init, node, isExport)
+    else for (const { name } of file.syntax.within(id, 'Identifier')) add(holder, name, undefined, node, isExport)
+  }
+}
+
+function addCommonJsExports(file: FileModel, node: NodeOf<'AssignmentExpression'>, earlier: readonly Slot[], add: AddExport): void {
+  const object = objectOf(node.left)
+  if (!object || !(isExportsObject(node.left) || isExportsObject(object))) return
+  const holder = exportsAt(file, node)
+  if (isExportsObject(object)) {
+    // `exports.default = exports.apply` repeats an earlier export.
+    const source = objectOf(node.right)
+    const repeated = source && isExportsObject(source)
+      ? earlier.findLast(slot => slot.holder === holder && slot.key === lastNameOf(node.right))
+      : undefined
+    add(holder, lastNameOf(node.left), repeated?.value ?? node.right, node)
+    return
+  }
+  add(holder, 'default', node.right, node)
+  const whole = resolve(file, node.right)
+  for (const property of whole.type === 'ObjectExpression' ? whole.properties : []) {
+    if (property.type === 'Property') add(holder, keyOf(property), property.value, property)
+  }
+}
+
 function getterResultOf(entry: Node): Node | undefined {
-  const getter = entry.type === 'Property' ? entry.value : undefined
-  return getter?.type === 'ArrowFunctionExpression' && getter.params.length === 0 && getter.body.type === 'Identifier' ? getter.body : undefined
+  if (entry.type !== 'Property' || entry.value.type !== 'ArrowFunctionExpression') return undefined
+  const { params, body } = entry.value
+  return params.length === 0 && body.type === 'Identifier' ? body : undefined
 }
 
 /** Bundlers list a module's exports as `__export(exports, { apply: () => apply })`. */
 function isGetterTable(node: Node): boolean {
   const call = callTaking(node)
-  return node.type === 'ObjectExpression' && !!call && !MOUNT.includes(lastNameOf(call.callee) ?? '') && node.properties.every(getterResultOf)
+  if (node.type !== 'ObjectExpression' || !call) return false
+  return !MOUNT.includes(lastNameOf(call.callee) ?? '') && node.properties.every(getterResultOf)
 }
 
 /** `module.exports = plugin` replaces the module, so it hides nothing of it. */
@@ -95,7 +115,8 @@ const slotsByKey: Question<void, Map<string, Slot[]>> = question(new Map(), file
   const slots = new Map<string, Slot[]>()
   for (const slot of exportSlots(file)) pushTo(slots, slot.key, slot)
   const add = (site: Node, key: string | undefined, value: Node | null, holder: () => Identity): void => {
-    if (key !== undefined && PLUGIN_KEYS.has(key)) pushTo(slots, key, { holder: holder(), key, value: value ?? undefined, site, isExport: false })
+    if (key === undefined || !PLUGIN_KEYS.has(key)) return
+    pushTo(slots, key, { holder: holder(), key, value: value ?? undefined, site, isExport: false })
   }
   for (const property of file.syntax.all('Property')) {
     const object = property.parent
@@ -110,11 +131,14 @@ const slotsByKey: Question<void, Map<string, Slot[]>> = question(new Map(), file
   }
   for (const node of file.syntax.all('AssignmentExpression')) {
     const target = unwrap(node.left)
-    if (target.type === 'MemberExpression' && !isExportsObject(target.object)) add(node, keyOf(target), node.right, () => holderIdentityOf(file, target.object))
+    if (target.type !== 'MemberExpression' || isExportsObject(target.object)) continue
+    add(node, keyOf(target), node.right, () => holderIdentityOf(file, target.object))
   }
   for (const call of file.syntax.callsNamed('defineProperty')) {
     const target = argumentOf(call, 0)
-    if (target) add(call, literalString(call.arguments[1]), null, () => isExportsObject(target) ? exportsAt(file, call) : holderIdentityOf(file, target))
+    if (!target) continue
+    const holder = (): Identity => isExportsObject(target) ? exportsAt(file, call) : holderIdentityOf(file, target)
+    add(call, literalString(call.arguments[1]), null, holder)
   }
   return slots
 })

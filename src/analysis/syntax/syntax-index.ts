@@ -1,7 +1,12 @@
 import type { TSESLint } from '@typescript-eslint/utils'
-import { isFunction, keyOf, lastNameOf, receiverOf, unwrap, type Call, type Fn, type Identifier, type Member, type Node, type NodeOf, type NodeType } from './ast.js'
+import {
+  isFunction, keyOf, lastNameOf, receiverOf, unwrap,
+  type Call, type Fn, type Identifier, type Member, type Node, type NodeOf, type NodeType,
+} from './ast.js'
 
-const TYPE_KEYS: ReadonlySet<string> = new Set(['typeAnnotation', 'typeArguments', 'superTypeArguments', 'returnType', 'constraint', 'default'])
+const TYPE_KEYS: ReadonlySet<string> = new Set([
+  'typeAnnotation', 'typeArguments', 'superTypeArguments', 'returnType', 'constraint', 'default',
+])
 const TYPE_NODES: ReadonlySet<string> = new Set(['TSInterfaceDeclaration', 'TSTypeAliasDeclaration'])
 
 export function pushTo<K, V>(map: Map<K, V[]>, key: K, value: V): void {
@@ -34,7 +39,9 @@ export class SyntaxIndex {
     this.walk(sourceCode.ast, (node, owner) => {
       if (node.type === 'Identifier') return this.noteIdentifier(node)
       // A component's name in JSX is a read of it.
-      if (node.type === 'JSXIdentifier' && /^JSX(?:Opening|Member)/.test(node.parent.type)) return this.noteIdentifier(node as unknown as Identifier)
+      if (node.type === 'JSXIdentifier' && /^JSX(?:Opening|Member)/.test(node.parent.type)) {
+        return this.noteIdentifier(node as unknown as Identifier)
+      }
       if (TYPE_NODES.has(node.type)) return this.noteIdentifier((node as NodeOf<'TSInterfaceDeclaration'>).id)
       pushTo(this.byType, node.type, node)
       if (owner) pushTo(this.byFunction, owner, node)
@@ -97,9 +104,11 @@ export class SyntaxIndex {
 
   private noteAlias(node: Node): void {
     if (node.type === 'ImportSpecifier') {
-      if (node.imported.type === 'Identifier' && node.imported.name !== node.local.name) pushTo(this.aliases, node.imported.name, node.local.name)
+      const { imported, local } = node
+      if (imported.type === 'Identifier' && imported.name !== local.name) pushTo(this.aliases, imported.name, local.name)
     } else if (node.type === 'Property') {
-      if (!node.shorthand && node.value.type === 'Identifier' && node.parent.type === 'ObjectPattern') pushTo(this.aliases, keyOf(node), node.value.name)
+      const isRenamed = !node.shorthand && node.parent.type === 'ObjectPattern'
+      if (isRenamed && node.value.type === 'Identifier') pushTo(this.aliases, keyOf(node), node.value.name)
     } else if (node.type === 'VariableDeclarator' && node.init && node.id.type === 'Identifier') {
       const name = lastNameOf(receiverOf(unwrap(node.init), 'bind') ?? node.init)
       if (name) pushTo(this.aliases, name, node.id.name)

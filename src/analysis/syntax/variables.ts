@@ -1,9 +1,11 @@
+// What is known of a variable: the values that it is given, the module that it comes from, and when it is set.
 import { question, type FileModel, type Question } from '../file-model.js'
 import {
-  argumentOf, contains, enclosingFunction, isBefore, isClass, isFunction, isNullish, keyOf, lastNameOf, literalString, parametersOf, unwrap, wrapped,
+  argumentOf, contains, enclosingFunction, isBefore, isClass, isFunction, isNullish, keyOf, lastNameOf, literalString, parametersOf,
+  unwrap, wrapped,
   type Class, type Fn, type Node, type NodeOf,
 } from './ast.js'
-import { lookUp, type Variable } from './bindings.js'
+import { lookUp, type Definition, type Variable } from './bindings.js'
 
 /** Where a variable gets a value. `keys` are the properties that destructuring takes from it. */
 export type Source =
@@ -20,9 +22,12 @@ export interface Imported {
 }
 
 const OPAQUE: Source = { kind: 'opaque' }
+const GLOBALS: Imported = { module: 'globalThis', keys: [] }
+const STATEMENT_LISTS: ReadonlySet<string> = new Set(['BlockStatement', 'Program', 'SwitchCase'])
 
 /** The variable that an identifier names, unless it is a global. */
-export const variableOf: Question<Node, Variable | undefined> = question(undefined, (file, node) => node.type === 'Identifier' ? lookUp(file, node.name, node) : undefined)
+export const variableOf: Question<Node, Variable | undefined> = question(undefined, (file, node) =>
+  node.type === 'Identifier' ? lookUp(file, node.name, node) : undefined)
 
 /** Whether a name means at `place` what it means where it is written. */
 export function isSameNameAt(file: FileModel, name: Node, place: Node): boolean {
@@ -42,15 +47,19 @@ export function declaratorOf(variable: Variable | undefined): NodeOf<'VariableDe
 
 /** Every value that a variable is given, without `null` and `undefined`. */
 export const sourcesOf: Question<Variable, Source[]> = question([OPAQUE], (_file, { definitions, writes }) => {
-  const declared = definitions.flatMap(({ name, node, isParameter }): Source[] => {
-    if (isParameter) return [sourceOfTarget(name)]
-    if (node.type === 'VariableDeclarator') return node.parent.declare ? [OPAQUE] : []
-    // Types, overloads and namespaces only add to another declaration.
-    if (/^TS(?:Interface|TypeAlias)Declaration$/.test(node.type) || (definitions.length > 1 && /^TS(?:DeclareFunction|ModuleDeclaration)$/.test(node.type))) return []
-    return isFunction(node) || isClass(node) || node.type === 'TSDeclareFunction' || node.type === 'TSEnumDeclaration' ? [{ kind: 'value', node, keys: [] }] : [OPAQUE]
-  })
+  const declared = definitions.flatMap(definition => sourcesOfDefinition(definition, definitions.length > 1))
   return [...declared, ...writes.map(sourceOfTarget)].filter(source => source.kind !== 'value' || !isNullish(source.node))
 })
+
+function sourcesOfDefinition({ name, node, isParameter }: Definition, hasOthers: boolean): Source[] {
+  if (isParameter) return [sourceOfTarget(name)]
+  if (node.type === 'VariableDeclarator') return node.parent.declare ? [OPAQUE] : []
+  // Types, overloads and namespaces only add to another declaration.
+  if (node.type === 'TSInterfaceDeclaration' || node.type === 'TSTypeAliasDeclaration') return []
+  if (hasOthers && (node.type === 'TSDeclareFunction' || node.type === 'TSModuleDeclaration')) return []
+  const isValue = isFunction(node) || isClass(node) || node.type === 'TSDeclareFunction' || node.type === 'TSEnumDeclaration'
+  return isValue ? [{ kind: 'value', node, keys: [] }] : [OPAQUE]
+}
 
 /** What is assigned to a name, member or pattern. */
 export function sourceOfTarget(target: Node): Source {
@@ -91,12 +100,14 @@ export const importOf: Question<Node, Imported | undefined> = question(undefined
   if (node.type === 'CallExpression') return lastNameOf(node.callee) === 'require' ? moduleNamed(argumentOf(node, 0)) : undefined
   if (node.type !== 'Identifier') return undefined
   const declaration = variableOf(file, node)?.definitions[0]?.node
-  if (!declaration || (declaration.type === 'VariableDeclarator' && declaration.parent.declare)) return exportOf({ module: 'globalThis', keys: [] }, [node.name])
+  if (!declaration || (declaration.type === 'VariableDeclarator' && declaration.parent.declare)) return exportOf(GLOBALS, [node.name])
   if (declaration.type === 'TSImportEqualsDeclaration') {
-    return declaration.moduleReference.type === 'TSExternalModuleReference' ? moduleNamed(declaration.moduleReference.expression) : undefined
+    const reference = declaration.moduleReference
+    return reference.type === 'TSExternalModuleReference' ? moduleNamed(reference.expression) : undefined
   }
   if (declaration.parent?.type === 'ImportDeclaration') {
-    return exportOf(moduleNamed(declaration.parent.source), declaration.type === 'ImportSpecifier' ? [lastNameOf(declaration.imported) ?? '?'] : [])
+    const keys = declaration.type === 'ImportSpecifier' ? [lastNameOf(declaration.imported) ?? '?'] : []
+    return exportOf(moduleNamed(declaration.parent.source), keys)
   }
   const source = onlySourceOf(file, node)
   return source?.kind === 'value' ? exportOf(importOf(file, source.node), source.keys) : undefined
@@ -117,11 +128,16 @@ function exportOf(imported: Imported | undefined, keys: string[]): Imported | un
 /** `fs.watch` for an import and `setInterval` for a global, however the file spells it. */
 export function platformNameOf(file: FileModel, node: Node): string | undefined {
   const imported = importOf(file, node)
-  return imported && [...['globalThis', 'timers'].includes(imported.module) ? [] : [imported.module], ...imported.keys].join('.')
+  if (!imported) return undefined
+  const { module, keys } = imported
+  return (module === 'globalThis' || module === 'timers' ? keys : [module, ...keys]).join('.')
 }
 
 export function isExported({ definitions }: Variable): boolean {
-  return definitions.some(({ node, isParameter }) => !isParameter && (node.type === 'VariableDeclarator' ? node.parent : node).parent?.type === 'ExportNamedDeclaration')
+  return definitions.some(({ node, isParameter }) => {
+    const declaration = node.type === 'VariableDeclarator' ? node.parent : node
+    return !isParameter && declaration.parent?.type === 'ExportNamedDeclaration'
+  })
 }
 
 /** Whether a name has its one and only value by the time that `moment` runs. */
@@ -136,8 +152,9 @@ export function isSettledAt(file: FileModel, name: Node, moment: Node): boolean 
   const block = declaration.parent.type === 'ExportNamedDeclaration' ? declaration.parent.parent : declaration.parent
   if (block.type === 'ForOfStatement') return declaration.kind !== 'var'
   if (declaration.declare) return true
-  if (!declarator.init || !isBefore(declarator, moment) || !contains(block, moment) || !/^(?:BlockStatement|Program|SwitchCase)$/.test(block.type)) return false
-  return (declaration.kind !== 'var' || variable.scope === (enclosingFunction(block) ?? block)) && !mayRunEarlier(file, moment, declarator)
+  if (!declarator.init || !isBefore(declarator, moment) || !contains(block, moment) || !STATEMENT_LISTS.has(block.type)) return false
+  if (declaration.kind === 'var' && variable.scope !== (enclosingFunction(block) ?? block)) return false
+  return !mayRunEarlier(file, moment, declarator)
 }
 
 /** A function declaration is hoisted, so it can be called above the place where it is written. */

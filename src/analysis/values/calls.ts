@@ -14,7 +14,10 @@ export function methodOf(file: FileModel, call: Call): CordisCall | undefined {
 
 /** The calls of these methods of Cordis, in source order. `where` spares the others from being looked up. */
 export function cordisCalls(file: FileModel, names: readonly string[], where: (call: Call) => boolean = () => true): CordisCall[] {
-  return file.syntax.callsNamed(...names).filter(where).flatMap(call => methodOf(file, call) ?? []).filter(({ name }) => names.includes(name))
+  return file.syntax.callsNamed(...names)
+    .filter(where)
+    .flatMap(call => methodOf(file, call) ?? [])
+    .filter(({ name }) => names.includes(name))
 }
 
 export type Registration = Disposer & { call: Call, path: string }

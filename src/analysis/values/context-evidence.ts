@@ -1,8 +1,11 @@
 // Evidence for a value whose origin is out of sight. A name is never evidence.
-import { CONTEXT_METHODS, CONTEXT_PROPERTIES, EVENT_NAMESPACES, LISTEN, UPDATE_EVENT, type TypeKind } from '../../cordis/api.js'
+import { CONTEXT_METHODS, CONTEXT_PROPERTIES, EVENT_NAMESPACES, LISTEN, UPDATE_EVENT } from '../../cordis/api.js'
 import { DSH_REGISTRATIONS } from '../../cordis/services.js'
 import { question, type FileModel, type Question } from '../file-model.js'
-import { argumentOf, callOf, callTaking, isClass, isNullish, keyOf, lastNameOf, literalString, memberOn, objectOf, rootOf, unwrap, type Call, type Fn, type Node } from '../syntax/ast.js'
+import {
+  argumentOf, callOf, callTaking, isClass, isNullish, keyOf, lastNameOf, literalString, memberOn, objectOf, rootOf, unwrap,
+  type Call, type Fn, type Node,
+} from '../syntax/ast.js'
 import { isGivenContextElsewhere } from '../syntax/callers.js'
 import { constantString } from '../syntax/constants.js'
 import { identityOf, type Identity } from '../syntax/identity.js'
@@ -10,7 +13,7 @@ import { originsOf } from '../syntax/origins.js'
 import { calleeOf, functionOf, resolve, returnsOf } from '../syntax/resolve.js'
 import { pushTo } from '../syntax/syntax-index.js'
 import { importOf, onlySourceOf } from '../syntax/variables.js'
-import { kindOfAnnotation } from './annotations.js'
+import { kindOfAnnotation, type DeclaredKind } from './annotations.js'
 import { bindingOf, isKnownService } from './cordis-values.js'
 import { kindOfType } from './type-evidence.js'
 import { isCreateScope } from './value-of.js'
@@ -18,6 +21,8 @@ import { isCreateScope } from './value-of.js'
 const CORDIS_EVENT = new RegExp(`^(?:${EVENT_NAMESPACES.join('|')})/.`)
 const DISTINCTIVE = ['plugin', 'provide', 'registry', 'fiber', 'reflect']
 const REGISTRATION_NAMES = [...new Set([...DSH_REGISTRATIONS.keys()].map(lastSegment))]
+/** A service, a part of it, and a method. */
+const MAX_PATH_LENGTH = 3
 
 function lastSegment(path: string): string {
   return path.slice(path.lastIndexOf('.') + 1)
@@ -28,8 +33,8 @@ export function possibleRegistrations(file: FileModel): readonly Call[] {
   return file.syntax.callsNamed(...REGISTRATION_NAMES, ...[...file.settings.registrations.keys()].map(lastSegment))
 }
 
-/** What an annotation or the type checker says; `foreign` when it is clearly not Cordis. */
-export function declaredKindOf(file: FileModel, node: Node): TypeKind | 'foreign' | undefined {
+/** What an annotation or the type checker says. */
+export function declaredKindOf(file: FileModel, node: Node): DeclaredKind | undefined {
   const written = kindOfAnnotation(file, node)
   return written && written !== 'foreign' ? written : kindOfType(file, node) ?? written
 }
@@ -46,10 +51,11 @@ const provenContexts: Question<void, Set<Identity>> = question(new Set(), file =
     return !!body?.generator && file.syntax.own(body, 'YieldExpression').some(({ argument }) => argument
       && file.syntax.within(resolve(file, argument), 'MemberExpression').some(member => keyOf(member) === 'rawDispose'))
   }
+  const listensForUpdate = (call: Call): boolean => constantString(file, argumentOf(call, 0)) === UPDATE_EVENT
   const { text } = file.sourceCode
   const calls = [
     ...text.includes('rawDispose') ? file.syntax.callsNamed('effect').filter(yieldsRawDispose) : [],
-    ...text.includes(UPDATE_EVENT) ? file.syntax.callsNamed(...LISTEN).filter(call => constantString(file, argumentOf(call, 0)) === UPDATE_EVENT) : [],
+    ...text.includes(UPDATE_EVENT) ? file.syntax.callsNamed(...LISTEN).filter(listensForUpdate) : [],
   ]
   return identitiesOf(file, calls.map(call => contextBehind(objectOf(call.callee))))
 })
@@ -77,7 +83,8 @@ function usedInTwoWays(file: FileModel): Node[] {
   const members = DISTINCTIVE.flatMap(name => file.syntax.membersNamed(name)).filter(member => memberOn(member) ?? callOf(member))
   const keysByObject = new Map<Identity, (string | undefined)[]>()
   for (const member of members) pushTo(keysByObject, identityOf(file, member.object), keyOf(member))
-  return members.filter(member => keysByObject.get(identityOf(file, member.object))![0] !== keyOf(member)).map(({ object }) => unwrap(object))
+  const firstKeyOn = (object: Node): string | undefined => keysByObject.get(identityOf(file, object))![0]
+  return members.filter(member => firstKeyOn(member.object) !== keyOf(member)).map(({ object }) => unwrap(object))
 }
 
 /** An `effect` that is given such a function is more likely another library's than a mistake. */
@@ -85,18 +92,27 @@ function returnsData(file: FileModel, fn: Fn): boolean {
   return returnsOf(file, fn).map(unwrap).some(result => !isNullish(result) && /^(?:Literal|(?:Object|Binary)Expression)$/.test(result.type))
 }
 
-/** A context comes in as a parameter or a field. What is imported or made by a call, such as a store with an `effect` of its own, is none. */
+/**
+ * A context comes in as a parameter or a field.
+ * What is imported or made by a call, such as a store with an `effect` of its own, is none.
+ */
 function isHandedIn(file: FileModel, node: Node): boolean {
-  return !importOf(file, node) && originsOf(file, node).every(origin => originsOf(file, rootOf(origin)).every(root => /^(?:Identifier|ThisExpression)$/.test(root.type)))
+  const isNameOrThis = ({ type }: Node): boolean => type === 'Identifier' || type === 'ThisExpression'
+  return !importOf(file, node) && originsOf(file, node).every(origin => originsOf(file, rootOf(origin)).every(isNameOrThis))
+}
+
+/** The two sides of `holder.key` and of `holder.get('key')`. */
+function accessOf(node: Node): { holder?: Node, key?: string } {
+  if (node.type === 'MemberExpression') return { holder: objectOf(node), key: keyOf(node) }
+  const isGet = node.type === 'CallExpression' && lastNameOf(node.callee) === 'get'
+  return isGet ? { holder: objectOf(node.callee), key: literalString(node.arguments[0]) } : {}
 }
 
 /** The `x` of `x.webServer.register()` and of `x.get('webServer').register()`. */
 function contextOfRegistration(file: FileModel, call: Call): Node | undefined {
   const path: string[] = []
-  for (let node = unwrap(call.callee); path.length < 3;) {
-    const isGet = node.type === 'CallExpression' && lastNameOf(node.callee) === 'get'
-    const key = node.type === 'MemberExpression' ? keyOf(node) : isGet ? literalString((node as Call).arguments[0]) : undefined
-    const holder = objectOf(isGet ? (node as Call).callee : node)
+  for (let node = unwrap(call.callee); path.length < MAX_PATH_LENGTH;) {
+    const { holder, key } = accessOf(node)
     if (key === undefined || !holder) return undefined
     path.unshift(key)
     // `this.tools.register()` and `deps.list.subscribe()` are everyday code.
@@ -107,7 +123,8 @@ function contextOfRegistration(file: FileModel, call: Call): Node | undefined {
 }
 
 function identitiesOf(file: FileModel, nodes: (Node | undefined)[]): Set<Identity> {
-  return new Set(nodes.flatMap(node => node && !(node.type === 'ThisExpression') && !isClass(resolve(file, rootOf(node))) ? [identityOf(file, node)] : []))
+  const mayBeContext = (node: Node): boolean => node.type !== 'ThisExpression' && !isClass(resolve(file, rootOf(node)))
+  return new Set(nodes.flatMap(node => node && mayBeContext(node) ? [identityOf(file, node)] : []))
 }
 
 /** Whether this file uses the value in a way that only a Cordis context is used. */
@@ -122,7 +139,8 @@ export function isUsedAsContext(file: FileModel, node: Node): boolean {
   const source = onlySourceOf(file, resolve(file, node))
   if (source?.kind !== 'parameter' || source.keys.length > 0) return false
   const taker = callTaking(node)
-  return (readsContextMember(file, node) || !!(taker && calleeOf(file, taker))) && file.usesCordis && isGivenContextElsewhere(file, source.fn, source.index)
+  const isUsedOrHandedOn = readsContextMember(file, node) || !!(taker && calleeOf(file, taker))
+  return isUsedOrHandedOn && file.usesCordis && isGivenContextElsewhere(file, source.fn, source.index)
 }
 
 export function readsContextMember(file: FileModel, node: Node): boolean {

@@ -39,7 +39,10 @@ export function isKnownService(file: FileModel, name: string): boolean {
 
 /** dsh runs on Cordis 4 only; on Cordis 3 a service of the same name is another one. */
 export function bindingOf(file: FileModel, path: string): Binding | undefined {
-  return file.settings.registrations.get(path) ?? (DSH_REGISTRATIONS.has(path) && file.runsOnly('cordis-4') ? DSH_REGISTRATIONS.get(path) : undefined)
+  const configured = file.settings.registrations.get(path)
+  if (configured) return configured
+  const builtIn = DSH_REGISTRATIONS.get(path)
+  return builtIn && file.runsOnly('cordis-4') ? builtIn : undefined
 }
 
 export function disposerOfFiber(file: FileModel, fiber: Owner): Disposer {
@@ -62,7 +65,8 @@ export function memberValue(file: FileModel, value: Value, name: string): Value 
       return FIBER_METHODS.has(name) ? { kind: 'method', of: 'fiber', name, owner } : undefined
     case 'scope':
       if (name === 'rawDispose') return disposerOfFiber(file, owner)
-      return name === 'ctx' ? { kind: 'context', owner } : name === 'dispose' ? { kind: 'scope-dispose', owner } : undefined
+      if (name === 'ctx') return { kind: 'context', owner }
+      return name === 'dispose' ? { kind: 'scope-dispose', owner } : undefined
     case 'registry':
     case 'events':
     case 'reflect':

@@ -2,10 +2,12 @@
 import { methodIn, signatureIn, type Signature } from '../../project/code-text.js'
 import { isLocal } from '../../project/package-sources.js'
 import type { FileModel } from '../file-model.js'
-import { lastNameOf, objectOf, type Call, type Node } from '../syntax/ast.js'
+import { lastNameOf, objectOf, type Node } from '../syntax/ast.js'
 import { originsOf } from '../syntax/origins.js'
 import { importOf } from '../syntax/variables.js'
 import { declaredTypeOf, partsOf } from './annotations.js'
+
+const RETURN_WITH_VALUE = /\breturn[ \t]+[^\s;}]/
 
 function signatureOfExport(file: FileModel, reference: Node, method?: string): Signature | undefined {
   const imported = importOf(file, reference)
@@ -21,9 +23,11 @@ function classReferenceOf(file: FileModel, instance: Node): Node | undefined {
   const [origin, ...others] = originsOf(file, instance)
   if (!origin || others.length > 0) return undefined
   if (origin.type === 'NewExpression') return origin.callee
-  const cls = origin.type === 'CallExpression' ? objectOf(origin.callee) : undefined
-  const factory = cls && signatureOfExport(file, cls, lastNameOf((origin as Call).callee))
-  return factory?.returns.replace(/^Promise<(.*)>$/, '$1') === (cls && importOf(file, cls)?.keys[0]) ? cls : undefined
+  if (origin.type !== 'CallExpression') return undefined
+  const cls = objectOf(origin.callee)
+  if (!cls) return undefined
+  const returned = signatureOfExport(file, cls, lastNameOf(origin.callee))?.returns.replace(/^Promise<(.*)>$/, '$1')
+  return returned === importOf(file, cls)?.keys[0] ? cls : undefined
 }
 
 /** An imported function, or a method of what an imported class or factory makes. */
@@ -40,5 +44,7 @@ export function signatureOfImport(file: FileModel, callee: Node): Signature | un
 /** Whether a function of this package, whose source is at hand, is not plainly one without a result. */
 export function mayReturnSomething(file: FileModel, callee: Node): boolean {
   const module = importOf(file, callee)?.module
-  return module !== undefined && !!file.package.moduleAt(module) && /\breturn[ \t]+[^\s;}]/.test(signatureOfExport(file, callee)?.body ?? 'return unknown')
+  if (module === undefined || !file.package.moduleAt(module)) return false
+  const signature = signatureOfExport(file, callee)
+  return !signature || RETURN_WITH_VALUE.test(signature.body)
 }

@@ -1,11 +1,12 @@
 // The only module that asks the type checker. It uses methods and names, never enum values,
 // because the program may come from any copy of TypeScript.
 import type ts from 'typescript'
-import { CORE_TYPES, type TypeKind } from '../../cordis/api.js'
+import { CORE_TYPES } from '../../cordis/api.js'
 import { isCorePackage, SCOPE_PACKAGE } from '../../cordis/packages.js'
 import { manifestOf } from '../../project/manifest.js'
 import { question, type FileModel, type Question } from '../file-model.js'
 import type { Node } from '../syntax/ast.js'
+import type { DeclaredKind } from './annotations.js'
 import type { Shape } from './shapes.js'
 
 interface Typed {
@@ -17,6 +18,9 @@ interface Typed {
 /** Members that tell the Cordis types apart, the most telling first. */
 const PROBES = ['isolate', 'dispose', 'delete', 'on', 'plugin', 'emit', 'registry', 'provide', 'get', 'update', 'effect', 'inject']
 const PRIMITIVES = ['number', 'string', 'boolean', 'bigint', 'symbol']
+const NOTHINGS = ['void', 'undefined', 'null']
+/** How the checker names the members `[Symbol.iterator]` and `[Symbol.asyncIterator]`. */
+const ITERATOR_MEMBER = /^__@(?:asyncI|i)terator\b/
 
 function typed(file: FileModel, node: Node): Typed | undefined {
   const { program, esTreeNodeToTSNodeMap } = file.sourceCode.parserServices ?? {}
@@ -35,14 +39,18 @@ function packageOf(declaration: ts.Declaration): string {
   return packageNames.get(source)!
 }
 
+function isInCore(declaration: ts.Declaration): boolean {
+  return isCorePackage(packageOf(declaration))
+}
+
 function coreHoldersOf(type: ts.Type, member: string): string[] {
   return (type.getProperty(member)?.declarations ?? [])
-    .filter(declaration => isCorePackage(packageOf(declaration)))
+    .filter(isInCore)
     .map(({ parent }) => (parent as ts.NamedDeclaration).name?.getText() ?? '')
 }
 
-/** What the type says an expression is; `foreign` when it is clearly not Cordis. */
-export const kindOfType: Question<Node, TypeKind | 'foreign' | undefined> = question(undefined, (file, node) => {
+/** What the type says an expression is. */
+export const kindOfType: Question<Node, DeclaredKind | undefined> = question(undefined, (file, node) => {
   const found = typed(file, node)
   if (!found) return undefined
   const { checker, program } = found
@@ -53,25 +61,30 @@ export const kindOfType: Question<Node, TypeKind | 'foreign' | undefined> = ques
     // A context takes `effect` from Fiber.
     if (kind) return member === 'effect' ? 'context' : kind
   }
+  return isForeign(program, type) ? 'foreign' : undefined
+})
+
+/** A class or interface of the platform, or any class that is not Cordis's. */
+function isForeign(program: ts.Program, type: ts.Type): boolean {
   const declared = (type as Partial<ts.TypeReference>).target ?? type
   const declarations = declared.getSymbol()?.declarations ?? []
-  const isPlatform = declared.isClassOrInterface() && declarations.some(declaration => program.isSourceFileDefaultLibrary(declaration.getSourceFile()))
-  return isPlatform || (declared.isClass() && !declarations.some(declaration => isCorePackage(packageOf(declaration)))) ? 'foreign' : undefined
-})
+  const isInPlatform = (declaration: ts.Declaration): boolean => program.isSourceFileDefaultLibrary(declaration.getSourceFile())
+  return (declared.isClassOrInterface() && declarations.some(isInPlatform)) || (declared.isClass() && !declarations.some(isInCore))
+}
 
 /** Whether the type of a class expression makes instances of Cordis's `Service`. */
 export function isServiceType(file: FileModel, node: Node): boolean {
-  const prototype = typed(file, node)?.type.getProperty('prototype')
-  const { checker } = typed(file, node) ?? {}
-  if (!prototype || !checker) return false
-  const instance = checker.getTypeOfSymbol(prototype)
+  const found = typed(file, node)
+  const prototype = found?.type.getProperty('prototype')
+  if (!found || !prototype) return false
+  const instance = found.checker.getTypeOfSymbol(prototype)
   return ['ctx', 'name'].some(member => coreHoldersOf(instance, member).includes('Service'))
 }
 
 /** The name under which a core package exports the class that `node` refers to. */
 export function coreClassOfType(file: FileModel, node: Node): string | undefined {
   const symbol = typed(file, node)?.type.getSymbol()
-  return symbol?.declarations?.some(declaration => isCorePackage(packageOf(declaration))) ? symbol.name : undefined
+  return symbol?.declarations?.some(isInCore) ? symbol.name : undefined
 }
 
 /** Whether a member is declared with method syntax, and so may need its `this`. */
@@ -108,7 +121,8 @@ export function resultShapeOfType(file: FileModel, fn: Node): Shape | undefined 
 }
 
 function shapeOfUnion(checker: ts.TypeChecker, type: ts.Type): Shape | undefined {
-  const members = type.isUnion() ? type.types.filter(member => member !== checker.getUndefinedType() && member !== checker.getNullType()) : [type]
+  const isPresent = (member: ts.Type): boolean => member !== checker.getUndefinedType() && member !== checker.getNullType()
+  const members = type.isUnion() ? type.types.filter(isPresent) : [type]
   const shapes = new Set(members.map(member => shapeOfMember(checker, member)))
   // `?.` adds an `undefined` of its own, while `void | Promise<void>` really may be either.
   if (shapes.size > 1 && !members.includes(checker.getVoidType())) shapes.delete('nothing')
@@ -121,9 +135,10 @@ function shapeOfMember(checker: ts.TypeChecker, type: ts.Type): Shape | undefine
   if (checker.isArrayType(type) || checker.isTupleType(type)) return 'array'
   if (!type.getSymbol() && !type.isIntersection()) {
     const name = checker.typeToString(checker.getBaseTypeOfLiteralType(type))
-    return PRIMITIVES.includes(name) ? 'primitive' : ['void', 'undefined', 'null'].includes(name) ? 'nothing' : undefined
+    if (PRIMITIVES.includes(name)) return 'primitive'
+    return NOTHINGS.includes(name) ? 'nothing' : undefined
   }
   const members = type.getProperties().map(({ name }) => name)
-  if (members.some(name => /^__@(?:asyncI|i)terator\b/.test(name))) return 'iterable'
+  if (members.some(name => ITERATOR_MEMBER.test(name))) return 'iterable'
   return members.length > 0 && !members.includes('bind') && !type.isIntersection() ? 'object' : undefined
 }

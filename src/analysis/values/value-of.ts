@@ -3,7 +3,9 @@ import { isCorePackage, packageNameOf, SCOPE_PACKAGE } from '../../cordis/packag
 import { question, type FileModel, type Question } from '../file-model.js'
 import { pluginRunning } from '../lifecycle/plugins.js'
 import { ownerOfThis } from '../lifecycle/service-classes.js'
-import { argumentOf, isClass, isFunction, isNullish, keyOf, lastNameOf, receiverOf, unwrap, type Call, type Node } from '../syntax/ast.js'
+import {
+  argumentOf, isClass, isFunction, isNullish, keyOf, lastNameOf, receiverOf, unwrap, type Call, type Member, type Node,
+} from '../syntax/ast.js'
 import { argumentsFor, isCalledOnlyHere } from '../syntax/callers.js'
 import { constantString } from '../syntax/constants.js'
 import { alternativesOf, nodesOfSource, originsOf, resultsOf, sourcesOfReference } from '../syntax/origins.js'
@@ -15,8 +17,11 @@ import { internOwner, opaqueOwner } from './owners.js'
 import { coreClassOfType, kindOfType } from './type-evidence.js'
 
 const SCOPE_MODULES = [SCOPE_PACKAGE, 'eslint-plugin-cordis/runtime-shim']
+/** The expressions whose type or use may say more than their origin. */
+const MAY_HAVE_EVIDENCE = /^(?:Identifier|(?:Member|Call|Await|New|This)Expression)$/
 
-const valueOfBare: Question<Node, Value | undefined> = question(undefined, (file, node) => valueByOrigin(file, node) ?? valueByEvidence(file, node))
+const valueOfBare: Question<Node, Value | undefined> = question(undefined, (file, node) =>
+  valueByOrigin(file, node) ?? valueByEvidence(file, node))
 
 /** What an expression is to Cordis. Undefined where it is something else, or unknown. */
 export function valueOf(file: FileModel, node: Node): Value | undefined {
@@ -45,11 +50,8 @@ function valueByOrigin(file: FileModel, node: Node): Value | undefined {
   switch (node.type) {
     case 'Identifier':
       return valueOfReference(file, node)
-    case 'MemberExpression': {
-      const key = keyOf(node) ?? constantString(file, node.property)
-      return (key === undefined ? undefined : propertyValue(file, valueOf(file, node.object), key, node.object)) ?? valueOfReference(file, node)
-        ?? (key === undefined ? valueOfAll(file, alternativesOf(file, node), node) : undefined)
-    }
+    case 'MemberExpression':
+      return valueOfMember(file, node)
     case 'ThisExpression': {
       const owner = ownerOfThis(file, node)
       return owner && { kind: 'instance', owner }
@@ -66,6 +68,12 @@ function valueByOrigin(file: FileModel, node: Node): Value | undefined {
     default:
       return valueOfAll(file, alternativesOf(file, node), node)
   }
+}
+
+function valueOfMember(file: FileModel, member: Member): Value | undefined {
+  const key = keyOf(member) ?? constantString(file, member.property)
+  if (key === undefined) return valueOfReference(file, member) ?? valueOfAll(file, alternativesOf(file, member), member)
+  return propertyValue(file, valueOf(file, member.object), key, member.object) ?? valueOfReference(file, member)
 }
 
 function valueOfCall(file: FileModel, call: Call): Value | undefined {
@@ -103,10 +111,16 @@ function valueOfReference(file: FileModel, node: Node): Value | undefined {
 
 export const valueOfSource: Question<Source, Value | undefined> = question(undefined, (file, source) => {
   if (source.kind === 'opaque') return undefined
-  const whole = source.kind === 'value' ? valueOf(file, source.node) : source.kind === 'parameter' ? valueOfParameter(file, source) : undefined
+  const whole = valueBeforeDestructuring(file, source)
+  if (source.kind === 'value' && source.keys.length === 0) return whole
   const part = source.keys.reduce((value, key) => propertyValue(file, value, key, source.node), whole)
-  return part ?? (source.kind === 'value' && source.keys.length === 0 ? undefined : valueOfAll(file, nodesOfSource(file, source), source.node))
+  return part ?? valueOfAll(file, nodesOfSource(file, source), source.node)
 })
+
+function valueBeforeDestructuring(file: FileModel, source: Source): Value | undefined {
+  if (source.kind === 'value') return valueOf(file, source.node)
+  return source.kind === 'parameter' ? valueOfParameter(file, source) : undefined
+}
 
 function valueOfParameter(file: FileModel, { fn, index, node }: Source & { kind: 'parameter' }): Value | undefined {
   const plugin = index === 0 ? pluginRunning(file, fn) : undefined
@@ -125,7 +139,7 @@ function valueOfAll(file: FileModel, nodes: Node[] | undefined, at: Node): Value
 /** What several values have in common. */
 function merge(file: FileModel, values: (Value | undefined)[], at: Node): Value | undefined {
   // In `ctx.get('webServer') ?? ctx.get('olderName')`, only one of the two can exist.
-  const isUnknownService = (value: Value | undefined): boolean => value?.kind === 'service' && !isKnownService(file, value.path.split('.')[0]!)
+  const isUnknownService = (value?: Value): boolean => value?.kind === 'service' && !isKnownService(file, value.path.split('.')[0]!)
   const [first, ...others] = values.every(isUnknownService) ? values : values.filter(value => !isUnknownService(value))
   if (!first || others.some(other => !other || signatureOf(other) !== signatureOf(first))) return undefined
   if (others.length === 0) return first
@@ -135,20 +149,23 @@ function merge(file: FileModel, values: (Value | undefined)[], at: Node): Value 
   return { kind: 'disposer', origin, owner, isExact: first.isExact }
 }
 
+/** Equal for values that may be merged. */
 function signatureOf(value: Value): string {
   if (value.kind === 'disposer') return `disposer ${value.isExact} ${value.origin === 'untied'}`
   if (value.kind === 'context') return `context ${value.isExtended}`
-  return value.kind === 'service' ? `service ${value.path}` : value.kind === 'method' ? `method ${value.name}` : value.kind
+  if (value.kind === 'service') return `service ${value.path}`
+  return value.kind === 'method' ? `method ${value.name}` : value.kind
 }
 
 /** A stand-in that a test casts to `Context` is still a plain object. */
 function isMadeHere(file: FileModel, node: Node): boolean {
   const target = resolve(file, node)
-  return target.type === 'ObjectExpression' || isFunction(target) || isClass(target) || (target.type === 'NewExpression' && isClass(resolve(file, target.callee)))
+  if (target.type === 'NewExpression') return isClass(resolve(file, target.callee))
+  return target.type === 'ObjectExpression' || isFunction(target) || isClass(target)
 }
 
 function valueByEvidence(file: FileModel, node: Node): Value | undefined {
-  if (!/^(?:Identifier|(?:Member|Call|Await|New|This)Expression)$/.test(node.type) || isMadeHere(file, node)) return undefined
+  if (!MAY_HAVE_EVIDENCE.test(node.type) || isMadeHere(file, node)) return undefined
   const kind = declaredKindOf(file, node) ?? (isUsedAsContext(file, node) ? 'context' : undefined)
   return kind && kind !== 'foreign' ? { kind, owner: opaqueOwner(file, node) } : undefined
 }
