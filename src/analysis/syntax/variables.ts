@@ -96,7 +96,10 @@ export function onlySourceOf(file: FileModel, node: Node): Source | undefined {
 export const importOf: Question<Node, Imported | undefined> = question(undefined, (file, expression) => {
   const node = unwrap(expression)
   if (node.type === 'MemberExpression') return exportOf(importOf(file, node.object), [keyOf(node) ?? '?'])
-  if (node.type === 'AwaitExpression') return node.argument.type === 'ImportExpression' ? moduleNamed(node.argument.source) : undefined
+  if (node.type === 'AwaitExpression') {
+    const awaited = unwrap(node.argument)
+    return awaited.type === 'ImportExpression' ? moduleNamed(awaited.source) : undefined
+  }
   if (node.type === 'CallExpression') return lastNameOf(node.callee) === 'require' ? moduleNamed(argumentOf(node, 0)) : undefined
   if (node.type !== 'Identifier') return undefined
   const declaration = variableOf(file, node)?.definitions[0]?.node
