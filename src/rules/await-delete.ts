@@ -1,6 +1,7 @@
 import { createRule } from '../analysis/create-rule.js'
 import { cleanupsOf } from '../analysis/lifecycle/effects.js'
 import { isDropped, returnersOf, waiterOf } from '../analysis/lifecycle/flow.js'
+import { applicable } from '../analysis/rewrites/edits.js'
 import { waitForFibers } from '../analysis/rewrites/wait-for-fibers.js'
 import { cordisCalls } from '../analysis/values/calls.js'
 
@@ -21,9 +22,13 @@ export default createRule({
     for (const { call } of cordisCalls(file, ['delete'], each => !isDropped(file, each))) {
       const isOnCordis4 = file.runsOnly('cordis-4')
       // Cordis 3 waits for no disposer, so returning from one changes nothing there.
-      if (!waiterOf(file, call) && !(isOnCordis4 && returnersOf(file, call).some(fn => cleanupsOf(file).has(fn)))) continue
-      const fix = isOnCordis4 ? waitForFibers(file, call) : undefined
-      context.report({ node: call, messageId: isOnCordis4 ? 'noWait' : 'noWaitOnCordis3', suggest: fix ? [{ messageId: 'waitForFibers', fix }] : [] })
+      const isWaitedFor = waiterOf(file, call) ?? (isOnCordis4 && returnersOf(file, call).some(fn => cleanupsOf(file).has(fn)))
+      if (!isWaitedFor) continue
+      context.report({
+        node: call,
+        messageId: isOnCordis4 ? 'noWait' : 'noWaitOnCordis3',
+        suggest: isOnCordis4 ? applicable({ messageId: 'waitForFibers', fix: waitForFibers(file, call) }) : [],
+      })
     }
   },
 })

@@ -1,8 +1,7 @@
 import { createRule } from '../analysis/create-rule.js'
 import { cleanupsRunAtSetUp } from '../analysis/lifecycle/early-cleanups.js'
-import { labelOf, needsItsFunction, wrapInArrow, type Rewrite } from '../analysis/rewrites/edits.js'
-import { returnerOf } from '../analysis/syntax/ast.js'
-import { disposerOf } from '../analysis/values/value-of.js'
+import { deferCleanup } from '../analysis/rewrites/defer-cleanup.js'
+import { applicable, labelOf } from '../analysis/rewrites/edits.js'
 
 export default createRule({
   meta: {
@@ -18,15 +17,13 @@ export default createRule({
     },
   },
   create(context, file) {
-    for (const { kind, node, deferred } of cleanupsRunAtSetUp(file)) {
-      // A disposer is handed over as it is, since a wrapper could not be adopted.
-      const isBare = node.type === 'CallExpression' && node.arguments.length === 0 && !node.optional && (node === deferred || returnerOf(node) === deferred) && disposerOf(file, node.callee)?.isExact
-      const fix: Rewrite = fixer => isBare ? fixer.replaceText(node, file.textOf(node.callee)) : wrapInArrow(fixer, deferred)
+    for (const cleanup of cleanupsRunAtSetUp(file)) {
+      const { kind, node } = cleanup
       context.report({
         node,
         messageId: kind,
         data: { cleanup: labelOf(file, node) },
-        suggest: needsItsFunction(file, deferred) ? [] : [{ messageId: 'defer', fix }],
+        suggest: applicable({ messageId: 'defer', fix: deferCleanup(file, cleanup) }),
       })
     }
   },

@@ -2,7 +2,7 @@ import { createRule } from '../analysis/create-rule.js'
 import { dropSitesOf } from '../analysis/lifecycle/flow.js'
 import { providedHere } from '../analysis/lifecycle/inject.js'
 import { isDoneOnce } from '../analysis/lifecycle/set-up.js'
-import { labelOf } from '../analysis/rewrites/edits.js'
+import { applicable, labelOf } from '../analysis/rewrites/edits.js'
 import { tieToFiber } from '../analysis/rewrites/tie-to-fiber.js'
 import { registrationsOf } from '../analysis/values/calls.js'
 import { ancestorOwnersOf } from '../analysis/values/owners.js'
@@ -22,15 +22,19 @@ export default createRule({
   },
   create(context, file) {
     for (const { call, origin, owner, path } of registrationsOf(file)) {
+      if (origin !== 'untied') continue
       // What is registered on the root, or by the plugin that provides the service, ends with the service.
-      if (origin !== 'untied' || owner.kind === 'root' || providedHere(file).has(path.split('.')[0]) || isDoneOnce(file, call)) continue
+      if (owner.kind === 'root' || providedHere(file).has(path.split('.')[0]) || isDoneOnce(file, call)) continue
       // A test's context is thrown away whole.
       if (file.package.isTest && ![owner, ...ancestorOwnersOf(file, owner)].some(({ kind }) => kind === 'plugin')) continue
       const error = DSH_DUPLICATE_ERRORS.get(path)
       for (const node of dropSitesOf(file, call)) {
-        const fix = tieToFiber(file, node, call)
-        const data = { method: path, error, call: labelOf(file, node) }
-        context.report({ node, messageId: error ? 'throwsAgain' : 'pilesUp', data, suggest: fix ? [{ messageId: 'tie', fix }] : [] })
+        context.report({
+          node,
+          messageId: error ? 'throwsAgain' : 'pilesUp',
+          data: { method: path, error, call: labelOf(file, node) },
+          suggest: applicable({ messageId: 'tie', fix: tieToFiber(file, node, call) }),
+        })
       }
     }
   },

@@ -1,6 +1,7 @@
 import { createRule } from '../analysis/create-rule.js'
 import { generatorBodiesOf, generatorsOf } from '../analysis/lifecycle/effects.js'
 import { handsOverContents, holdsCleanup } from '../analysis/lifecycle/finalizers.js'
+import { applicable } from '../analysis/rewrites/edits.js'
 import { yieldFinalizer, yieldUsing } from '../analysis/rewrites/yield-cleanup.js'
 import { contains, firstAfter, type Node } from '../analysis/syntax/ast.js'
 
@@ -25,14 +26,14 @@ export default createRule({
         const { block, finalizer } = statement
         if (!finalizer || !yieldsIn(block) || yieldsIn(finalizer)) continue
         if (!holdsCleanup(file, fn, statement)) continue
-        const fix = yieldFinalizer(file, statement)
-        context.report({ node: finalizer, messageId: 'finally', suggest: fix ? [{ messageId: 'yieldDisposer', fix }] : [] })
+        const suggest = applicable({ messageId: 'yieldDisposer', fix: yieldFinalizer(file, statement) })
+        context.report({ node: finalizer, messageId: 'finally', suggest })
       }
       for (const declaration of file.syntax.own(fn, 'VariableDeclaration')) {
         const next = declaration.kind.endsWith('using') ? firstAfter(yields, declaration) : undefined
         if (!next || !contains(declaration.parent, next) || handsOverContents(file, declaration)) continue
-        const fix = yieldUsing(file, declaration)
-        context.report({ node: declaration, messageId: 'using', suggest: fix ? [{ messageId: 'yieldDisposer', fix }] : [] })
+        const suggest = applicable({ messageId: 'yieldDisposer', fix: yieldUsing(file, declaration) })
+        context.report({ node: declaration, messageId: 'using', suggest })
       }
     }
   },

@@ -1,11 +1,11 @@
 import { createRule } from '../analysis/create-rule.js'
-import { question, type FileModel, type Question } from '../analysis/file-model.js'
-import { isDropped } from '../analysis/lifecycle/flow.js'
+import { question, type Question } from '../analysis/file-model.js'
 import { isAlsoRegistered } from '../analysis/lifecycle/held-cleanups.js'
 import { pluginsOf } from '../analysis/lifecycle/plugins.js'
 import { mayBeCalled, serviceLineageOf } from '../analysis/lifecycle/service-classes.js'
-import { lifetimeContextAt, needsItsFunction, type Fix, type Fixer } from '../analysis/rewrites/edits.js'
-import { argumentOf, isClass, isFunction, keyOf, parametersOf, stepsOf, type Call } from '../analysis/syntax/ast.js'
+import { applicable } from '../analysis/rewrites/edits.js'
+import { listenerToEffect } from '../analysis/rewrites/listener-to-effect.js'
+import { argumentOf, isClass, isFunction, keyOf, parametersOf, stepsOf, type Call, type Node, type NodeOf } from '../analysis/syntax/ast.js'
 import { constantString } from '../analysis/syntax/constants.js'
 import { cordisCalls } from '../analysis/values/calls.js'
 import { LEGACY_EVENTS, LEGACY_METHODS, LISTEN } from '../cordis/api.js'
@@ -27,35 +27,39 @@ export default createRule({
   },
   trigger: /['"`](?:dispose|ready|fork)['"`]|\bextends\b/,
   create(context, file) {
-    for (const { call } of cordisCalls(file, LISTEN, each => LEGACY_EVENTS.includes(constantString(file, argumentOf(each, 0)) ?? ''))) {
-      const event = constantString(file, argumentOf(call, 0)) as 'dispose' | 'ready' | 'fork'
+    const eventOf = (call: Call): string => constantString(file, argumentOf(call, 0)) ?? ''
+    for (const { call } of cordisCalls(file, LISTEN, each => LEGACY_EVENTS.includes(eventOf(each)))) {
+      const event = eventOf(call) as 'dispose' | 'ready' | 'fork'
       const listener = argumentOf(call, 1)
       // Code for both majors registers the same cleanup twice.
       if (isEmittedByPackage(file, event) || (event === 'dispose' && listener && isAlsoRegistered(file, listener))) continue
-      const fix = event === 'dispose' ? toEffect(file, call) : undefined
-      context.report({ node: call.arguments[0]!, messageId: event, suggest: fix ? [{ messageId: 'useEffect', fix }] : [] })
+      const fix = event === 'dispose' ? listenerToEffect(file, call) : undefined
+      context.report({ node: call.arguments[0]!, messageId: event, suggest: applicable({ messageId: 'useEffect', fix }) })
     }
     for (const { node: cls } of pluginsOf(file)) {
       if (!isClass(cls) || serviceLineageOf(file, cls) !== 'direct') continue
       for (const member of cls.body.body) {
         const name = keyOf(member) as 'start' | 'stop'
-        if (!LEGACY_METHODS.includes(name) || !(member.type === 'PropertyDefinition' || (member.type === 'MethodDefinition' && member.kind === 'method')) || member.static || member.decorators?.length) continue
-        // A method with parameters is part of the service's own interface.
-        if (!isFunction(member.value) || parametersOf(member.value).length > 0 || stepsOf(member.value).length === 0 || mayBeCalled(file, cls, name)) continue
+        if (!LEGACY_METHODS.includes(name) || !mayBeHook(member) || mayBeCalled(file, cls, name)) continue
         context.report({ node: member.key, messageId: name })
       }
     }
   },
 })
 
-const isEmittedByPackage: Question<string, boolean> = question(false, (file, event) => {
-  const dispatches = cordisCalls(file, ['emit', 'parallel', 'serial', 'bail'], call => call.arguments.slice(0, 2).some(argument => constantString(file, argument) === event))
-  return dispatches.length > 0 || file.package.matching(new RegExp(String.raw`(?:[cC]tx|[cC]ontext|root)\.(?:emit|parallel|serial|bail)\(\s*['"]${event}['"]`)).length > 0
-})
-
-function toEffect(file: FileModel, call: Call): ((fixer: Fixer) => Fix) | undefined {
-  const [context, listener] = [lifetimeContextAt(file, call, call), argumentOf(call, 1)]
-  if (!context || !listener || call.arguments.length > 2 || needsItsFunction(file, call) || !isDropped(file, call)) return undefined
-  if (file.sourceCode.getCommentsInside(call).length > file.sourceCode.getCommentsInside(listener).length) return undefined
-  return fixer => fixer.replaceText(call, `${context}.effect(() => ${file.textOf(listener)})`)
+/** A method with parameters is part of the service's own interface. */
+function mayBeHook(member: Node): member is NodeOf<'PropertyDefinition' | 'MethodDefinition'> {
+  const isMethod = member.type === 'PropertyDefinition' || (member.type === 'MethodDefinition' && member.kind === 'method')
+  if (!isMethod || member.static || member.decorators?.length) return false
+  return isFunction(member.value) && parametersOf(member.value).length === 0 && stepsOf(member.value).length > 0
 }
+
+const DISPATCHERS = ['emit', 'parallel', 'serial', 'bail']
+
+const isEmittedByPackage: Question<string, boolean> = question(false, (file, event) => {
+  // The event comes second where a `this` is passed first.
+  const namesEvent = (call: Call): boolean => call.arguments.slice(0, 2).some(argument => constantString(file, argument) === event)
+  if (cordisCalls(file, DISPATCHERS, namesEvent).length > 0) return true
+  const dispatch = new RegExp(String.raw`(?:[cC]tx|[cC]ontext|root)\.(?:${DISPATCHERS.join('|')})\(\s*['"]${event}['"]`)
+  return file.package.matching(dispatch).length > 0
+})

@@ -12,6 +12,8 @@ import { ancestorOwnersOf, internOwner, type Owner } from '../analysis/values/ow
 import { valueOf } from '../analysis/values/value-of.js'
 import { LEGACY_EVENTS, LISTEN, MOUNT, TIMERS } from '../cordis/api.js'
 
+const REGISTERING_METHODS = ['effect', 'provide', ...LISTEN, ...TIMERS, ...MOUNT]
+
 export default createRule({
   meta: {
     type: 'problem',
@@ -27,7 +29,7 @@ export default createRule({
   trigger: /\b(?:inject|plugin|using|root)\b/,
   create(context, file) {
     const tied = registrationsOf(file).filter(({ origin }) => origin === 'tied')
-    for (const use of [...cordisCalls(file, ['effect', 'provide', ...LISTEN, ...TIMERS, ...MOUNT], call => isDropped(file, call)), ...tied]) {
+    for (const use of [...cordisCalls(file, REGISTERING_METHODS, call => isDropped(file, call)), ...tied]) {
       const { call, owner } = use
       const plugin = isDropped(file, call) ? pluginSettingUp(file, call) : undefined
       if (!plugin || !outlives(file, owner, plugin)) continue
@@ -37,7 +39,8 @@ export default createRule({
       if (use.kind === 'disposer' && isReplacedWithService(file, plugin, owner, use.path.split('.')[0]!)) continue
 
       const receiver = objectOf(call.callee)
-      const name = receiver && valueOf(file, receiver)?.kind === 'context' && owner.kind !== 'root' && contains(plugin.node, call) ? ownContextNameAt(file, plugin.node, call) : undefined
+      const isReplaceable = receiver && valueOf(file, receiver)?.kind === 'context' && owner.kind !== 'root' && contains(plugin.node, call)
+      const name = isReplaceable ? ownContextNameAt(file, plugin.node, call) : undefined
       context.report({
         node: call.callee,
         messageId: owner.kind === 'root' ? 'root' : 'outer',

@@ -1,7 +1,7 @@
 import { createRule } from '../analysis/create-rule.js'
 import { isTiedToParent, kinshipsOf } from '../analysis/lifecycle/kinship.js'
 import { labelOf } from '../analysis/rewrites/edits.js'
-import { isSettledAt, isSameNameAt } from '../analysis/syntax/variables.js'
+import { isSameNameAt, isSettledAt } from '../analysis/syntax/variables.js'
 
 export default createRule({
   meta: {
@@ -20,12 +20,15 @@ export default createRule({
       const { call, option, contextNode, parentName } = kinship
       // A test builds such a tree to check its routing, and throws it away whole.
       if (!kinship.isElsewhere || file.package.isTest || isTiedToParent(file, kinship)) continue
-      const parent = parentName && isSettledAt(file, parentName, call) && isSameNameAt(file, parentName, call) ? file.textOf(parentName) : undefined
+      const isParentInReach = parentName && isSettledAt(file, parentName, call) && isSameNameAt(file, parentName, call)
+      const parent = isParentInReach && kinship.isContextReplaceable ? file.textOf(parentName) : undefined
       context.report({
         node: option,
         messageId: 'outlives',
         data: { option: labelOf(file, option.key), context: labelOf(file, contextNode) },
-        suggest: parent && kinship.isContextReplaceable ? [{ messageId: 'useParent', data: { parent }, fix: fixer => fixer.replaceText(contextNode, `${parent}.ctx`) }] : [],
+        suggest: parent
+          ? [{ messageId: 'useParent', data: { parent }, fix: fixer => fixer.replaceText(contextNode, `${parent}.ctx`) }]
+          : [],
       })
     }
   },

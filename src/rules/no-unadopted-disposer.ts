@@ -7,7 +7,11 @@ import { disposerOf } from '../analysis/values/value-of.js'
 export default createRule({
   meta: {
     type: 'problem',
-    docs: { description: 'Do not yield a disposer for the sake of order where Cordis will not adopt it', level: 'error', affects: 'cordis-4' },
+    docs: {
+      description: 'Do not yield a disposer for the sake of order where Cordis will not adopt it',
+      level: 'error',
+      affects: 'cordis-4',
+    },
     schema: [],
     messages: {
       'async-generator': 'An async generator awaits what it yields and hands Cordis another function, so `{{disposer}}` stays on the fiber and runs concurrently with the other cleanups. Finish the awaits first, then yield it from a synchronous `ctx.effect(function* () { … })`.',

@@ -2,6 +2,7 @@ import { createRule } from '../analysis/create-rule.js'
 import { bodiesByFunction } from '../analysis/lifecycle/effects.js'
 import { unreleasedResourcesOf } from '../analysis/lifecycle/resources.js'
 import { runsForPlugin } from '../analysis/lifecycle/set-up.js'
+import { applicable } from '../analysis/rewrites/edits.js'
 import { releaseOnUnload } from '../analysis/rewrites/release-on-unload.js'
 import { returnerOf, type Node } from '../analysis/syntax/ast.js'
 import { shapeOf } from '../analysis/values/shapes.js'
@@ -9,7 +10,11 @@ import { shapeOf } from '../analysis/values/shapes.js'
 export default createRule({
   meta: {
     type: 'problem',
-    docs: { description: 'Release the intervals, global listeners, watchers and servers that a plugin starts', level: 'error', affects: 'all' },
+    docs: {
+      description: 'Release the intervals, global listeners, watchers and servers that a plugin starts',
+      level: 'error',
+      affects: 'all',
+    },
     hasSuggestions: true,
     schema: [],
     messages: {
@@ -23,12 +28,13 @@ export default createRule({
   trigger: /setInterval|addEventListener|\bprocess\b|\bwatch|Server\b/,
   create(context, file) {
     // Returned from an effect, it fails the plugin, which is another rule's report.
-    const isInvalidResult = (call: Node): boolean => bodiesByFunction(file).has(returnerOf(call)) && file.runsOnly('cordis-4') && shapeOf(file, call) === 'object'
+    const isInvalidResult = (call: Node): boolean =>
+      bodiesByFunction(file).has(returnerOf(call)) && file.runsOnly('cordis-4') && shapeOf(file, call) === 'object'
     for (const resource of unreleasedResourcesOf(file, call => runsForPlugin(file, call) && !isInvalidResult(call))) {
       const { call, kind, remover } = resource
-      const fix = releaseOnUnload(file, resource)
+      const suggest = applicable({ messageId: 'release', fix: releaseOnUnload(file, resource) })
       // The callback can be long, so only the start of the call is marked.
-      context.report({ node: call, loc: call.callee.loc, messageId: kind, data: { remover }, suggest: fix ? [{ messageId: 'release', fix }] : [] })
+      context.report({ node: call, loc: call.callee.loc, messageId: kind, data: { remover }, suggest })
     }
   },
 })

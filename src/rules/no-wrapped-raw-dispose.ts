@@ -3,14 +3,19 @@ import type { FileModel } from '../analysis/file-model.js'
 import { isAdoptedByAll, isAwaitedLater, isHeldUntilLater, isOrderAtStake, obstacleTo } from '../analysis/lifecycle/adoption.js'
 import { generatorBodiesOf, handoversOf, type Body, type Handover } from '../analysis/lifecycle/effects.js'
 import { isReadableAt, isYieldedExactly, mayNeedThis, wrapperOf, type Forward, type Wrapper } from '../analysis/lifecycle/wrappers.js'
-import { labelOf, removeIfOnlyUse, replaceKeepingComments, type Fix, type Fixer } from '../analysis/rewrites/edits.js'
+import { applicable, labelOf } from '../analysis/rewrites/edits.js'
+import { replaceWrapper } from '../analysis/rewrites/replace-wrapper.js'
 import { splitWrapper } from '../analysis/rewrites/split-wrapper.js'
 import { actionOf, contains, isFunction, stepsOf, unwrap } from '../analysis/syntax/ast.js'
 
 export default createRule({
   meta: {
     type: 'problem',
-    docs: { description: 'Yield the exact disposer from an effect generator, not a wrapper around it', level: 'error', affects: 'cordis-4' },
+    docs: {
+      description: 'Yield the exact disposer from an effect generator, not a wrapper around it',
+      level: 'error',
+      affects: 'cordis-4',
+    },
     fixable: 'code',
     hasSuggestions: true,
     schema: [],
@@ -30,27 +35,33 @@ export default createRule({
         const forward = wrapper?.forwards.find(each => races(file, body, handover, wrapper, each))
         if (!wrapper || !forward) continue
 
-        const data = { exact: forward.exactText?.replace(/\s+/g, '') ?? (forward.disposer.origin === 'fiber' ? 'scope.rawDispose' : labelOf(file, forward.target)) }
+        const data = { exact: exactLabelOf(file, forward) }
         if (obstacleTo(file, body, forward.disposer)) {
           context.report({ node: value, messageId: 'unadoptable', data })
           continue
         }
-        const isReadable = isReadableAt(file, forward, site) && !isAwaitedLater(file, body, handover, forward.target)
-        const yieldExact = (fixer: Fixer): Fix[] => [...removeIfOnlyUse(file, fixer, value), ...replaceKeepingComments(file, fixer, value, forward.exactText!, forward.target)]
-        const isSafe = isReadable && wrapper.onlyForwards && !mayNeedThis(file, forward) && isAdoptedByAll(file, handover, forward.disposer)
-        const split = isReadable && !wrapper.onlyForwards && wrapper.node === unwrap(value) ? splitWrapper(file, site, wrapper, forward) : undefined
-        context.report({
-          node: value,
-          messageId: 'wrapped',
-          data,
-          fix: isSafe ? yieldExact : null,
-          suggest: split ? [{ messageId: 'split', data, fix: split }] : isReadable && wrapper.onlyForwards && !isSafe ? [{ messageId: 'yieldExact', data, fix: yieldExact }] : [],
-        })
+        const report = { node: value, messageId: 'wrapped', data } as const
+        if (!isReadableAt(file, forward, site) || isAwaitedLater(file, body, handover, forward.target)) {
+          context.report(report)
+        } else if (wrapper.onlyForwards) {
+          const fix = replaceWrapper(file, value, forward)
+          const isSafe = !mayNeedThis(file, forward) && isAdoptedByAll(file, handover, forward.disposer)
+          context.report({ ...report, fix: isSafe ? fix : null, suggest: isSafe ? [] : [{ messageId: 'yieldExact', data, fix }] })
+        } else {
+          const fix = wrapper.node === unwrap(value) ? splitWrapper(file, site, wrapper, forward) : undefined
+          context.report({ ...report, suggest: applicable({ messageId: 'split', data, fix }) })
+        }
       }
     }
   },
 })
 
+function exactLabelOf(file: FileModel, { exactText, disposer, target }: Forward): string {
+  if (exactText !== undefined) return exactText.replace(/\s+/g, '')
+  return disposer.origin === 'fiber' ? 'scope.rawDispose' : labelOf(file, target)
+}
+
+/** Whether the wrapper leaves the disposer to run concurrently with cleanups that it was meant to follow. */
 function races(file: FileModel, body: Body, handover: Handover, wrapper: Wrapper, forward: Forward): boolean {
   const { disposer, call } = forward
   // An effect cannot adopt itself, or the Fiber that it runs on.

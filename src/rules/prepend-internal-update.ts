@@ -1,4 +1,5 @@
 import { createRule } from '../analysis/create-rule.js'
+import { applicable } from '../analysis/rewrites/edits.js'
 import { appendListener, listenGlobally } from '../analysis/rewrites/update-listener.js'
 import { argumentOf } from '../analysis/syntax/ast.js'
 import { constantString, constantTruth, optionOf } from '../analysis/syntax/constants.js'
@@ -22,12 +23,17 @@ export default createRule({
     for (const { call } of cordisCalls(file, LISTEN, each => each.arguments.length === 3)) {
       const options = argumentOf(call, 2)
       if (!options || constantString(file, argumentOf(call, 0)) !== UPDATE_EVENT) continue
-      if (!(constantTruth(file, options) ?? (optionOf(file, options, 'prepend') && optionOf(file, options, 'global') === false))) continue
-      const [append, global] = [appendListener(file, call), listenGlobally(file, call)]
+      // A boolean in the place of the options stands for `prepend`.
+      const prependsLocally = constantTruth(file, options)
+        ?? (optionOf(file, options, 'prepend') && optionOf(file, options, 'global') === false)
+      if (!prependsLocally) continue
       context.report({
         node: options,
         messageId: 'prepend',
-        suggest: [...append ? [{ messageId: 'append' as const, fix: append }] : [], ...global ? [{ messageId: 'global' as const, fix: global }] : []],
+        suggest: applicable(
+          { messageId: 'append', fix: appendListener(file, call) },
+          { messageId: 'global', fix: listenGlobally(file, call) },
+        ),
       })
     }
   },

@@ -4,7 +4,7 @@ import { isDeadOnCordis } from '../analysis/lifecycle/dead-code.js'
 import { mayRead, namesIn } from '../analysis/lifecycle/inject.js'
 import { pluginAt } from '../analysis/lifecycle/plugins.js'
 import { isFeatureTest, serviceReadsOf, type ServiceRead } from '../analysis/lifecycle/service-reads.js'
-import { ownContextNameAt } from '../analysis/rewrites/edits.js'
+import { applicable, ownContextNameAt, type Remedy } from '../analysis/rewrites/edits.js'
 import { addToInject } from '../analysis/rewrites/inject-list.js'
 import { readFrom, readWithGet } from '../analysis/rewrites/service-reads.js'
 import { ancestorsOf, enclosingFunction, isFunction, literalString, receiverOf, type Fn, type Node } from '../analysis/syntax/ast.js'
@@ -28,24 +28,34 @@ export default createRule({
     for (const reads of groupReads(serviceReadsOf(file).filter(({ node }) => !isDeadOnCordis(file, node)))) {
       const { node, service, owner } = reads[0]!
       if (mayRead(file, owner, service) || hasFallback(file, node, service)) continue
-      const inner = innerContextWith(file, node, service)
-      const isOptional = reads.some(read => isFeatureTest(file, read.node)) || asksWithGet(file, node, service)
-      const remedy = inner ? 'inner' : isOptional ? 'get' : 'inject'
-      const nodes = reads.map(read => read.node)
-      const fix = inner ? readFrom(nodes, inner) : isOptional ? readWithGet(file, nodes, service) : addToInject(file, owner, service)
-      const data = { service, inner }
-      context.report({ node, messageId: isFeatureTest(file, node) ? 'test' : 'read', data, suggest: fix ? [{ messageId: remedy, data, fix }] : [] })
+      context.report({
+        node,
+        messageId: isFeatureTest(file, node) ? 'test' : 'read',
+        data: { service },
+        suggest: applicable(remedyFor(file, reads)),
+      })
     }
   },
 })
+
+function remedyFor(file: FileModel, reads: ServiceRead[]): Remedy<'inner' | 'get' | 'inject'> {
+  const { node, service, owner } = reads[0]!
+  const nodes = reads.map(read => read.node)
+  const inner = innerContextWith(file, node, service)
+  if (inner) return { messageId: 'inner', data: { inner }, fix: readFrom(nodes, inner) }
+  const isOptional = nodes.some(read => isFeatureTest(file, read)) || asksWithGet(file, node, service)
+  if (isOptional) return { messageId: 'get', data: { service }, fix: readWithGet(file, nodes, service) }
+  return { messageId: 'inject', data: { service }, fix: addToInject(file, owner, service) }
+}
 
 /** One missing name is one mistake, however often a function reads it. */
 function groupReads(reads: ServiceRead[]): ServiceRead[][] {
   const byFunction = new Map<Fn | undefined, ServiceRead[][]>()
   for (const read of reads) {
-    const group = byFunction.get(enclosingFunction(read.node))?.find(([first]) => first!.service === read.service && first!.owner === read.owner)
+    const fn = enclosingFunction(read.node)
+    const group = byFunction.get(fn)?.find(([first]) => first!.service === read.service && first!.owner === read.owner)
     if (group) group.push(read)
-    else pushTo(byFunction, enclosingFunction(read.node), [read])
+    else pushTo(byFunction, fn, [read])
   }
   return [...byFunction.values()].flat()
 }

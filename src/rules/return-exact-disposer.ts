@@ -3,11 +3,15 @@ import type { FileModel } from '../analysis/file-model.js'
 import { isDropped } from '../analysis/lifecycle/flow.js'
 import { pluginRunning } from '../analysis/lifecycle/plugins.js'
 import { isReadableAt, mayNeedThis, wrapperOf, type Forward } from '../analysis/lifecycle/wrappers.js'
-import { labelOf, removeIfOnlyUse, replaceKeepingComments } from '../analysis/rewrites/edits.js'
-import { branchesOf, callTaking, memberOn, parentOf, type Fn } from '../analysis/syntax/ast.js'
+import { replaceWrapper } from '../analysis/rewrites/replace-wrapper.js'
+import { branchesOf, callTaking, memberOn, parentOf, type Fn, type Node } from '../analysis/syntax/ast.js'
 import { functionOf, returnsOf, usesOf } from '../analysis/syntax/resolve.js'
 import { methodOf } from '../analysis/values/calls.js'
 import { areDistinct } from '../analysis/values/owners.js'
+
+const FUNCTION_TYPES = ['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression'] as const
+/** Any disposer fits `() => void`; a narrower return type may be the reason for the wrapper. */
+const FITS_ANY_DISPOSER = /^:\s*\(\)\s*=>\s*(?:void|unknown)$/
 
 export default createRule({
   meta: {
@@ -22,32 +26,23 @@ export default createRule({
     },
   },
   create(context, file) {
-    for (const type of ['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression'] as const) {
-      for (const fn of file.syntax.all(type)) {
-        // An async function would await the exact disposer, and resolve to another function.
-        if (fn.async || fn.generator) continue
-        for (const node of returnsOf(file, fn).flatMap(branchesOf)) {
-          const inner = functionOf(file, node)
-          const mayWrap = inner ? inner.body.type !== 'BlockStatement' || inner.body.body.length === 1 : node.type === 'CallExpression' && /\bbind\b/.test(file.textOf(node.callee))
-          const wrapper = mayWrap ? wrapperOf(file, node) : undefined
-          const forward = wrapper?.onlyForwards ? wrapper.forwards[0]! : undefined
-          // A function with members of its own is a handle, and more than a wrapper.
-          if (!forward || !handsOut(file, fn, forward) || !isReadableAt(file, forward, node) || (inner && usesOf(file, inner).some(memberOn))) continue
-          const dropsPromise = !!forward.call && isDropped(file, forward.call)
-          // Cordis 3 has no order to lose.
-          if (!file.runsOnly('cordis-4') && !(dropsPromise && forward.disposer.origin === 'effect')) continue
-          const data = { exact: forward.exactText ?? labelOf(file, forward.target) }
-          context.report({
-            node,
-            messageId: dropsPromise && forward.disposer.origin !== 'listener' ? 'dropsPromise' : 'wrapper',
-            data,
-            suggest: mayNeedThis(file, forward) || !acceptsAnyDisposer(file, fn) ? [] : [{
-              messageId: 'returnExact',
-              data,
-              fix: fixer => [...removeIfOnlyUse(file, fixer, node), ...replaceKeepingComments(file, fixer, node, data.exact, forward.target)],
-            }],
-          })
-        }
+    for (const fn of FUNCTION_TYPES.flatMap((type): readonly Fn[] => file.syntax.all(type))) {
+      // An async function would await the exact disposer, and resolve to another function.
+      if (fn.async || fn.generator) continue
+      for (const node of returnsOf(file, fn).flatMap(branchesOf)) {
+        const forward = soleForwardOf(file, node)
+        if (!forward || !handsOut(file, fn, forward) || !isReadableAt(file, forward, node) || isHandle(file, node)) continue
+        const dropsPromise = !!forward.call && isDropped(file, forward.call)
+        // Cordis 3 has no order to lose.
+        if (!file.runsOnly('cordis-4') && !(dropsPromise && forward.disposer.origin === 'effect')) continue
+        const data = { exact: forward.exactText }
+        const canReplace = !mayNeedThis(file, forward) && (!fn.returnType || FITS_ANY_DISPOSER.test(file.textOf(fn.returnType)))
+        context.report({
+          node,
+          messageId: dropsPromise && forward.disposer.origin !== 'listener' ? 'dropsPromise' : 'wrapper',
+          data,
+          suggest: canReplace ? [{ messageId: 'returnExact', data, fix: replaceWrapper(file, node, forward) }] : [],
+        })
       }
     }
   },
@@ -61,7 +56,20 @@ function handsOut(file: FileModel, fn: Fn, { disposer }: Forward): boolean {
   return method?.name === 'effect' && !areDistinct(file, method.owner, disposer.owner)
 }
 
-/** Any disposer fits `() => void`; a narrower return type may be the reason for the wrapper. */
-function acceptsAnyDisposer(file: FileModel, fn: Fn): boolean {
-  return !fn.returnType || /^:\s*\(\)\s*=>\s*(?:void|unknown)$/.test(file.textOf(fn.returnType))
+/** A function with members of its own is more than a wrapper. */
+function isHandle(file: FileModel, node: Node): boolean {
+  const fn = functionOf(file, node)
+  return !!fn && usesOf(file, fn).some(memberOn)
+}
+
+function soleForwardOf(file: FileModel, node: Node): Forward | undefined {
+  const wrapper = looksLikeWrapper(file, node) ? wrapperOf(file, node) : undefined
+  return wrapper?.onlyForwards ? wrapper.forwards[0] : undefined
+}
+
+/** A cheap test, as every result of every function gets here. */
+function looksLikeWrapper(file: FileModel, node: Node): boolean {
+  const fn = functionOf(file, node)
+  if (fn) return fn.body.type !== 'BlockStatement' || fn.body.body.length === 1
+  return node.type === 'CallExpression' && /\bbind\b/.test(file.textOf(node.callee))
 }

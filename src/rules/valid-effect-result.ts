@@ -2,6 +2,7 @@ import { createRule } from '../analysis/create-rule.js'
 import type { FileModel } from '../analysis/file-model.js'
 import { cleanupsRunAtSetUp } from '../analysis/lifecycle/early-cleanups.js'
 import { bodiesOf, handoversOf, type Body, type Handover } from '../analysis/lifecycle/effects.js'
+import { applicable } from '../analysis/rewrites/edits.js'
 import { dropResult } from '../analysis/rewrites/plugin-result.js'
 import { parentOf, unwrap, type Node } from '../analysis/syntax/ast.js'
 import { isResultReadElsewhere } from '../analysis/syntax/callers.js'
@@ -9,7 +10,18 @@ import { functionOf, resolve } from '../analysis/syntax/resolve.js'
 import { shapeOf, type Shape } from '../analysis/values/shapes.js'
 import { valueOf } from '../analysis/values/value-of.js'
 
-const NAMES: Partial<Record<Shape, string>> = { object: 'An object', primitive: 'A number, string or boolean', array: 'An array', iterable: 'An iterable', promise: 'A promise' }
+const INVALID_SHAPES: Partial<Record<Shape, string>> = {
+  object: 'An object',
+  primitive: 'A number, string or boolean',
+  array: 'An array',
+  iterable: 'An iterable',
+  promise: 'A promise',
+}
+
+interface InvalidPart {
+  node: Node
+  shape: Shape
+}
 
 export default createRule({
   meta: {
@@ -37,8 +49,8 @@ export default createRule({
           context.report({
             node,
             messageId: handover.site.type === 'YieldExpression' ? 'yielded' : 'returned',
-            data: { what: valueOf(file, node)?.kind === 'fiber' ? 'A Fiber' : NAMES[shape] },
-            suggest: fix ? [{ messageId: 'drop', fix }] : [],
+            data: { what: valueOf(file, node)?.kind === 'fiber' ? 'A Fiber' : INVALID_SHAPES[shape] },
+            suggest: applicable({ messageId: 'drop', fix }),
           })
         }
       }
@@ -46,21 +58,26 @@ export default createRule({
   },
 })
 
-function invalidParts(file: FileModel, { fn }: Body, { value }: Handover): { node: Node, shape: Shape }[] {
-  const asDisposer = (node: Node, awaited: boolean): { node: Node, shape: Shape }[] => {
-    const shape = shapeOf(file, node, awaited)
-    return shape && shape in NAMES ? [{ node, shape }] : []
-  }
+function invalidParts(file: FileModel, { fn }: Body, { value }: Handover): InvalidPart[] {
+  const parts = fn.generator || fn.async ? invalidAsDisposer(file, value, fn.async) : invalidAsResult(file, value)
+  if (parts.length > 0) return parts
   // `enabled && disposer` is `false` when it is not the disposer.
   const guard = parentOf(value)
-  const falsy = guard.type === 'LogicalExpression' && guard.operator === '&&' && shapeOf(file, guard.left) === 'primitive' ? [{ node: unwrap(guard.left), shape: 'primitive' as const }] : []
-  const own = (): { node: Node, shape: Shape }[] => {
-    if (fn.generator || fn.async) return asDisposer(value, fn.async)
-    const list = resolve(file, value)
-    if (list.type === 'ArrayExpression') return list.elements.flatMap(element => element && element.type !== 'SpreadElement' ? asDisposer(unwrap(element), false) : [])
-    const shape = shapeOf(file, value)
-    return shape === 'array' || shape === 'iterable' ? [] : asDisposer(value, shape === 'promise')
+  const mayBeFalse = guard.type === 'LogicalExpression' && guard.operator === '&&' && shapeOf(file, guard.left) === 'primitive'
+  return mayBeFalse ? [{ node: unwrap(guard.left), shape: 'primitive' }] : []
+}
+
+function invalidAsDisposer(file: FileModel, node: Node, isAwaited: boolean): InvalidPart[] {
+  const shape = shapeOf(file, node, isAwaited)
+  return shape && shape in INVALID_SHAPES ? [{ node, shape }] : []
+}
+
+/** A plain function may also return a list of disposers, or a promise of one. */
+function invalidAsResult(file: FileModel, value: Node): InvalidPart[] {
+  const list = resolve(file, value)
+  if (list.type === 'ArrayExpression') {
+    return list.elements.flatMap(each => each && each.type !== 'SpreadElement' ? invalidAsDisposer(file, unwrap(each), false) : [])
   }
-  const parts = own()
-  return parts.length > 0 ? parts : falsy
+  const shape = shapeOf(file, value)
+  return shape === 'array' || shape === 'iterable' ? [] : invalidAsDisposer(file, value, shape === 'promise')
 }

@@ -1,14 +1,14 @@
 import { createRule } from '../analysis/create-rule.js'
 import type { FileModel } from '../analysis/file-model.js'
-import { isLegacyEntry, namesIn } from '../analysis/lifecycle/inject.js'
-import { pluginAt, pluginsOf } from '../analysis/lifecycle/plugins.js'
-import { exposeInject } from '../analysis/rewrites/inject-list.js'
-import { argumentOf, isClass, isFunction, keyOf, type Node } from '../analysis/syntax/ast.js'
+import { hidesInject } from '../analysis/lifecycle/hidden-inject.js'
+import { isLegacyEntry } from '../analysis/lifecycle/inject.js'
+import { pluginsOf } from '../analysis/lifecycle/plugins.js'
+import { applicable } from '../analysis/rewrites/edits.js'
+import { exposeInject, listRequired } from '../analysis/rewrites/inject-list.js'
+import { argumentOf, type Node } from '../analysis/syntax/ast.js'
 import { resolve } from '../analysis/syntax/resolve.js'
-import { holderIdentityOf, isWholeModule, slotsNamed, slotsOf, type Slot } from '../analysis/syntax/slots.js'
-import { importOf } from '../analysis/syntax/variables.js'
+import { isWholeModule, slotsNamed, slotsOf, type Slot } from '../analysis/syntax/slots.js'
 import { cordisCalls } from '../analysis/values/calls.js'
-import { shapeOf } from '../analysis/values/shapes.js'
 
 export default createRule({
   meta: {
@@ -29,22 +29,13 @@ export default createRule({
     for (const list of hasLegacyForm ? injectListsOf(file) : []) {
       const node = resolve(file, list)
       if (node.type !== 'ObjectExpression' || !node.properties.some(property => isLegacyEntry(file, property))) continue
-      const required = node.properties.find(property => keyOf(property) === 'required')
-      // Dropping an optional service that the code reads as a member would make that read throw.
-      const optional = namesIn(file, node)?.filter(name => required?.type !== 'Property' || !namesIn(file, required.value)?.includes(name))
-      const isPlain = optional?.every(name => file.syntax.membersNamed(name).length === 0) && node.properties.every(property => isLegacyEntry(file, property))
-        && file.sourceCode.getCommentsInside(node).length === 0
-      const text = required?.type === 'Property' ? file.textOf(required.value) : '[]'
-      context.report({ node, messageId: 'legacy', suggest: isPlain ? [{ messageId: 'list', fix: fixer => fixer.replaceText(node, text) }] : [] })
+      context.report({ node, messageId: 'legacy', suggest: applicable({ messageId: 'list', fix: listRequired(file, node) }) })
     }
     for (const slot of slotsNamed(file, 'default')) {
       const named = slotsOf(file, slot.holder, 'inject').find(({ isExport }) => isExport)
       if (!named || isWholeModule(slot) || !file.usesCordis || !hidesInject(file, slot, named)) continue
-      const fix = exposeInject(file, slot, named)
-      const start = file.sourceCode.getFirstToken(slot.site)!
-      const isLong = slot.site.type === 'ExportDefaultDeclaration' && slot.value?.type !== 'Identifier'
-      const loc = isLong ? { start: start.loc.start, end: file.sourceCode.getTokenAfter(start)!.loc.end } : slot.site.loc
-      context.report({ node: slot.site, loc, messageId: 'hidden', suggest: fix ? [{ messageId: 'expose', fix }] : [] })
+      const suggest = applicable({ messageId: 'expose', fix: exposeInject(file, slot, named) })
+      context.report({ node: slot.site, loc: markOf(file, slot), messageId: 'hidden', suggest })
     }
   },
 })
@@ -57,21 +48,9 @@ function injectListsOf(file: FileModel): Node[] {
   ].filter(list => list !== undefined)
 }
 
-/** Whether the default export certainly has no `inject`, in a module that is meant as a plugin. */
-function isPluginWithoutInject(file: FileModel, { value, site, holder }: Slot): boolean {
-  const source = site.type === 'ExportSpecifier' ? site.parent.source?.value : undefined
-  const imported = source ?? (value && importOf(file, value)?.module)
-  if (imported !== undefined) return !/\b[iI]nject\b|\bextends\s+(?!Service\b)|\bexport\s*(?:\*|\{[^}]*\}\s*from)/.test(file.package.moduleAt(imported)?.code ?? 'inject')
-  const exported = value && resolve(file, value)
-  if (!exported || slotsOf(file, holderIdentityOf(file, exported), 'inject').length > 0) return false
-  const hasApply = [holder, exported].some(each => slotsOf(file, each, 'apply').length > 0)
-  if (exported.type === 'ObjectExpression') return hasApply && exported.properties.every(property => keyOf(property) !== undefined)
-  return (isFunction(exported) || isClass(exported)) && (hasApply || !!pluginAt(file, exported)) && !file.textOf(exported).includes('@Inject')
-}
-
-function hidesInject(file: FileModel, slot: Slot, named: Slot): boolean {
-  if ((named.value && shapeOf(file, named.value) === 'function') || !isPluginWithoutInject(file, slot)) return false
-  if (namesIn(file, named.value)?.every(service => file.package.patchMayInject(service))) return false
-  // A module that is imported as a whole, and mounted by hand, never meets the loader.
-  return !file.package.aliasesOf('inject').some(({ name, importer }) => name.includes('.') || /\binject\b[^]*\binject\b/.test(importer.code) && !/export\s*\{[^}]*\bdefault\b/.test(importer.code))
+/** Of a declaration, which can be long, only `export default` is marked. */
+function markOf(file: FileModel, { site, value }: Slot): Node['loc'] {
+  if (site.type !== 'ExportDefaultDeclaration' || value?.type === 'Identifier') return site.loc
+  const keyword = file.sourceCode.getFirstToken(site)!
+  return { start: keyword.loc.start, end: file.sourceCode.getTokenAfter(keyword)!.loc.end }
 }

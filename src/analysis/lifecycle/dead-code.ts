@@ -1,7 +1,7 @@
 // Plugins that also run on other hosts test for Cordis's methods. Their fallbacks never run on Cordis.
 import { TIMERS } from '../../cordis/api.js'
 import { question, type FileModel, type Question } from '../file-model.js'
-import { actionOf, ancestorsOf, contains, isBefore, isFunction, literalString, unwrap, type Node } from '../syntax/ast.js'
+import { actionOf, ancestorsOf, contains, isBefore, literalString, unwrap, type Node } from '../syntax/ast.js'
 import { exits } from '../syntax/branches.js'
 import { resolve } from '../syntax/resolve.js'
 import { methodOf } from '../values/calls.js'
@@ -21,12 +21,14 @@ const truthOf: Question<Node, boolean | undefined> = question(undefined, (file, 
   if (node.type === 'LogicalExpression' && node.operator !== '??') {
     const [left, right] = [truthOf(file, node.left), truthOf(file, node.right)]
     const decisive = node.operator === '||'
-    return left === decisive || right === decisive ? decisive : left === undefined ? undefined : right
+    if (left === decisive || right === decisive) return decisive
+    return left === undefined ? undefined : right
   }
   if (node.type === 'BinaryExpression' && /^[!=]==?$/.test(node.operator)) {
     const sides = [node.left, node.right].map(unwrap)
     const probe = sides.find(side => side.type === 'UnaryExpression' && side.operator === 'typeof')
-    if (probe?.type !== 'UnaryExpression' || valueOf(file, probe.argument)?.kind !== 'method' || !isAlwaysPresent(file, probe.argument)) return undefined
+    if (probe?.type !== 'UnaryExpression') return undefined
+    if (valueOf(file, probe.argument)?.kind !== 'method' || !isAlwaysPresent(file, probe.argument)) return undefined
     return sides.some(side => literalString(side) === 'function') === node.operator.startsWith('=')
   }
   return isAlwaysPresent(file, node) || undefined
@@ -42,7 +44,9 @@ const exitOf: Question<Node & { body: Node[] }, Node | undefined> = question(und
 
 /** `try { ctx.effect(…) } catch { … }` is the same test in another form. */
 function onlyProbes(file: FileModel, statements: Node[]): boolean {
-  return statements.length > 0 && statements.map(actionOf).every(action => action.type === 'CallExpression' && ['effect', 'on'].includes(methodOf(file, action)?.name ?? ''))
+  const isProbe = (action: Node): boolean =>
+    action.type === 'CallExpression' && ['effect', 'on'].includes(methodOf(file, action)?.name ?? '')
+  return statements.length > 0 && statements.map(actionOf).every(isProbe)
 }
 
 export function isDeadOnCordis(file: FileModel, node: Node): boolean {
@@ -58,7 +62,7 @@ export function isDeadOnCordis(file: FileModel, node: Node): boolean {
       const exit = exitOf(file, ancestor)
       if (exit && isBefore(exit, node)) return true
     }
-    isHoisted = isFunction(ancestor) && ancestor.type === 'FunctionDeclaration'
+    isHoisted = ancestor.type === 'FunctionDeclaration'
   }
   return false
 }

@@ -1,6 +1,8 @@
 // The functions whose results Cordis collects as disposers, and what they hand over.
 import { question, type FileModel, type Question } from '../file-model.js'
-import { argumentOf, branchesOf, classOfMethod, isClass, isNullish, parentOf, type Call, type Fn, type Node } from '../syntax/ast.js'
+import {
+  argumentOf, branchesOf, classOfMethod, isClass, isNullish, parentOf, type Call, type Fn, type Node, type NodeOf,
+} from '../syntax/ast.js'
 import { originsOf } from '../syntax/origins.js'
 import { calleeOf, functionOf, resolve, returnsOf } from '../syntax/resolve.js'
 import { pushTo } from '../syntax/syntax-index.js'
@@ -33,11 +35,15 @@ export interface Handover {
 
 type Unordered = Omit<Handover, 'order'>
 
+/** Generators that each delegate twice would double the list of yields at every level. */
+const MAX_DELEGATED_YIELDS = 100
+
 /** Cordis 4 calls a plugin with `new` if it can; Cordis 3 ignores the result of every plugin. */
 function dropsResult(file: FileModel, fn: Fn, plugin: Plugin): boolean {
   const parent = parentOf(fn)
   const isMethod = (parent.type === 'Property' && parent.method) || (!!classOfMethod(fn) && parent.type === 'MethodDefinition')
-  return (fn.type !== 'ArrowFunctionExpression' && !fn.async && !fn.generator && !isMethod && !plugin.isBound) || file.runsOnly('cordis-3')
+  const isCalledWithNew = fn.type !== 'ArrowFunctionExpression' && !fn.async && !fn.generator && !isMethod && !plugin.isBound
+  return isCalledWithNew || file.runsOnly('cordis-3')
 }
 
 /** `() => steps()` hands Cordis the generator of `steps`, which then counts as the body. */
@@ -56,7 +62,8 @@ export const effectBodiesOf: Question<void, Body[]> = question([], file => cordi
   const argument = argumentOf(call, 0)
   const fn = argument && functionOf(file, argument)
   // Cordis 3 never runs a generator.
-  return fn && !(fn.generator && file.runsOnly('cordis-3')) ? withDelegates(file, { fn, kind: 'effect', owner, call, dropsResult: false }) : []
+  if (!fn || (fn.generator && file.runsOnly('cordis-3'))) return []
+  return withDelegates(file, { fn, kind: 'effect', owner, call, dropsResult: false })
 }))
 
 export const pluginBodiesOf: Question<void, Body[]> = question([], file => pluginsOf(file).flatMap(plugin => {
@@ -88,21 +95,25 @@ export function generatorsOf(file: FileModel, fn: Fn): Fn[] {
   const generators = new Set([fn])
   for (const generator of generators) {
     for (const { delegate, argument } of file.syntax.own(generator, 'YieldExpression')) {
-      generators.add((delegate && argument ? generatorCalledBy(file, argument) : undefined) ?? generator)
+      const inner = delegate && argument ? generatorCalledBy(file, argument) : undefined
+      if (inner) generators.add(inner)
     }
   }
   return [...generators]
 }
 
-const yieldsOf: Question<Fn, Unordered[]> = question([], (file, fn) => file.syntax.own(fn, 'YieldExpression').flatMap((site): Unordered[] => {
+const yieldsOf: Question<Fn, Unordered[]> = question([], (file, fn) =>
+  file.syntax.own(fn, 'YieldExpression').flatMap(site => yieldedAt(file, site)))
+
+function yieldedAt(file: FileModel, site: NodeOf<'YieldExpression'>): Unordered[] {
   if (!site.argument) return []
   if (!site.delegate) return branchesOf(site.argument).map(value => ({ value, site, position: site }))
   const generator = generatorCalledBy(file, site.argument)
-  // Capped, as generators that each delegate twice would double the list at every level.
-  if (generator) return yieldsOf(file, generator).slice(0, 100).map(handover => ({ ...handover, position: site }))
+  if (generator) return yieldsOf(file, generator).slice(0, MAX_DELEGATED_YIELDS).map(handover => ({ ...handover, position: site }))
   const list = resolve(file, site.argument)
-  return (list.type === 'ArrayExpression' ? list.elements : []).flatMap(value => value && value.type !== 'SpreadElement' ? [{ value, site, position: site }] : [])
-}))
+  if (list.type !== 'ArrayExpression') return []
+  return list.elements.flatMap(value => value && value.type !== 'SpreadElement' ? [{ value, site, position: site }] : [])
+}
 
 /** In source order, one for each arm of a conditional. What a generator returns is collected like what it yields. */
 export const handoversOf: Question<Fn, Handover[]> = question([], (file, fn) => {
@@ -119,7 +130,7 @@ export const handoversOf: Question<Fn, Handover[]> = question([], (file, fn) => 
 /** The local functions that an expression may be, or hold as an array. */
 export function functionsIn(file: FileModel, node: Node): Fn[] {
   return originsOf(file, node)
-    .flatMap(origin => origin.type === 'ArrayExpression' ? origin.elements.flatMap(element => element ? originsOf(file, element) : []) : [origin])
+    .flatMap(origin => origin.type === 'ArrayExpression' ? origin.elements.flatMap(each => each ? originsOf(file, each) : []) : [origin])
     .flatMap(origin => functionOf(file, origin) ?? [])
 }
 

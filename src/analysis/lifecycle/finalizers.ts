@@ -1,6 +1,9 @@
 // Tells a `finally` that is meant for unload from one that is meant for set-up.
 import { question, type FileModel, type Question } from '../file-model.js'
-import { ancestorsOf, contains, isBefore, isNullish, lastNameOf, methodCallOn, objectOf, receiverOf, unwrap, type Call, type Fn, type Node, type NodeOf } from '../syntax/ast.js'
+import {
+  ancestorsOf, contains, isBefore, isNullish, lastNameOf, methodCallOn, objectOf, receiverOf, unwrap, type Call, type Fn, type Node,
+  type NodeOf,
+} from '../syntax/ast.js'
 import type { Variable } from '../syntax/bindings.js'
 import { identityOf, type Identity } from '../syntax/identity.js'
 import { platformNameOf, variableOf } from '../syntax/variables.js'
@@ -20,9 +23,20 @@ function variablesIn(file: FileModel, node: Node): Variable[] {
 function isGivenUp(file: FileModel, { block }: Try, node: Node): boolean {
   const emptied = file.syntax.ownIn(block, 'AssignmentExpression', 'CallExpression').flatMap(step => {
     if (step.type === 'CallExpression') return receiverOf(step, 'splice', 'clear') ?? []
-    return isNullish(step.right) ? step.left : lastNameOf(step.left) === 'length' ? objectOf(step.left) ?? [] : []
+    if (isNullish(step.right)) return step.left
+    return lastNameOf(step.left) === 'length' ? objectOf(step.left) ?? [] : []
   })
   return emptied.some(name => variablesIn(file, node).includes(variableOf(file, unwrap(name))!))
+}
+
+function testOf(node: Node): Node | null | undefined {
+  if (node.type === 'LogicalExpression') return node.left
+  return 'test' in node ? node.test : undefined
+}
+
+function mayReturnBefore(file: FileModel, block: NodeOf<'BlockStatement'>, step: Node): boolean {
+  return block.body
+    .some(each => each.type === 'IfStatement' && isBefore(each, step) && file.syntax.within(each, 'ReturnStatement').length > 0)
 }
 
 /** Whether a step of `finally` runs only if the `try` did not get to its end. */
@@ -31,8 +45,8 @@ function isRollback(file: FileModel, statement: Try, step: Node): boolean {
   return isGivenUp(file, statement, step) || [...ancestorsOf(step, finalizer!.parent)].some(ancestor => {
     if (ancestor.type === 'ForOfStatement') return isGivenUp(file, statement, ancestor.right)
     if (ancestor.type === 'CallExpression') return isLogging(ancestor) || isGivenUp(file, statement, ancestor.callee)
-    if (ancestor.type === 'BlockStatement') return ancestor.body.some(each => each.type === 'IfStatement' && isBefore(each, step) && file.syntax.within(each, 'ReturnStatement').length > 0)
-    const test = 'test' in ancestor ? ancestor.test : ancestor.type === 'LogicalExpression' ? ancestor.left : undefined
+    if (ancestor.type === 'BlockStatement') return mayReturnBefore(file, ancestor, step)
+    const test = testOf(ancestor)
     if (!test) return false
     const isSetOnFailure = variablesIn(file, test).some(({ writes }) => writes.some(write => handler && contains(handler, write)))
     return contains(test, step) || isSetOnFailure || step.type !== 'CallExpression' || !onlyAsksFor(file, test, step)
@@ -45,15 +59,23 @@ function isForSetUp(file: FileModel, { block }: Try, call: Call): boolean {
 }
 
 /** Where a function first assigns to each property. */
-const firstChangesOf: Question<Fn, Map<Identity, Node>> = question(new Map(), (file, fn) =>
-  new Map(file.syntax.own(fn, 'AssignmentExpression').filter(({ left }) => objectOf(left)).reverse().map(node => [identityOf(file, node.left), node])))
+const firstChangesOf: Question<Fn, Map<Identity, Node>> = question(new Map(), (file, fn) => {
+  const assignments = file.syntax.own(fn, 'AssignmentExpression').filter(({ left }) => objectOf(left))
+  return new Map(assignments.reverse().map(node => [identityOf(file, node.left), node]))
+})
 
-/** `target.method = original`, after the function has replaced it. A flag that is set to `true` or `false` is bookkeeping. */
+/** What a step assigns to or deletes. A flag that is set to `true` or `false` is bookkeeping. */
+function restoredBy(step: NodeOf<'AssignmentExpression' | 'UnaryExpression'>): Node | undefined {
+  if (step.type === 'UnaryExpression') return step.operator === 'delete' ? step.argument : undefined
+  const isFlag = unwrap(step.right).type === 'Literal' && !isNullish(step.right)
+  return isFlag ? undefined : step.left
+}
+
+/** `target.method = original`, after the function has replaced it. */
 function restorationsOf(file: FileModel, fn: Fn, finalizer: Node): Node[] {
   return file.syntax.ownIn(finalizer, 'AssignmentExpression', 'UnaryExpression').filter(node => {
-    const target = node.type === 'AssignmentExpression' ? node.left : node.operator === 'delete' ? node.argument : undefined
-    const isFlag = node.type === 'AssignmentExpression' && unwrap(node.right).type === 'Literal' && !isNullish(node.right)
-    const change = target && !isFlag ? firstChangesOf(file, fn).get(identityOf(file, target)) : undefined
+    const target = restoredBy(node)
+    const change = target && firstChangesOf(file, fn).get(identityOf(file, target))
     return change && isBefore(change, finalizer)
   })
 }

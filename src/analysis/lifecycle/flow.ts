@@ -10,6 +10,9 @@ import { resolve, usesOf } from '../syntax/resolve.js'
 import { isExported, platformNameOf, variableOf } from '../syntax/variables.js'
 import { methodOf } from '../values/calls.js'
 
+const SCHEDULER = /^(?:set(?:Timeout|Interval|Immediate)|queueMicrotask)$/
+const PROMISE_COMBINATOR = /^Promise\.(?:all|allSettled|race|any)$/
+
 /** The `?:`, `&&`, `,` or `=` that evaluates to `node`. */
 function expressionAround(node: Node): Node | undefined {
   const [parent, self] = [parentOf(node), wrapped(node)]
@@ -52,7 +55,7 @@ function isResultIgnored(file: FileModel, callback: Fn): boolean {
   let call = callTaking(callback)
   if (!call) return false
   if (!receiverOf(call, 'then')) {
-    return /^(?:set(?:Timeout|Interval|Immediate)|queueMicrotask)$/.test(platformNameOf(file, call.callee) ?? '') || [...LISTEN, ...TIMERS].includes(methodOf(file, call)?.name ?? '')
+    return SCHEDULER.test(platformNameOf(file, call.callee) ?? '') || [...LISTEN, ...TIMERS].includes(methodOf(file, call)?.name ?? '')
   }
   for (let next; (next = methodCallOn(call, 'catch', 'finally'));) call = next
   return isDropped(file, call)
@@ -90,6 +93,12 @@ function collectionAround(file: FileModel, node: Node): Node | undefined {
   return collection && resolve(file, collection)
 }
 
+/** The `[...list]` around a `list`. */
+function spreadTargetOf(list: Node): Node | undefined {
+  const parent = parentOf(list)
+  return parent.type === 'SpreadElement' ? parent.parent : undefined
+}
+
 function combinatorTaking(file: FileModel, node: Node, names: RegExp): Call | undefined {
   const call = callTaking(node)
   return call && names.test(platformNameOf(file, call.callee) ?? '') ? call : undefined
@@ -102,8 +111,8 @@ export function waiterOn(file: FileModel, node: Node): Node | undefined {
   const resolved = combinatorTaking(file, node, /^Promise\.resolve$/)
   if (resolved) return waiterOf(file, resolved)
   const collection = collectionAround(file, node)
-  const lists = collection ? carriersOf(file, collection).flatMap(list => parentOf(list).type === 'SpreadElement' ? [parentOf(list).parent!] : [list]) : []
-  return methodCallOn(node, 'then', 'catch', 'finally') ?? lists.map(list => combinatorTaking(file, list, /^Promise\.(?:all|allSettled|race|any)$/)).find(Boolean)
+  const lists = collection ? carriersOf(file, collection).map(list => spreadTargetOf(list) ?? list) : []
+  return methodCallOn(node, 'then', 'catch', 'finally') ?? lists.map(list => combinatorTaking(file, list, PROMISE_COMBINATOR)).find(Boolean)
 }
 
 /** The same, wherever the value is carried first. */
@@ -118,7 +127,10 @@ export function returnersOf(file: FileModel, node: Node): Fn[] {
 /** The calls that a function or a block makes itself, or through `forEach` and `map`. */
 export const directCallsOf: Question<Node, Call[]> = question([], (file, code) => file.syntax
   .ownIn(isFunction(code) ? code.body : code, 'CallExpression', 'ArrowFunctionExpression', 'FunctionExpression')
-  .flatMap(node => node.type === 'CallExpression' ? [node] : iteratedBy(node) ? directCallsOf(file, node) : []))
+  .flatMap(node => {
+    if (node.type === 'CallExpression') return [node]
+    return iteratedBy(node) ? directCallsOf(file, node) : []
+  }))
 
 /** The calls of a value, wherever it is carried. */
 export function invocationsOfValue(file: FileModel, node: Node): Call[] {

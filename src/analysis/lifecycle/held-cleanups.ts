@@ -25,16 +25,19 @@ export function mayBeHeld(file: FileModel, node: Node): boolean {
   return originsOf(file, node).every(origin => {
     const value = valueOf(file, origin)
     if (value && value.kind !== 'service') return value.kind !== 'disposer' || value.origin !== 'untied'
-    return origin.type === 'CallExpression' && (isOnService(file, origin) || origin.arguments.some(argument => valueOf(file, argument)?.kind === 'context'))
+    if (origin.type !== 'CallExpression') return false
+    return isOnService(file, origin) || origin.arguments.some(argument => valueOf(file, argument)?.kind === 'context')
   })
 }
 
 function isOnService(file: FileModel, call: Call): boolean {
+  if (valueOf(file, call.callee)?.kind === 'service' || methodOf(file, call)) return true
   const receiver = objectOf(call.callee)
-  return valueOf(file, call.callee)?.kind === 'service' || !!methodOf(file, call) || (!!receiver && receiver.type !== 'ThisExpression' && !calleeOf(file, call) && isFromService(file, receiver))
+  return !!receiver && receiver.type !== 'ThisExpression' && !calleeOf(file, call) && isFromService(file, receiver)
 }
 
-const isFromService: Question<Node, boolean> = question(false, (file, node) => originsOf(file, node).some(origin => origin.type === 'CallExpression' && isOnService(file, origin)))
+const isFromService: Question<Node, boolean> = question(false, (file, node) =>
+  originsOf(file, node).some(origin => origin.type === 'CallExpression' && isOnService(file, origin)))
 
 /** Whether the function behind `callee` may be a disposer that a Fiber already holds. */
 export function mayCallHeld(file: FileModel, call: Call): boolean {
@@ -43,17 +46,22 @@ export function mayCallHeld(file: FileModel, call: Call): boolean {
   if (value) return value.kind === 'scope-dispose' || (value.kind === 'disposer' && value.origin !== 'untied')
   if (functionOf(file, callee) ?? importOf(file, callee)) return false
   const receiver = objectOf(callee)
-  if (receiver && receiver.type !== 'ThisExpression') return isFromService(file, receiver) || (lastNameOf(callee) === 'dispose' && (mayBeHeld(file, receiver) || mayBeFiber(file, receiver)))
+  if (receiver && receiver.type !== 'ThisExpression') {
+    if (isFromService(file, receiver)) return true
+    return lastNameOf(callee) === 'dispose' && (mayBeHeld(file, receiver) || mayBeFiber(file, receiver))
+  }
   // A function of unknown origin may be one too.
   return originsOf(file, callee).every(origin => {
     const fn = functionOf(file, origin)
-    return fn ? !doesOwnWork(file, fn) : origin.type === 'CallExpression' ? mayBeHeld(file, origin) : !isDeclaredFunction(file, origin)
+    if (fn) return !doesOwnWork(file, fn)
+    return origin.type === 'CallExpression' ? mayBeHeld(file, origin) : !isDeclaredFunction(file, origin)
   })
 }
 
 /** A parameter or an element, of no known class. */
 function mayBeFiber(file: FileModel, node: Node): boolean {
-  return originsOf(file, node).every(origin => origin.type === 'Identifier' && !importOf(file, origin)) && declaredKindOf(file, node) !== 'foreign'
+  const isUntraced = originsOf(file, node).every(origin => origin.type === 'Identifier' && !importOf(file, origin))
+  return isUntraced && declaredKindOf(file, node) !== 'foreign'
 }
 
 export function isDeclaredFunction(file: FileModel, node: Node): boolean {
@@ -62,7 +70,8 @@ export function isDeclaredFunction(file: FileModel, node: Node): boolean {
 
 /** Whether something is lost if this cleanup never runs. */
 export const doesOwnWork: Question<Fn, boolean> = question(false, (file, fn) => {
-  const changesState = file.syntax.own(fn, 'AssignmentExpression').some(({ right }) => right.type === 'Literal' && typeof right.value === 'boolean')
+  const changesState = file.syntax.own(fn, 'AssignmentExpression')
+    .some(({ right }) => right.type === 'Literal' && typeof right.value === 'boolean')
   return changesState || directCallsOf(file, fn).some(call => {
     const local = calleeOf(file, call)
     if (local) return doesOwnWork(file, local)
@@ -79,7 +88,8 @@ function workOf(file: FileModel, call: Call): Identity {
 /** What effects hand over, and on Cordis 3 what listeners are, with everything that those call. */
 const registeredWork: Question<void, Set<Identity>> = question(new Set(), file => {
   const listeners = file.runsOnly('cordis-3') ? cordisCalls(file, ['on']).flatMap(({ call }) => call.arguments[1] ?? []) : []
-  const registered = [...effectBodiesOf(file).filter(({ call }) => !isDeadOnCordis(file, call!)).flatMap(({ fn }) => handoversOf(file, fn).map(({ value }) => value)), ...listeners]
+  const effects = effectBodiesOf(file).filter(({ call }) => !isDeadOnCordis(file, call!))
+  const registered = [...effects.flatMap(({ fn }) => handoversOf(file, fn).map(({ value }) => value)), ...listeners]
   const calls = registered.flatMap(value => functionsIn(file, value)).flatMap(fn => directCallsOf(file, fn))
   return new Set([...registered.map(value => identityOf(file, value)), ...calls.map(call => workOf(file, call))])
 })

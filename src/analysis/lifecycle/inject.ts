@@ -1,8 +1,10 @@
 // Which services a context may read. Wherever a list cannot be known, the answer is "it may".
 import { familyOf } from '../../cordis/packages.js'
 import { question, type FileModel, type Question } from '../file-model.js'
-import { ancestorsOf, argumentOf, isClass, keyOf, lastNameOf, literalString, unwrap, type Class, type Node, type NodeOf } from '../syntax/ast.js'
-import { argumentsFor, callsElsewhereOf, isCalledOnlyHere, isGivenContextElsewhere, invocationsOf, subjectOf } from '../syntax/callers.js'
+import {
+  ancestorsOf, argumentOf, isClass, keyOf, lastNameOf, literalString, unwrap, type Class, type Node, type NodeOf,
+} from '../syntax/ast.js'
+import { argumentsFor, callsElsewhereOf, invocationsOf, isCalledOnlyHere, isGivenContextElsewhere, subjectOf } from '../syntax/callers.js'
 import { constantString } from '../syntax/constants.js'
 import type { Identity } from '../syntax/identity.js'
 import { localLineage, resolve, usesOf } from '../syntax/resolve.js'
@@ -10,14 +12,15 @@ import { exportNamesOf, slotsNamed, slotsOf } from '../syntax/slots.js'
 import { importOf, onlySourceOf } from '../syntax/variables.js'
 import { internOwner, type Owner } from '../values/owners.js'
 import { isCreateScope, valueOf } from '../values/value-of.js'
-import { pluginAt, type Plugin } from './plugins.js'
+import { pluginAt, type Mount, type Plugin } from './plugins.js'
 import { serviceLineageOf, serviceNameOf } from './service-classes.js'
 
 /** The names in an `inject` list, in any of its forms. Undefined where some are computed. */
 export const namesIn: Question<Node | undefined, string[] | undefined> = question(undefined, (file, node) => {
   const list = node && resolve(file, node)
-  const entries = list?.type === 'ArrayExpression' ? list.elements : list?.type === 'ObjectExpression' ? list.properties : undefined
-  if (!list || !entries || usesOf(file, list).some(use => use.parent?.type === 'MemberExpression' && /^(?:push|unshift|splice)$/.test(keyOf(use.parent) ?? ''))) return undefined
+  if (list?.type !== 'ArrayExpression' && list?.type !== 'ObjectExpression') return undefined
+  if (usesOf(file, list).some(mayAddEntries)) return undefined
+  const entries = list.type === 'ArrayExpression' ? list.elements : list.properties
   const names = entries.map(entry => {
     if (entry?.type === 'SpreadElement') return namesIn(file, entry.argument)
     if (entry?.type === 'Property' && isLegacyEntry(file, entry)) return namesIn(file, entry.value)
@@ -28,14 +31,20 @@ export const namesIn: Question<Node | undefined, string[] | undefined> = questio
   return names.every(each => each !== undefined) ? [...new Set(names.flat())] : undefined
 })
 
+function mayAddEntries(list: Node): boolean {
+  return list.parent?.type === 'MemberExpression' && ['push', 'unshift', 'splice'].includes(keyOf(list.parent) ?? '')
+}
+
 /** `required: [...]` or `optional: [...]`, which only Cordis 3 understands. */
 export function isLegacyEntry(file: FileModel, property: Node): boolean {
-  return property.type === 'Property' && ['required', 'optional'].includes(keyOf(property) ?? '') && resolve(file, property.value).type === 'ArrayExpression'
+  if (property.type !== 'Property' || !['required', 'optional'].includes(keyOf(property) ?? '')) return false
+  return resolve(file, property.value).type === 'ArrayExpression'
 }
 
 function mayGetKeysUnseen(file: FileModel, holder: Identity): boolean {
   if (holder === file.sourceCode.ast) {
-    return slotsOf(file, holder, 'inject').length === 0 && file.syntax.all('ExportAllDeclaration').some(({ exportKind, exported }) => exportKind !== 'type' && !exported)
+    if (slotsOf(file, holder, 'inject').length > 0) return false
+    return file.syntax.all('ExportAllDeclaration').some(({ exportKind, exported }) => exportKind !== 'type' && !exported)
   }
   const node = holder as Node
   return node.type === 'ObjectExpression' && node.properties.some(property => keyOf(property) === undefined)
@@ -67,18 +76,23 @@ function constructsForeignService(file: FileModel, node: NodeOf<'NewExpression'>
 }
 
 /** The services that this file provides; `undefined` among them stands for a computed name. */
-export const providedHere: Question<void, Set<string | undefined>> = question(new Set(), file => new Set([
-  ...file.syntax.callsNamed('provide', 'accessor').map(call => constantString(file, argumentOf(call, 0))),
-  ...file.syntax.callsNamed('set').filter(call => valueOf(file, call.callee)?.kind === 'method').map(call => constantString(file, argumentOf(call, 0))),
-  ...[...file.syntax.all('ClassDeclaration'), ...file.syntax.all('ClassExpression')].flatMap(cls => cls.superClass ? serviceNameOf(file, cls) ?? [] : []),
-  ...file.syntax.all('NewExpression').filter(node => constructsForeignService(file, node)).map(() => undefined),
-  ...slotsNamed(file, 'provide').flatMap(({ value }) => literalString(value) ?? namesIn(file, value) ?? []),
-]))
+export const providedHere: Question<void, Set<string | undefined>> = question(new Set(), file => {
+  const { syntax } = file
+  const setters = syntax.callsNamed('set').filter(call => valueOf(file, call.callee)?.kind === 'method')
+  const subclasses = [...syntax.all('ClassDeclaration'), ...syntax.all('ClassExpression')].filter(cls => cls.superClass)
+  return new Set([
+    ...[...syntax.callsNamed('provide', 'accessor'), ...setters].map(call => constantString(file, argumentOf(call, 0))),
+    ...subclasses.flatMap(cls => serviceNameOf(file, cls) ?? []),
+    ...syntax.all('NewExpression').filter(node => constructsForeignService(file, node)).map(() => undefined),
+    ...slotsNamed(file, 'provide').flatMap(({ value }) => literalString(value) ?? namesIn(file, value) ?? []),
+  ])
+})
 
 /** False only where reading the service from this owner's context certainly throws. */
 export function mayRead(file: FileModel, owner: Owner, service: string): boolean {
-  return ownerMayRead(file, owner, service, new Set())
-    || providedHere(file).has(undefined) || providedHere(file).has(service) || file.package.provides(service) || file.package.patchMayInject(service)
+  if (ownerMayRead(file, owner, service, new Set())) return true
+  const provided = providedHere(file)
+  return provided.has(undefined) || provided.has(service) || file.package.provides(service) || file.package.patchMayInject(service)
 }
 
 function ownerMayRead(file: FileModel, owner: Owner, service: string, seen: Set<Owner>): boolean {
@@ -99,17 +113,26 @@ function ownerMayRead(file: FileModel, owner: Owner, service: string, seen: Set<
   }
 }
 
+function subclassesOf(file: FileModel, cls: Class): Class[] {
+  return usesOf(file, cls).flatMap(use => isClass(use.parent) && use.parent.superClass === use ? [use.parent] : [])
+}
+
+function mountMayRead(file: FileModel, { owner, dependencies }: Mount, service: string, seen: Set<Owner>): boolean {
+  if (dependencies && (namesIn(file, dependencies)?.includes(service) ?? true)) return true
+  // A test's root context may be given any service by a fixture.
+  return owner.kind === 'root' ? file.package.isTest : ownerMayRead(file, owner, service, seen)
+}
+
 function pluginMayRead(file: FileModel, plugin: Plugin, service: string, seen: Set<Owner>): boolean {
   const { node, mounts } = plugin
   if (declaredInjectOf(file, plugin)?.includes(service) ?? true) return true
-  const subclasses = isClass(node) ? usesOf(file, node).flatMap(use => isClass(use.parent) && use.parent.superClass === use ? [use.parent] : []) : []
+  const subclasses = isClass(node) ? subclassesOf(file, node) : []
   if (subclasses.some(cls => ownerMayRead(file, internOwner(file, { kind: 'plugin', node: cls }), service, seen))) return true
-  // A test's root context may be given any service by a fixture.
-  const inherits = mounts.some(({ owner, dependencies }) => (dependencies && (namesIn(file, dependencies)?.includes(service) ?? true))
-    || (owner.kind === 'root' ? file.package.isTest : ownerMayRead(file, owner, service, seen)))
+  if (mounts.some(mount => mountMayRead(file, mount, service, seen))) return true
   // Called or constructed by hand, it runs on the context that it is given.
-  if (inherits || invocationsOf(file, node).some(call => argumentMayRead(file, argumentOf(call, 0), service, seen))) return true
-  if (!plugin.isOffered || file.package.isTest) return plugin.isOffered
+  if (invocationsOf(file, node).some(call => argumentMayRead(file, argumentOf(call, 0), service, seen))) return true
+  if (!plugin.isOffered) return false
+  if (file.package.isTest) return true
   // A module that another imports is mounted under that one, and inherits from it.
   return file.package.importers.length > 0 && file.package.mayInject(service)
 }

@@ -1,6 +1,9 @@
 // Scopes and agents that name a parent, and whose Fiber they really belong to.
 import type { FileModel } from '../file-model.js'
-import { ancestorsOf, argumentOf, contains, keyOf, lastNameOf, memberOn, objectOf, parentOf, receiverOf, rootOf, type Call, type Node, type NodeOf } from '../syntax/ast.js'
+import {
+  ancestorsOf, argumentOf, contains, keyOf, lastNameOf, memberOn, objectOf, parentOf, receiverOf, rootOf, type Call, type Node,
+  type NodeOf,
+} from '../syntax/ast.js'
 import { identityOf, isSameReference } from '../syntax/identity.js'
 import { originsOf } from '../syntax/origins.js'
 import { resolve } from '../syntax/resolve.js'
@@ -37,9 +40,15 @@ function isInPlainSight(file: FileModel, owner: Owner): boolean {
 /** The `createScope` call behind `scopeOf(scope.ctx)`. */
 function scopeCallOf(file: FileModel, key: Node): Call | undefined {
   const lookup = resolve(file, key)
-  const context = lookup.type === 'CallExpression' && importOf(file, lookup.callee)?.keys.join() === 'scopeOf' ? argumentOf(lookup, 0) : undefined
+  if (lookup.type !== 'CallExpression' || importOf(file, lookup.callee)?.keys.join() !== 'scopeOf') return undefined
+  const context = argumentOf(lookup, 0)
   const owner = context && valueOf(file, context)?.owner
   return owner?.kind === 'child' && isCreateScope(file, owner.node) ? owner.node : undefined
+}
+
+function isProvablyOutside(file: FileModel, owner: Owner, parent: Owner): boolean {
+  if (isWithin(file, owner, parent) || !areDistinct(file, owner, parent)) return false
+  return isWithin(file, parent, owner) || isInPlainSight(file, owner)
 }
 
 function scopeKinships(file: FileModel): Kinship[] {
@@ -52,8 +61,9 @@ function scopeKinships(file: FileModel): Kinship[] {
     const [parent, child] = [parentCall && valueOf(file, parentCall)?.owner, valueOf(file, call)?.owner]
     if (!option || !contextNode || !parentCall || !parent || child?.kind !== 'child') return []
     const declarator = parentOf(parentCall)
-    const isElsewhere = !isWithin(file, child.parent, parent) && areDistinct(file, child.parent, parent) && (isWithin(file, parent, child.parent) || isInPlainSight(file, child.parent))
-    return [{ call, option, contextNode, isElsewhere, parentName: declarator.type === 'VariableDeclarator' ? declarator.id : undefined, isContextReplaceable: true }]
+    const parentName = declarator.type === 'VariableDeclarator' ? declarator.id : undefined
+    const isElsewhere = isProvablyOutside(file, child.parent, parent)
+    return [{ call, option, contextNode, isElsewhere, parentName, isContextReplaceable: true }]
   })
 }
 
@@ -79,7 +89,8 @@ function agentKinships(file: FileModel): Kinship[] {
     const { owner } = valueOf(file, call.callee)!
     const contextNode = objectOf(service) ?? service
     const isElsewhere = isInPlainSight(file, owner) && isAnotherAgent(file, option.value)
-    return [{ call, option, contextNode, isElsewhere, parentName: option.value, isContextReplaceable: contextNode !== service && valueOf(file, contextNode)?.kind === 'context' }]
+    const isContextReplaceable = contextNode !== service && valueOf(file, contextNode)?.kind === 'context'
+    return [{ call, option, contextNode, isElsewhere, parentName: option.value, isContextReplaceable }]
   })
 }
 
@@ -90,7 +101,9 @@ export function kinshipsOf(file: FileModel): Kinship[] {
 /** Whether an effect or a listener on the parent's context disposes the child by hand. */
 export function isTiedToParent(file: FileModel, { call, option, parentName }: Kinship): boolean {
   const awaited = parentOf(call).type === 'AwaitExpression' ? parentOf(call) : call
-  const disposals = carriersOf(file, awaited).flatMap(child => memberOn(child) ?? []).filter(member => /^(?:rawD|d)ispose$/.test(keyOf(member) ?? ''))
+  const disposals = carriersOf(file, awaited)
+    .flatMap(child => memberOn(child) ?? [])
+    .filter(member => ['dispose', 'rawDispose'].includes(keyOf(member) ?? ''))
   const isOnParent = (registration: Node): boolean => {
     const receiver = receiverOf(registration, 'effect', 'on')
     const context = receiver && resolve(file, receiver)
@@ -98,5 +111,6 @@ export function isTiedToParent(file: FileModel, { call, option, parentName }: Ki
     return !!holder && [parentName, option.value].some(parent => parent && isSameReference(file, holder, parent))
   }
   // One effect that makes the child and hands over its disposer ties the two as well.
-  return disposals.some(disposal => [...ancestorsOf(disposal)].some(ancestor => isOnParent(ancestor) || (!!receiverOf(ancestor, 'effect') && contains(ancestor, call))))
+  const makesChild = (registration: Node): boolean => !!receiverOf(registration, 'effect') && contains(registration, call)
+  return disposals.some(disposal => [...ancestorsOf(disposal)].some(ancestor => isOnParent(ancestor) || makesChild(ancestor)))
 }

@@ -3,8 +3,8 @@ import { CONTEXT_METHODS, MOUNT, PLUGIN_KEYS } from '../../cordis/api.js'
 import { escapeName } from '../../project/code-text.js'
 import { question, type FileModel, type Question } from '../file-model.js'
 import {
-  argumentOf, callOf, callTaking, constructorOf, enclosingFunction, isClass, keyOf, lastNameOf, memberOn, parametersOf, parentOf, receiverOf, returnerOf,
-  type Call, type Class, type Fn, type Node,
+  argumentOf, callOf, callTaking, constructorOf, enclosingFunction, isClass, keyOf, lastNameOf, memberOn, parametersOf, parentOf,
+  receiverOf, returnerOf, type Call, type Class, type Fn, type Node,
 } from '../syntax/ast.js'
 import { callsElsewhereOf, subjectOf } from '../syntax/callers.js'
 import type { Identity } from '../syntax/identity.js'
@@ -44,6 +44,16 @@ interface Lead {
   call?: Call
 }
 
+/** How much the use of a function's first parameter looks like that of a context, from least to most. */
+type ContextUse = 'unlike' | 'reads-others' | 'silent' | 'reads' | 'calls'
+
+/** The plugin is the first argument of `plugin`, and follows the list of `inject`. */
+function mountedBy(file: FileModel, call: Call): Node | undefined {
+  const first = argumentOf(call, 0)
+  const mountsFirst = call.arguments.length === 1 || lastNameOf(resolve(file, call.callee)) === 'plugin' || declarationOf(file, first)
+  return mountsFirst ? first : argumentOf(call, 1)
+}
+
 const leadsByNode: Question<void, Map<Fn | Class, Lead[]>> = question(new Map(), file => {
   const leads = new Map<Fn | Class, Lead[]>()
   const add = (lead: Lead): void => {
@@ -52,8 +62,7 @@ const leadsByNode: Question<void, Map<Fn | Class, Lead[]>> = question(new Map(),
   }
   for (const slot of [...slotsNamed(file, 'apply'), ...slotsNamed(file, 'default')]) if (slot.value) add({ value: slot.value, slot })
   for (const call of file.syntax.callsNamed(...MOUNT)) {
-    const mountsFirst = call.arguments.length === 1 || lastNameOf(resolve(file, call.callee)) === 'plugin' || declarationOf(file, argumentOf(call, 0))
-    const value = argumentOf(call, mountsFirst ? 0 : 1)
+    const value = mountedBy(file, call)
     if (!value) continue
     add({ value, call })
     for (const slot of slotsOf(file, holderIdentityOf(file, value), 'apply')) if (slot.value) add({ value: slot.value, slot, call })
@@ -65,7 +74,8 @@ export const pluginAt: Question<Fn | Class, Plugin | undefined> = question(undef
   const leads = leadsByNode(file).get(node) ?? []
   const mounts = leads.flatMap(({ call }): Mount[] => {
     const method = call && methodOf(file, call)
-    return method && MOUNT.includes(method.name) ? [{ call, owner: method.owner, dependencies: method.name === 'plugin' ? undefined : argumentOf(call, 0) }] : []
+    if (!method || !MOUNT.includes(method.name)) return []
+    return [{ call, owner: method.owner, dependencies: method.name === 'plugin' ? undefined : argumentOf(call, 0) }]
   })
   const slots = leads.flatMap(({ slot }) => slot ?? [])
   const isPlugin = mounts.length > 0 || (isClass(node) && isPluginClass(file, node))
@@ -90,7 +100,7 @@ export function pluginRunning(file: FileModel, fn: Fn): Plugin | undefined {
 }
 
 export const pluginsOf: Question<void, Plugin[]> = question([], file => {
-  const mayBeMountedElsewhere = file.syntax.callsNamed(...CONTEXT_METHODS).some(call => !['get', 'set'].includes(lastNameOf(call.callee) ?? ''))
+  const mayBeMountedElsewhere = file.syntax.callsNamed(...CONTEXT_METHODS).some(call => !isMapMethod(lastNameOf(call.callee)))
   const candidates = new Set([
     ...leadsByNode(file).keys(), ...mayBeMountedElsewhere ? exportedDeclarations(file).keys() : [],
     ...file.syntax.all('ClassDeclaration'), ...file.syntax.all('ClassExpression'),
@@ -98,10 +108,16 @@ export const pluginsOf: Question<void, Plugin[]> = question([], file => {
   return [...candidates].flatMap(node => pluginAt(file, node) ?? [])
 })
 
+/** A context has these too, but they prove nothing. */
+function isMapMethod(name: string | undefined): boolean {
+  return name === 'get' || name === 'set'
+}
+
 function isPluginClass(file: FileModel, cls: Class): boolean {
   if (serviceLineageOf(file, cls) || initOf(file, cls)) return true
-  return slotsOf(file, cls, 'inject').length > 0 && file.usesCordis && contextUseOf(file, cls) !== 'unlike'
-    && !slotsOf(file, cls, 'inject').some(({ site }) => site.type === 'MethodDefinition')
+  const lists = slotsOf(file, cls, 'inject')
+  if (lists.length === 0 || !file.usesCordis || contextUseOf(file, cls) === 'unlike') return false
+  return !lists.some(({ site }) => site.type === 'MethodDefinition')
 }
 
 function isMountedElsewhere(file: FileModel, node: Fn | Class): boolean {
@@ -115,16 +131,21 @@ function isPluginSlot(file: FileModel, slot: Slot, node: Fn | Class): boolean {
   const use = contextUseOf(file, node)
   if (use === 'unlike') return false
   if (isBrowserHalf(file, slot)) return true
-  const parameter = contextParameterOf(node)
+  const [parameter] = pluginParametersOf(node)
   const declared = parameter?.type === 'Identifier' ? declaredKindOf(file, parameter) : undefined
-  if (declared ? declared !== 'context' : !file.usesCordis && !(parameter && isUsedAsContextHere(file, parameter))) return false
+  const isUsedAsContext = (): boolean => !!parameter && isUsedAsContextHere(file, parameter)
+  const mayTakeContext = declared ? declared === 'context' : file.usesCordis || isUsedAsContext()
+  if (!mayTakeContext) return false
   const has = (key: string): boolean => [slot.holder, node].some(holder => slotsOf(file, holder, key).length > 0)
   if (has('inject') || has('Config')) return true
-  const isCertain = !!declared || (!!parameter && isUsedAsContextHere(file, parameter))
-  if (slot.key === 'default') return (isCertain || use === 'calls' || (has('name') && use !== 'reads-others')) && callsElsewhereOf(file, node).length === 0
+  const isCertain = !!declared || isUsedAsContext()
+  if (slot.key === 'default') {
+    const looksLikePlugin = isCertain || use === 'calls' || (has('name') && use !== 'reads-others')
+    return looksLikePlugin && callsElsewhereOf(file, node).length === 0
+  }
   if (slot.isExport) return isCertain || has('name') || use !== 'reads-others'
   const object = slot.site.parent
-  if (object?.type !== 'ObjectExpression' || !object.properties.every(property => PLUGIN_KEYS.has(keyOf(property) ?? ''))) return isCertain
+  if (object?.type !== 'ObjectExpression' || !object.properties.every(each => PLUGIN_KEYS.has(keyOf(each) ?? ''))) return isCertain
   const isHandedOut = usesOf(file, object).some(each => returnerOf(each) ?? parentOf(each).type === 'ExportDefaultDeclaration')
   return isCertain || use === 'calls' || (use !== 'reads-others' && has('name') && isHandedOut)
 }
@@ -134,33 +155,38 @@ function isBrowserHalf(file: FileModel, { key, site, isExport }: Slot): boolean 
   const factory = key === 'apply' ? enclosingFunction(site) : undefined
   const load = factory && keyOf(parentOf(factory)) === 'factory' ? callTaking(parentOf(factory).parent!) : undefined
   const loader = load && receiverOf(load, 'load')
-  return !!loader && lastNameOf(loader) === '__ModuleLoader__' && (isExport || usesOf(file, site.parent!).some(use => returnerOf(use) === factory))
+  if (!loader || lastNameOf(loader) !== '__ModuleLoader__') return false
+  return isExport || usesOf(file, site.parent!).some(use => returnerOf(use) === factory)
 }
 
-function contextParameterOf(node: Fn | Class): Node | undefined {
+/** The parameters of a function, or of a class's constructor. */
+function pluginParametersOf(node: Fn | Class): Node[] {
   const fn = isClass(node) ? constructorOf(node) : node
-  return fn && parametersOf(fn)[0]
+  return fn ? parametersOf(fn) : []
 }
 
-/** How much the use of the first parameter looks like that of a context. */
-function contextUseOf(file: FileModel, node: Fn | Class): 'unlike' | 'reads-others' | 'silent' | 'reads' | 'calls' {
-  const fn = isClass(node) ? constructorOf(node) : node
-  const parameter = contextParameterOf(node)
+function isRequired(parameter: Node): boolean {
+  return parameter.parent?.type !== 'AssignmentPattern' && !('optional' in parameter && parameter.optional)
+}
+
+function contextUseOf(file: FileModel, node: Fn | Class): ContextUse {
+  const [parameter, config, ...extras] = pluginParametersOf(node)
   // Cordis passes a context and a config. A third parameter needs a default.
-  if (fn && parametersOf(fn).slice(2).some(extra => extra.parent?.type !== 'AssignmentPattern' && !('optional' in extra && extra.optional))) return 'unlike'
-  if (parameter?.type === 'ObjectPattern') return parameter.properties.some(property => isContextMember(file, keyOf(property))) ? 'reads' : 'reads-others'
+  if (extras.some(isRequired)) return 'unlike'
+  if (parameter?.type === 'ObjectPattern') {
+    return parameter.properties.some(property => isContextMember(file, keyOf(property))) ? 'reads' : 'reads-others'
+  }
   if (parameter && parameter.type !== 'Identifier') return 'unlike'
   const variable = parameter && variableOf(file, parameter)
   const reads = variable ? variable.reads.flatMap(read => usesOf(file, read)) : []
   // A config is data. What is called is the `next` of a middleware, or an object to work on.
-  const config = fn && parametersOf(fn)[1]
   const configReads = (config && variableOf(file, config)?.reads) ?? []
   if (configReads.some(callOf)) return 'unlike'
   if (reads.some(read => callsContextMethod(file, read))) return 'calls'
   if (reads.some(read => callOf(read) ?? isTreatedAsData(read))) return 'unlike'
   const keys = reads.flatMap(read => memberOn(read) ?? []).map(keyOf)
   if (keys.length === 0) return configReads.some(read => memberOn(read) && callOf(memberOn(read)!)) ? 'reads-others' : 'silent'
-  return keys.some(key => isContextMember(file, key) && key !== 'get' && key !== 'set') ? 'reads' : 'reads-others'
+  return keys.some(key => isContextMember(file, key) && !isMapMethod(key)) ? 'reads' : 'reads-others'
 }
 
 function isTreatedAsData(read: Node): boolean {

@@ -1,6 +1,9 @@
 // Tells calls that end something from calls that start something.
 import { question, type FileModel, type Question } from '../file-model.js'
-import { actionOf, contains, enclosingFunction, isBefore, isFunction, isNullish, lastNameOf, objectOf, receiverOf, rootOf, stepsOf, unwrap, type Call, type Fn, type Node } from '../syntax/ast.js'
+import {
+  actionOf, contains, enclosingFunction, isBefore, isFunction, isNullish, lastNameOf, objectOf, receiverOf, rootOf, stepsOf, unwrap,
+  type Call, type Fn, type Node,
+} from '../syntax/ast.js'
 import { identityOf, isSameReference, type Identity } from '../syntax/identity.js'
 import { calleeOf, functionOf, resolve } from '../syntax/resolve.js'
 import { platformNameOf, variableOf } from '../syntax/variables.js'
@@ -14,6 +17,12 @@ const LIKELY_RELEASE = /^(?:close|dispose|destroy|stop|abort|disconnect|terminat
 const SET_UP = /^(?:start|init|initialize|set|setup|register|open|connect|add|install|listen|emit|load|mount|create|push)(?![a-z])/
 const PLATFORM_RELEASE = /^(?:clear(?:Interval|Timeout|Immediate)|cancelAnimationFrame)$/
 const LOGGING = /^(?:log|logger|debug|info|warn|error|trace|success)$/
+const REMOVES_LISTENER = /^(?:off|remove(?:Event|All)?Listeners?)$/
+const EMPTIES_COLLECTION = /^(?:clear|delete|remove)/
+
+function soundsLikeRelease(name: string): boolean {
+  return RELEASE.test(name) || LIKELY_RELEASE.test(name)
+}
 
 export function isLogging(call: Call): boolean {
   return LOGGING.test(lastNameOf(call.callee) ?? '') || lastNameOf(rootOf(call.callee)) === 'console'
@@ -28,7 +37,9 @@ export function isRelease(file: FileModel, expression: Node): boolean {
   const platform = platformNameOf(file, call.callee) ?? ''
   if (PLATFORM_RELEASE.test(platform)) return !!call.arguments[0] && !isGlobal(file, call.arguments[0])
   const callback = call.arguments[0] && unwrap(call.arguments[0])
-  if (callback && receiverOf(call, 'forEach')) return isFunction(callback) ? onlyReleases(file, callback) : PLATFORM_RELEASE.test(platformNameOf(file, callback) ?? '')
+  if (callback && receiverOf(call, 'forEach')) {
+    return isFunction(callback) ? onlyReleases(file, callback) : PLATFORM_RELEASE.test(platformNameOf(file, callback) ?? '')
+  }
   const local = calleeOf(file, call)
   if (local && onlyReleases(file, local)) return true
   return isReleaseByName(file, call)
@@ -44,27 +55,30 @@ function isReleaseByName(file: FileModel, call: Call): boolean {
   const name = lastNameOf(call.callee) ?? ''
   const receiver = objectOf(call.callee)
   // A helper that is given the context is set-up, whatever it is called.
-  if ((!RELEASE.test(name) && !LIKELY_RELEASE.test(name)) || call.arguments.some(argument => valueOf(file, argument)?.kind === 'context')) return false
+  if (!soundsLikeRelease(name) || call.arguments.some(argument => valueOf(file, argument)?.kind === 'context')) return false
   if (receiver) {
     const made = resolve(file, receiver)
     if (receiverOf(made, 'createElement')) return name === 'remove'
-    if (/^(?:off|remove(?:Event|All)?Listeners?)$/.test(name)) return true
-    if (/^(?:clear|delete|remove)/.test(name)) return isFilledBefore(file, receiver, call)
+    if (REMOVES_LISTENER.test(name)) return true
+    if (EMPTIES_COLLECTION.test(name)) return isFilledBefore(file, receiver, call)
     if (isGlobal(file, receiver)) return false
   }
   const shape = shapeOf(file, call, true)
-  return shape === undefined ? RELEASE.test(name) && !mayReturnSomething(file, call.callee) : shape !== 'function' && shape !== 'iterable' && shape !== 'array'
+  if (shape === undefined) return RELEASE.test(name) && !mayReturnSomething(file, call.callee)
+  return !['function', 'iterable', 'array'].includes(shape)
 }
 
 /** Emptying a collection undoes something only if the code around it has filled it. */
 function isFilledBefore(file: FileModel, collection: Node, release: Call): boolean {
-  return file.syntax.callsNamed('set', 'add').some(fill => isBefore(fill, release) && isSameReference(file, objectOf(fill.callee) ?? fill, collection)
+  return file.syntax.callsNamed('set', 'add').some(fill => isBefore(fill, release)
+    && isSameReference(file, objectOf(fill.callee) ?? fill, collection)
     && contains(enclosingFunction(fill) ?? fill, release))
 }
 
 /** A call that is known to give nothing is yielded only in the belief that it runs later. */
 export function isYieldedInVain(file: FileModel, node: Node): boolean {
-  return node.type === 'CallExpression' && shapeOf(file, node) === 'nothing' && !isLogging(node) && !SET_UP.test(lastNameOf(node.callee) ?? '') && !valueOf(file, node.callee)
+  if (node.type !== 'CallExpression' || shapeOf(file, node) !== 'nothing') return false
+  return !isLogging(node) && !SET_UP.test(lastNameOf(node.callee) ?? '') && !valueOf(file, node.callee)
 }
 
 /** The releases in a statement; undefined if it does anything else, bookkeeping and logging aside. */
@@ -76,7 +90,10 @@ function releasesIn(file: FileModel, step: Node | null): Call[] | undefined {
   if (step.type === 'TryStatement') return releasesIn(file, step.block)
   const action = actionOf(step)
   if (action.type === 'LogicalExpression' && action.operator === '&&') return guardedBy(file, action.left, releasesIn(file, action.right))
-  if (action.type === 'CallExpression') return isRelease(file, action) ? [action] : isLogging(action) ? [] : undefined
+  if (action.type === 'CallExpression') {
+    if (isRelease(file, action)) return [action]
+    return isLogging(action) ? [] : undefined
+  }
   const isBookkeeping = action.type === 'AssignmentExpression' && /^(?:Literal|Identifier)$/.test(unwrap(action.right).type)
   return isBookkeeping || action.type === 'ReturnStatement' ? [] : undefined
 }
@@ -89,7 +106,8 @@ function guardedBy(file: FileModel, test: Node, releases: Call[] | undefined): C
 /** `if (timer) clearInterval(timer)` only asks whether there is something to release. */
 export function onlyAsksFor(file: FileModel, test: Node, release: Call): boolean {
   const node = unwrap(test)
-  const sides = node.type === 'BinaryExpression' && node.operator.startsWith('!=') ? [node.left, node.right].filter(side => !isNullish(side)) : [node]
+  const isInequality = node.type === 'BinaryExpression' && node.operator.startsWith('!=')
+  const sides = isInequality ? [node.left, node.right].filter(side => !isNullish(side)) : [node]
   const keyOfSubject = (subject: Node): Identity => variableOf(file, unwrap(subject)) ?? identityOf(file, subject)
   const subjects = [release.callee, objectOf(release.callee) ?? release, ...release.arguments].map(keyOfSubject)
   return sides.length === 1 && subjects.includes(keyOfSubject(sides[0]!))
@@ -101,7 +119,8 @@ function releasesInAll(file: FileModel, steps: (Node | null)[]): Call[] | undefi
 }
 
 /** The first release of a function that does nothing but release. */
-export const soleReleaseOf: Question<Fn, Call | undefined> = question(undefined, (file, fn) => fn.generator ? undefined : releasesInAll(file, stepsOf(fn))?.[0])
+export const soleReleaseOf: Question<Fn, Call | undefined> = question(undefined, (file, fn) =>
+  fn.generator ? undefined : releasesInAll(file, stepsOf(fn))?.[0])
 
 function onlyReleases(file: FileModel, fn: Fn): boolean {
   return soleReleaseOf(file, fn) !== undefined
@@ -111,7 +130,8 @@ function onlyReleases(file: FileModel, fn: Fn): boolean {
 export function isReleaseFunction(file: FileModel, node: Node): boolean {
   const reference = receiverOf(node, 'bind') ?? node
   const name = lastNameOf(reference) ?? ''
-  if (functionOf(file, reference) || !LIKELY_RELEASE.test(name) && !RELEASE.test(name)) return false
+  if (functionOf(file, reference) || !soundsLikeRelease(name)) return false
   const result = resultShapeOf(file, reference)
-  return result === undefined ? RELEASE.test(name) && !mayReturnSomething(file, reference) : result === 'nothing' || (result === 'promise' && RELEASE.test(name))
+  if (result === undefined) return RELEASE.test(name) && !mayReturnSomething(file, reference)
+  return result === 'nothing' || (result === 'promise' && RELEASE.test(name))
 }

@@ -1,7 +1,10 @@
 // Things outside Cordis that keep running until they are released.
 import { escapeName } from '../../project/code-text.js'
 import { question, type FileModel, type Question } from '../file-model.js'
-import { argumentOf, callOf, isFunction, isWriteTarget, keyOf, lastNameOf, memberOn, methodCallOn, objectOf, parentOf, receiverOf, unwrap, wrapped, type Call, type Fn, type Invocation, type Node } from '../syntax/ast.js'
+import {
+  argumentOf, callOf, isFunction, isWriteTarget, keyOf, lastNameOf, memberOn, methodCallOn, objectOf, parentOf, receiverOf, unwrap,
+  wrapped, type Call, type Fn, type Invocation, type Node,
+} from '../syntax/ast.js'
 import { constantString, constantTruth, optionOf } from '../syntax/constants.js'
 import { functionOf, resolve, usesOf } from '../syntax/resolve.js'
 import { exportNamesOf } from '../syntax/slots.js'
@@ -23,6 +26,14 @@ const REMOVERS = ['off', 'removeListener', 'removeAllListeners', 'removeEventLis
 const CHAINED = [...ADDERS, 'listen', 'unref', 'ref', 'refresh', 'add', 'setTimeout']
 /** These fire once in a page's life, so a listener that a reload adds never runs. */
 const PAGE_EVENTS = ['DOMContentLoaded', 'load']
+const STARTERS = ['setInterval', 'watch', 'watchFile', 'createServer', 'createSecureServer', 'addEventListener', ...ADDERS]
+
+const NODE_SERVER = /^(?:https?|http2|net|tls)\.create(?:Secure)?Server$/
+const WEB_SOCKET_SERVER = /^ws\.(?:WebSocket)?Server$/
+/** Captures the name of a method of `process` or of one of its streams. */
+const PROCESS_METHOD = /^process\.(?:std(?:in|out|err)\.)?(\w+)$/
+const PAGE_LISTENER = /^(?:document\.(?:(?:body|documentElement)\.)?)?addEventListener$/
+const REMOVAL_IN_TEXT = /\.(?:off|remove(?:Event|All)?Listeners?)\(/
 
 /** An `AbortSignal` or `once` may end a listener, and so may options that are out of sight. */
 function mayEndItself(file: FileModel, options: Node | undefined): boolean {
@@ -31,19 +42,25 @@ function mayEndItself(file: FileModel, options: Node | undefined): boolean {
 }
 
 function isGivenSignal(file: FileModel, call: Invocation): boolean {
-  return call.arguments.some(argument => resolve(file, argument).type === 'ObjectExpression' && optionOf(file, argument, 'signal') !== false)
+  return call.arguments.some(each => resolve(file, each).type === 'ObjectExpression' && optionOf(file, each, 'signal') !== false)
 }
 
 function resourceOf(file: FileModel, call: Invocation): Resource | undefined {
   const name = platformNameOf(file, call.callee) ?? ''
   const first = argumentOf(call, 0)
   if (name === 'setInterval') return { kind: 'interval', call }
-  if (name === 'fs.watch') return isGivenSignal(file, call) || (call.arguments.length > 2 && mayEndItself(file, argumentOf(call, 1))) ? undefined : { kind: 'watcher', call }
+  if (name === 'fs.watch') {
+    const mayEnd = isGivenSignal(file, call) || (call.arguments.length > 2 && mayEndItself(file, argumentOf(call, 1)))
+    return mayEnd ? undefined : { kind: 'watcher', call }
+  }
   if (name === 'chokidar.watch' || name === 'fs.watchFile') return { kind: 'watcher', call }
-  if (/^(?:https?|http2|net|tls)\.create(?:Secure)?Server$/.test(name)) return { kind: 'server', call }
-  if (/^ws\.(?:WebSocket)?Server$/.test(name)) return first?.type === 'ObjectExpression' && first.properties.some(key => keyOf(key) === 'port') ? { kind: 'server', call } : undefined
-  if (ADDERS.includes(/^process\.(?:std(?:in|out|err)\.)?(\w+)$/.exec(name)?.[1] ?? '')) return { kind: 'listener', call, remover: 'off' }
-  if (!/^(?:document\.(?:(?:body|documentElement)\.)?)?addEventListener$/.test(name) || PAGE_EVENTS.includes(constantString(file, first) ?? '')) return undefined
+  if (NODE_SERVER.test(name)) return { kind: 'server', call }
+  if (WEB_SOCKET_SERVER.test(name)) {
+    const hasOwnPort = first?.type === 'ObjectExpression' && first.properties.some(property => keyOf(property) === 'port')
+    return hasOwnPort ? { kind: 'server', call } : undefined
+  }
+  if (ADDERS.includes(PROCESS_METHOD.exec(name)?.[1] ?? '')) return { kind: 'listener', call, remover: 'off' }
+  if (!PAGE_LISTENER.test(name) || PAGE_EVENTS.includes(constantString(file, first) ?? '')) return undefined
   return mayEndItself(file, argumentOf(call, 2)) ? undefined : { kind: 'listener', call, remover: 'removeEventListener' }
 }
 
@@ -56,13 +73,21 @@ const handlesOf: Question<Node, Node[]> = question([], (file, node) => usesOf(fi
 /** Whether this use of a handle may release it, or lets it go where something else may. */
 function mayRelease(file: FileModel, use: Node): boolean {
   const member = memberOn(use)
-  if (member) return !!callOf(member) && ![...CHAINED, 'address', 'hasRef'].includes(keyOf(member) ?? '') || /^(?:close|destroy)$/.test(keyOf(member) ?? '')
+  if (member) {
+    const key = keyOf(member) ?? ''
+    return callOf(member) ? ![...CHAINED, 'address', 'hasRef'].includes(key) : ['close', 'destroy'].includes(key)
+  }
   const parent = parentOf(use)
   if (parent.type === 'VariableDeclarator') return parent.parent.kind.endsWith('using') || isReachableElsewhere(file, parent.id)
   if (parent.type === 'AssignmentExpression') return isReachableElsewhere(file, parent.left) || !isDropped(file, parent)
   if (parent.type === 'PropertyDefinition') return isFieldReadElsewhere(file, parent)
-  const isTest = 'test' in parent && parent.test === wrapped(use)
-  return !isTest && !isDropped(file, use) && !/^(?:Unary|Binary)Expression$/.test(parent.type) && !(parent.type === 'LogicalExpression' && parent.operator === '&&' && parent.left === wrapped(use))
+  return !isOnlyTested(use) && !isDropped(file, use)
+}
+
+function isOnlyTested(use: Node): boolean {
+  const parent = parentOf(use)
+  if (parent.type === 'LogicalExpression') return parent.operator === '&&' && parent.left === wrapped(use)
+  return parent.type === 'UnaryExpression' || parent.type === 'BinaryExpression' || ('test' in parent && parent.test === wrapped(use))
 }
 
 function isReachableElsewhere(file: FileModel, target: Node): boolean {
@@ -77,7 +102,8 @@ function isFieldReadElsewhere(file: FileModel, field: Node): boolean {
   const key = keyOf(field) ?? ''
   const isOwn = field.type === 'PropertyDefinition' || objectOf(field)?.type === 'ThisExpression'
   const reads = file.syntax.membersNamed(key).filter(member => !isWriteTarget(member))
-  if (reads.some(read => mayRelease(file, read)) || file.syntax.all('Property').some(property => property.parent.type === 'ObjectPattern' && keyOf(property) === key)) return true
+  if (reads.some(read => mayRelease(file, read))) return true
+  if (file.syntax.all('Property').some(property => property.parent.type === 'ObjectPattern' && keyOf(property) === key)) return true
   const holder = isOwn ? undefined : objectOf(field)
   // An object that is handed around may be emptied by a loop over its values.
   if (holder && usesOf(file, resolve(file, holder)).some(use => !memberOn(use) && parentOf(use).type !== 'VariableDeclarator')) return true
@@ -112,11 +138,13 @@ function isListenerRemoved(file: FileModel, call: Invocation): boolean {
   const candidates = (fn ? [removals.get(fn), removals.get(undefined)] : [...removals.values()]).flatMap(calls => calls ?? [])
   // Nothing can name a function that is made in the call.
   const isUnnamed = made === listener && (receiverOf(made, 'bind') !== undefined || (isFunction(made) && !made.id))
-  if (candidates.some(removal => (!isUnnamed || lastNameOf(removal.callee) === 'removeAllListeners') && mayBeSameSlot(file, call, removal))) return true
+  const mayMatch = (removal: Call): boolean => !isUnnamed || lastNameOf(removal.callee) === 'removeAllListeners'
+  if (candidates.some(removal => mayMatch(removal) && mayBeSameSlot(file, call, removal))) return true
   if (isUnnamed) return false
-  const isHandedOn = (use: Node): boolean => use !== made && parentOf(use) !== call && !callOf(use) && parentOf(use).type !== 'VariableDeclarator'
+  const isHandedOn = (use: Node): boolean =>
+    use !== made && parentOf(use) !== call && !callOf(use) && parentOf(use).type !== 'VariableDeclarator'
   const mayLeaveFile = !isFunction(made) || exportNamesOf(file, made).length > 0 || usesOf(file, made).some(isHandedOn)
-  return removesIndirectly(file) || (mayLeaveFile && file.package.matching(/\.(?:off|remove(?:Event|All)?Listeners?)\(/).length > 0)
+  return removesIndirectly(file) || (mayLeaveFile && file.package.matching(REMOVAL_IN_TEXT).length > 0)
 }
 
 function isReleased(file: FileModel, resource: Resource): boolean {
@@ -124,13 +152,15 @@ function isReleased(file: FileModel, resource: Resource): boolean {
   if (platformNameOf(file, resource.call.callee) === 'fs.watchFile') return file.syntax.callsNamed('unwatchFile').length > 0
   const handles = handlesOf(file, resource.call)
   // The handle is also the `this` of its callbacks.
-  const callbacks = handles.flatMap(use => use.type === 'CallExpression' ? use.arguments.map(unwrap).filter(({ type }) => type === 'FunctionExpression') : [])
-  return [...handles, ...callbacks.flatMap(callback => file.syntax.own(callback as Fn, 'ThisExpression'))].some(use => mayRelease(file, use))
+  const selves = handles
+    .flatMap(use => use.type === 'CallExpression' ? use.arguments.map(unwrap) : [])
+    .flatMap(callback => callback.type === 'FunctionExpression' ? file.syntax.own(callback, 'ThisExpression') : [])
+  return [...handles, ...selves].some(use => mayRelease(file, use))
 }
 
 /** The resources that this file starts and that nothing releases. A server is started by its `listen`. */
 export function unreleasedResourcesOf(file: FileModel, isOfInterest: (call: Invocation) => boolean): Resource[] {
-  const calls = [...file.syntax.callsNamed('setInterval', 'watch', 'watchFile', 'createServer', 'createSecureServer', 'addEventListener', ...ADDERS), ...file.syntax.all('NewExpression')]
+  const calls = [...file.syntax.callsNamed(...STARTERS), ...file.syntax.all('NewExpression')]
   return calls.flatMap(call => resourceOf(file, call) ?? []).flatMap(resource => {
     const needsListen = resource.kind === 'server' && resource.call.type === 'CallExpression'
     const call = needsListen ? handlesOf(file, resource.call).map(use => methodCallOn(use, 'listen')).find(Boolean) : resource.call

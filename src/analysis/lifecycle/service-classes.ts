@@ -1,6 +1,9 @@
+// Subclasses of Cordis's `Service`.
 import { escapeName } from '../../project/code-text.js'
 import { question, type FileModel, type Question } from '../file-model.js'
-import { argumentOf, callOf, constructorOf, isClass, isFunction, keyOf, lastNameOf, objectOf, type Class, type Fn, type Node } from '../syntax/ast.js'
+import {
+  argumentOf, callOf, constructorOf, isClass, isFunction, keyOf, lastNameOf, objectOf, type Class, type Fn, type Node,
+} from '../syntax/ast.js'
 import { constantString } from '../syntax/constants.js'
 import { originsOf } from '../syntax/origins.js'
 import { classOfThis, localLineage, memberOfThis, resolve } from '../syntax/resolve.js'
@@ -13,7 +16,8 @@ import { isCoreClass, valueOf } from '../values/value-of.js'
 export const serviceLineageOf: Question<Class, 'direct' | 'indirect' | undefined> = question(undefined, (file, cls) => {
   const base = localLineage(file, cls).at(-1)?.superClass
   if (!base) return undefined
-  return isCoreClass(file, base, 'Service') ? 'direct' : isServiceType(file, base) ? 'indirect' : undefined
+  if (isCoreClass(file, base, 'Service')) return 'direct'
+  return isServiceType(file, base) ? 'indirect' : undefined
 })
 
 /** The method `[Service.init]`. */
@@ -32,7 +36,9 @@ export function ownerOfThis(file: FileModel, node: Node): Owner | undefined {
   const cls = classOfThis(node)
   if (!cls || !serviceLineageOf(file, cls)) return undefined
   const member = memberOfThis(node)!
-  const isSetUp = member.type === 'PropertyDefinition' || keyOf(member) === 'constructor' || ('value' in member && member.value === initOf(file, cls))
+  const isSetUp = member.type === 'PropertyDefinition'
+    || keyOf(member) === 'constructor'
+    || ('value' in member && member.value === initOf(file, cls))
   return internOwner(file, { kind: isSetUp ? 'plugin' : 'caller', node: cls })
 }
 
@@ -43,19 +49,33 @@ export function serviceNameOf(file: FileModel, cls: Class): string | undefined {
   return call && constantString(file, argumentOf(call, 1))
 }
 
-/** Whether anything in the package may call a method of this Service. */
-export function mayBeCalled(file: FileModel, cls: Class, method: string): boolean {
-  const service = serviceNameOf(file, cls)
-  const mayBeInstance = (node: Node): boolean => originsOf(file, node).some(origin => {
+function classOfInstance(file: FileModel, node: Node): Node | undefined {
+  if (node.type === 'NewExpression') return resolve(file, node.callee)
+  return node.type === 'ThisExpression' || node.type === 'Super' ? classOfThis(node) : undefined
+}
+
+function mayBeInstance(file: FileModel, node: Node, cls: Class, service: string | undefined): boolean {
+  return originsOf(file, node).some(origin => {
     const value = valueOf(file, origin)
     if (value?.kind === 'service') return service === undefined || value.path === service
-    const made = origin.type === 'NewExpression' ? resolve(file, origin.callee) : origin.type === 'ThisExpression' || origin.type === 'Super' ? classOfThis(origin) : undefined
+    const made = classOfInstance(file, origin)
     if (isClass(made)) return localLineage(file, made).includes(cls) || localLineage(file, cls).includes(made)
     // What the service makes or keeps is not the service.
     return origin.type !== 'NewExpression' && classOfThis(origin) !== cls && (origin.type !== 'Identifier' || !importOf(file, origin))
   })
-  const isDispatched = file.syntax.within(cls, 'MemberExpression').some(member => objectOf(member)?.type === 'ThisExpression' && keyOf(member) === undefined && callOf(member))
-  if (isDispatched || file.syntax.membersNamed(method).some(member => mayBeInstance(member.object))) return true
+}
+
+/** `this[name]()` may call any method. */
+function callsByComputedName(file: FileModel, cls: Class): boolean {
+  return file.syntax.within(cls, 'MemberExpression')
+    .some(member => objectOf(member)?.type === 'ThisExpression' && keyOf(member) === undefined && callOf(member))
+}
+
+/** Whether anything in the package may call a method of this Service. */
+export function mayBeCalled(file: FileModel, cls: Class, method: string): boolean {
+  const service = serviceNameOf(file, cls)
+  if (callsByComputedName(file, cls)) return true
+  if (file.syntax.membersNamed(method).some(member => mayBeInstance(file, member.object, cls, service))) return true
   const names = [cls.id?.name, service].flatMap(name => name === undefined ? [] : escapeName(name))
   const mentions = new RegExp(String.raw`\b(?:${names.join('|')})\b`)
   return file.package.matching(new RegExp(String.raw`\.${method}\b`)).some(({ code }) => mentions.test(code))

@@ -29,7 +29,8 @@ export function serviceReadsOf(file: FileModel): ServiceRead[] {
 
 function isTested(node: Node): boolean {
   const parent = parentOf(node)
-  return !!memberOn(node)?.optional || /^(?:Unary|Binary|Logical)Expression$/.test(parent.type) || ('test' in parent && parent.test === wrapped(node))
+  if (memberOn(node)?.optional || /^(?:Unary|Binary|Logical)Expression$/.test(parent.type)) return true
+  return 'test' in parent && parent.test === wrapped(node)
 }
 
 /** Whether the code expects that the service may be missing. */

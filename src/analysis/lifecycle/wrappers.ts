@@ -1,6 +1,9 @@
 // Functions that call a disposer which a Fiber holds. To Cordis they are other functions.
 import { question, type FileModel, type Question } from '../file-model.js'
-import { actionOf, contains, isFunction, isWriteTarget, keyOf, objectOf, receiverOf, rootOf, stepsOf, unwrap, type Call, type Fn, type Node } from '../syntax/ast.js'
+import {
+  actionOf, contains, isBefore, isFunction, isWriteTarget, keyOf, objectOf, receiverOf, rootOf, stepsOf, unwrap, type Call, type Fn,
+  type Node,
+} from '../syntax/ast.js'
 import { identityOf, type Identity } from '../syntax/identity.js'
 import { originsOf, sourcesOfReference } from '../syntax/origins.js'
 import { calleeOf, classOfThis, functionOf, resolve } from '../syntax/resolve.js'
@@ -29,10 +32,14 @@ export interface Wrapper {
   onlyForwards: boolean
 }
 
+const MAX_NESTED_WRAPPERS = 3
+
 export function forwardTo(file: FileModel, expression: Node, call?: Call): Forward | undefined {
   const target = unwrap(expression)
   const value = valueOf(file, target)
-  if (value?.kind === 'disposer') return value.isExact && value.origin !== 'untied' ? { target, disposer: value, exactText: file.textOf(target), call } : undefined
+  if (value?.kind === 'disposer') {
+    return value.isExact && value.origin !== 'untied' ? { target, disposer: value, exactText: file.textOf(target), call } : undefined
+  }
   if (value?.kind !== 'scope-dispose') return undefined
   const isOnScope = target.type === 'MemberExpression' && !target.computed
   const exactText = isOnScope ? `${file.sourceCode.text.slice(target.range[0], target.property.range[0])}rawDispose` : undefined
@@ -41,8 +48,9 @@ export function forwardTo(file: FileModel, expression: Node, call?: Call): Forwa
 
 /** A disposer that is made during the cleanup itself has no place in the order. */
 function isMadeWithin(file: FileModel, fn: Fn, { target, disposer }: Forward): boolean {
-  return (!!disposer.call && contains(fn, disposer.call))
-    || originsOf(file, rootOf(target)).some(origin => /^(?:Call|New)Expression$/.test(origin.type) && contains(fn, origin) && !receiverOf(origin, 'get', 'at'))
+  if (disposer.call && contains(fn, disposer.call)) return true
+  const makesValue = (node: Node): boolean => /^(?:Call|New)Expression$/.test(node.type) && !receiverOf(node, 'get', 'at')
+  return originsOf(file, rootOf(target)).some(origin => makesValue(origin) && contains(fn, origin))
 }
 
 function forwardsOf(file: FileModel, fn: Fn, depth: number): Forward[] {
@@ -50,24 +58,30 @@ function forwardsOf(file: FileModel, fn: Fn, depth: number): Forward[] {
     const forward = forwardTo(file, receiverOf(call, 'call', 'apply') ?? call.callee, call)
     if (forward) return isMadeWithin(file, fn, forward) ? [] : [forward]
     // `() => stop()`, where `stop` is a wrapper in turn.
-    const inner = depth < 3 && call.arguments.length === 0 && unwrap(call.callee).type === 'Identifier' ? calleeOf(file, call) : undefined
-    const forwards = inner && !contains(fn, inner) ? forwardsOf(file, inner, depth + 1) : []
-    return inner && isOnlyCall(inner, forwards) ? forwards : []
+    if (depth >= MAX_NESTED_WRAPPERS || call.arguments.length > 0 || unwrap(call.callee).type !== 'Identifier') return []
+    const inner = calleeOf(file, call)
+    if (!inner || contains(fn, inner)) return []
+    const forwards = forwardsOf(file, inner, depth + 1)
+    return isOnlyCall(inner, forwards) ? forwards : []
   })
 }
 
 function isOnlyCall(fn: Fn, forwards: Forward[]): boolean {
   const [step, ...otherSteps] = stepsOf(fn)
   const call = forwards.length === 1 ? forwards[0]!.call : undefined
-  const passesNothing = call?.arguments.length === (call && receiverOf(call, 'call') ? 1 : 0)
-  return !!step && otherSteps.length === 0 && actionOf(step) === call && passesNothing && !fn.generator && fn.params.every(({ type }) => type === 'Identifier')
+  if (!call || !step || otherSteps.length > 0 || actionOf(step) !== call) return false
+  const passesNothing = call.arguments.length === (receiverOf(call, 'call') ? 1 : 0)
+  return passesNothing && !fn.generator && fn.params.every(({ type }) => type === 'Identifier')
 }
 
 export function wrapperOf(file: FileModel, expression: Node): Wrapper | undefined {
   const node = resolve(file, expression)
   const unbound = receiverOf(node, 'bind')
-  const bare = unbound ? forwardTo(file, unbound) : valueOf(file, expression)?.kind === 'scope-dispose' ? forwardTo(file, objectOf(node) ? node : expression) : undefined
-  if (bare) return { node, forwards: [bare], onlyForwards: !unbound || (node as Call).arguments.length <= 1 }
+  const bound = unbound && forwardTo(file, unbound)
+  if (bound) return { node, forwards: [bound], onlyForwards: (node as Call).arguments.length <= 1 }
+  const isScopeDispose = !unbound && valueOf(file, expression)?.kind === 'scope-dispose'
+  const bare = isScopeDispose && forwardTo(file, objectOf(node) ? node : expression)
+  if (bare) return { node, forwards: [bare], onlyForwards: true }
   const fn = functionOf(file, node)
   const forwards = fn ? forwardsOf(file, fn, 0) : []
   return fn && forwards.length > 0 ? { node: fn, forwards, onlyForwards: isOnlyCall(fn, forwards) } : undefined
@@ -77,7 +91,8 @@ export function wrapperOf(file: FileModel, expression: Node): Wrapper | undefine
 export function isReadableAt(file: FileModel, { target, call, exactText }: Forward, moment: Node): boolean {
   if (exactText === undefined || call?.optional) return false
   for (let node = target; ; node = unwrap(node.object)) {
-    if (mayBeNullishType(file, node) || (node !== target && node.parent?.type === 'TSNonNullExpression' && node.type !== 'Identifier')) return false
+    const isAssertedPresent = node !== target && node.parent?.type === 'TSNonNullExpression' && node.type !== 'Identifier'
+    if (mayBeNullishType(file, node) || isAssertedPresent) return false
     if (node.type === 'Identifier') return isSettledAt(file, node, moment) && isSameNameAt(file, node, moment) && !isOptional(file, node)
     if (node.type === 'ThisExpression') return !!classOfThis(node) && classOfThis(node) === classOfThis(moment)
     if (node.type !== 'MemberExpression' || node.optional || !isStableMember(file, node)) return false
@@ -100,7 +115,8 @@ function isStableMember(file: FileModel, member: Node & { object: Node }): boole
   const [source, ...others] = sourcesOfReference(file, member)
   if (!source || source.kind === 'opaque' || others.length > 0) return false
   const setter = source.node.parent
-  return source.kind === 'parameter' || (setter?.type === 'PropertyDefinition' && setter.range[1] <= member.range[0]) || setter?.type === 'Property'
+  const isEarlierField = setter?.type === 'PropertyDefinition' && isBefore(setter, member)
+  return source.kind === 'parameter' || isEarlierField || setter?.type === 'Property'
 }
 
 /** A function that is declared as a method may need the `this` which a bare reference loses. */
@@ -114,7 +130,10 @@ export function mayNeedThis(file: FileModel, { target }: Forward): boolean {
 
 const adoptedAnywhere: Question<void, Set<Identity>> = question(new Set(), file => new Set(effectBodiesOf(file)
   .flatMap(({ fn }) => fn.async ? [] : handoversOf(file, fn))
-  .flatMap(({ value }) => disposerOf(file, value)?.isExact ? [disposerOf(file, value)!.unloads ?? identityOf(file, value)] : [])))
+  .flatMap(({ value }) => {
+    const disposer = disposerOf(file, value)
+    return disposer?.isExact ? [disposer.unloads ?? identityOf(file, value)] : []
+  })))
 
 /** Whether some effect adopts the disposer anyway, so that a wrapper only calls it once more. */
 export function isYieldedExactly(file: FileModel, { disposer, target }: Forward): boolean {

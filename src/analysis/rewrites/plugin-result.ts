@@ -8,28 +8,38 @@ import { needsItsFunction, ownContextNameAt, removeStatement, wrapInArrow, type 
 
 export function registerResult(file: FileModel, fn: Fn, value: Node): Rewrite | undefined {
   const context = ownContextNameAt(file, fn, value)
+  if (!context || needsItsFunction(file, wrapped(value))) return undefined
   // Cordis 3 takes only a function from an effect.
-  if (!context || needsItsFunction(file, wrapped(value)) || (!file.runsOnly('cordis-4') && shapeOf(file, value) !== 'function')) return undefined
-  const statement = parentOf(value)
-  const keyword = statement.type === 'ReturnStatement' && stepsOf(fn).at(-1) === statement && !fn.returnType && handoversOf(file, fn).length === 1
-    && file.sourceCode.getTokenBefore(wrapped(value), { includeComments: true })?.value === 'return'
-  return fixer => keyword
-    ? [fixer.replaceTextRange([statement.range[0], wrapped(value).range[0]], `${context}.effect(() => `), fixer.insertTextAfter(wrapped(value), ')')]
-    : wrapInArrow(fixer, value, `${context}.effect(`, ')')
+  if (!file.runsOnly('cordis-4') && shapeOf(file, value) !== 'function') return undefined
+  const [statement, whole] = [parentOf(value), wrapped(value)]
+  const isOnlyReturn = statement.type === 'ReturnStatement' && stepsOf(fn).at(-1) === statement && handoversOf(file, fn).length === 1
+  const dropsKeyword = isOnlyReturn && !fn.returnType
+    && file.sourceCode.getTokenBefore(whole, { includeComments: true })?.value === 'return'
+  if (!dropsKeyword) return fixer => wrapInArrow(fixer, value, `${context}.effect(`, ')')
+  return fixer => [
+    fixer.replaceTextRange([statement.range[0], whole.range[0]], `${context}.effect(() => `),
+    fixer.insertTextAfter(whole, ')'),
+  ]
 }
 
 /** Cordis then checks what the promise resolves to, so one that may give something invalid is awaited, not returned. */
 export function makeAsync(file: FileModel, fn: Fn): Rewrite | undefined {
-  const [doubtful, ...others] = handoversOf(file, fn).filter(({ value }) => !['nothing', 'function'].includes(shapeOf(file, value, true) ?? ''))
-  const site = doubtful?.site
+  const resolvesValidly = ({ value }: Handover): boolean => ['nothing', 'function'].includes(shapeOf(file, value, true) ?? '')
+  const [doubtful, ...others] = handoversOf(file, fn).filter(handover => !resolvesValidly(handover))
   if (others.length > 0 || (fn.returnType && !/^:\s*Promise<void>$/.test(file.textOf(fn.returnType)))) return undefined
-  if (site && (stepsOf(fn).at(-1) !== site || parentOf(doubtful.value) !== site)) return undefined
-  return fixer => [fixer.insertTextBefore(fn, 'async '), ...site ? [fixer.replaceText(file.sourceCode.getFirstToken(site)!, 'await')] : []]
+  if (!doubtful) return fixer => fixer.insertTextBefore(fn, 'async ')
+  const { site, value } = doubtful
+  if (stepsOf(fn).at(-1) !== site || parentOf(value) !== site) return undefined
+  return fixer => [fixer.insertTextBefore(fn, 'async '), fixer.replaceText(file.sourceCode.getFirstToken(site)!, 'await')]
 }
 
 function hasNoEffect(file: FileModel, node: Node): boolean {
-  const actions = file.syntax.within(node, 'CallExpression', 'NewExpression', 'AwaitExpression', 'AssignmentExpression', 'UpdateExpression', 'FunctionExpression', 'ArrowFunctionExpression')
-  return actions.length === 0 && /^(?:Literal|ObjectExpression)$/.test(node.type) && !/dispose|close|stop/i.test(file.textOf(node))
+  if (node.type !== 'Literal' && node.type !== 'ObjectExpression') return false
+  const actions = file.syntax.within(
+    node, 'CallExpression', 'NewExpression', 'AwaitExpression', 'AssignmentExpression', 'UpdateExpression',
+    'FunctionExpression', 'ArrowFunctionExpression',
+  )
+  return actions.length === 0 && !/dispose|close|stop/i.test(file.textOf(node))
 }
 
 /** Only where nothing is lost with the result: a Fiber is held by its parent, and plain data by no one. */
@@ -42,9 +52,11 @@ export function dropResult(file: FileModel, { value, site }: Handover): Rewrite 
     const isLast = isFunction(fn) && stepsOf(fn).at(-1) === site
     if (isFiber && value.type === 'CallExpression') {
       const keyword = file.sourceCode.getFirstToken(site)!
-      return fixer => isLast && file.sourceCode.getTokenAfter(keyword)!.value !== '(' ? fixer.removeRange([site.range[0], whole.range[0]]) : fixer.insertTextAfter(keyword, ' void')
+      const dropsKeyword = isLast && file.sourceCode.getTokenAfter(keyword)!.value !== '('
+      return fixer => dropsKeyword ? fixer.removeRange([site.range[0], whole.range[0]]) : fixer.insertTextAfter(keyword, ' void')
     }
-    return !hasNoEffect(file, value) ? undefined : isLast ? fixer => removeStatement(file, fixer, site) : fixer => fixer.replaceText(whole, 'undefined')
+    if (!hasNoEffect(file, value)) return undefined
+    return fixer => isLast ? removeStatement(file, fixer, site) : fixer.replaceText(whole, 'undefined')
   }
   if (!isFiber || !isFunction(fn) || fn.body !== whole || file.sourceCode.getTokenBefore(whole)!.value !== '=>') return undefined
   return fixer => [fixer.insertTextBefore(whole, '{ '), fixer.insertTextAfter(whole, ' }')]

@@ -1,3 +1,4 @@
+// Remedies that change how a service is read.
 import type { FileModel } from '../file-model.js'
 import { memberOn, type Member, type Node } from '../syntax/ast.js'
 import type { Rewrite } from './edits.js'

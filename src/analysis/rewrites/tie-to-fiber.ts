@@ -10,11 +10,13 @@ export function tieToFiber(file: FileModel, site: Node, registration: Call): Rew
   const body = bodiesByFunction(file).get(enclosingFunction(site))?.find(({ kind }) => kind === 'effect')
   if (body && statement.type === 'ExpressionStatement') {
     if (body.fn.generator) return fixer => fixer.insertTextBefore(statement, 'yield ')
-    if (stepsOf(body.fn).at(-1) === statement && handoversOf(file, body.fn).length === 0) return fixer => fixer.insertTextBefore(statement, 'return ')
+    const canReturn = stepsOf(body.fn).at(-1) === statement && handoversOf(file, body.fn).length === 0
+    if (canReturn) return fixer => fixer.insertTextBefore(statement, 'return ')
   }
   const passed = site.type === 'CallExpression' ? site.arguments.find(argument => valueOf(file, argument)?.kind === 'context') : undefined
   const context = passed && site !== registration ? file.textOf(passed) : lifetimeContextAt(file, registration, site)
   const isSync = contains(site, registration) || valueOf(file, site)?.kind === 'disposer'
-  if (!context || !isSync || needsItsFunction(file, wrapped(site)) || /^(?:VariableDeclarator|AssignmentExpression)$/.test(statement.type)) return undefined
+  const isAssigned = statement.type === 'VariableDeclarator' || statement.type === 'AssignmentExpression'
+  if (!context || !isSync || needsItsFunction(file, wrapped(site)) || isAssigned) return undefined
   return fixer => wrapInArrow(fixer, site, `${context}.effect(`, ')')
 }

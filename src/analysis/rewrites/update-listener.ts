@@ -1,12 +1,20 @@
 // The two remedies for a prepended `internal/update` listener.
 import type { FileModel } from '../file-model.js'
-import { argumentOf, callOf, callTaking, enclosingFunction, isFunction, objectOf, parametersOf, parentOf, returnerOf, type Call, type Fn, type Node } from '../syntax/ast.js'
+import {
+  argumentOf, callOf, callTaking, contains, enclosingFunction, isFunction, objectOf, parametersOf, parentOf, returnerOf, type Call,
+  type Fn, type Node,
+} from '../syntax/ast.js'
 import { lookUp } from '../syntax/bindings.js'
 import { variableOf } from '../syntax/variables.js'
 import { declaredTypeOf } from '../values/annotations.js'
 import { methodOf } from '../values/calls.js'
 import { declaredKindOf } from '../values/context-evidence.js'
 import { contextTextOf, freshName, needsItsFunction, newlineAt, semicolonOf, standsInBlock, statementOf, type Rewrite } from './edits.js'
+
+const LAST_ARGUMENT = 'arguments[arguments.length - 1]'
+const LEADING_THIS = /^this\b/
+/** These would mean something else in a new `function`. */
+const BOUND_TO_ITS_FUNCTION = /\b(?:super|arguments)\b/
 
 /** Without `prepend`, a local listener would pile up over restarts unless an effect removes it. */
 export function appendListener(file: FileModel, call: Call): Rewrite | undefined {
@@ -23,10 +31,10 @@ export function appendListener(file: FileModel, call: Call): Rewrite | undefined
 }
 
 /** `next` is the last argument, whose place differs between releases. */
-function nextOf(file: FileModel, fn: Fn): string {
-  const last = parametersOf(fn).at(-1)
+function nextOf(file: FileModel, fn: Fn | undefined): string {
+  const last = fn && parametersOf(fn).at(-1)
   const variable = last && variableOf(file, last)
-  return variable && variable.reads.some(callOf) ? variable.name : 'arguments[arguments.length - 1]'
+  return variable && variable.reads.some(callOf) ? variable.name : LAST_ARGUMENT
 }
 
 function outerThisIn(file: FileModel, listener: Node): Node[] {
@@ -38,41 +46,68 @@ function outerThisIn(file: FileModel, listener: Node): Node[] {
   return file.syntax.within(listener, 'ThisExpression').filter(node => bindsThis(node) === bindsThis(listener))
 }
 
+/** Whether `const self = this` can stand before the statement, and is then the `this` of the call. */
+function canSaveThis(file: FileModel, call: Call, statement: Node): boolean {
+  if (!standsInBlock(statement) || statement.parent?.type === 'Program') return false
+  return outerThisIn(file, call).every(node => outerThisIn(file, statement).includes(node))
+}
+
+/** The text of `node`, with `name` in the place of each of `uses`. */
+function textReplacing(file: FileModel, node: Node, uses: Node[], name: string): string {
+  const [offset] = node.range
+  return uses.filter(use => contains(node, use))
+    .reduceRight((text, { range }) => text.slice(0, range[0] - offset) + name + text.slice(range[1] - offset), file.textOf(node))
+}
+
+/** The new listener up to its opening brace. */
+function headOf(file: FileModel, call: Call, fn: Fn | undefined): string {
+  const parameters = fn?.params.map(parameter => file.textOf(parameter)) ?? []
+  const receiver = objectOf(call.callee) ?? call
+  const hasHomeMadeType = file.isTypeScript && declaredTypeOf(file, receiver) !== undefined && !declaredKindOf(file, receiver)
+  if (hasHomeMadeType && !parameters[0]?.startsWith('this')) parameters.unshift('this: any')
+  return `${fn?.async ? 'async ' : ''}function ${fn?.id?.name ?? ''}(${parameters.join(', ')})`
+}
+
+/** What the old listener did, as the statements that follow the guard. */
+function restOf(file: FileModel, listener: Node, newline: string, textOf: (node: Node) => string): string {
+  const end = semicolonOf(file)
+  if (!isFunction(listener)) return `${newline}  return Reflect.apply(${textOf(listener)}, this, arguments)${end}${newline}`
+  if (listener.body.type !== 'BlockStatement') return `${newline}  return ${textOf(listener.body)}${end}${newline}`
+  return textOf(listener.body).slice(1, -1)
+    // A one-line body, or code on the line of the brace, moves to a line of its own.
+    .replace(/^[ \t]*(\S.*?)[ \t]*$/, (_, line: string) => `${newline}  ${line}${newline}`)
+    .replace(/^[ \t]*(?=\S)/, `${newline}  `)
+    // A leading bracket would continue the guard.
+    .replace(/^(?=\s*[([`])/, end ? '' : ';')
+}
+
 /** A global listener sees every plugin's update. It needs its own `this` to tell them apart, so it must be a `function`. */
 export function listenGlobally(file: FileModel, call: Call): Rewrite | undefined {
   const [written, listener, options] = [contextTextOf(file, call), argumentOf(call, 1), call.arguments[2]]
   const statement = statementOf(call)
   const isOnce = methodOf(file, call)?.name === 'once'
-  if (!written || !listener || !options || needsItsFunction(file, call) || /\b(?:super|arguments)\b/.test(file.textOf(listener))) return undefined
+  if (!written || !listener || !options) return undefined
+  if (needsItsFunction(file, call) || BOUND_TO_ITS_FUNCTION.test(file.textOf(listener))) return undefined
   if (isOnce && (parentOf(call) !== statement || statement.type !== 'ExpressionStatement')) return undefined
 
   const outerThis = outerThisIn(file, listener)
-  const self = outerThis.length > 0 || /^this\b/.test(written) ? freshName(file, 'self') : undefined
-  if (self && (!standsInBlock(statement) || statement.parent?.type === 'Program' || outerThisIn(file, call).some(node => !outerThisIn(file, statement).includes(node)))) return undefined
-  const textOf = (node: Node): string => outerThis.filter(({ range }) => node.range[0] <= range[0] && range[1] <= node.range[1])
-    .reduceRight((text, { range }) => text.slice(0, range[0] - node.range[0]) + self + text.slice(range[1] - node.range[0]), file.textOf(node))
+  const self = outerThis.length > 0 || LEADING_THIS.test(written) ? freshName(file, 'self') : undefined
+  if (self && !canSaveThis(file, call, statement)) return undefined
 
   const fn = isFunction(listener) ? listener : undefined
   // The guard names the context, which a parameter or a local of the listener must not hide.
   if (fn && lookUp(file, written.split('.')[0]!, fn.body)?.scope === fn) return undefined
   const [end, newline] = [semicolonOf(file), newlineAt(file, statement)]
   const off = isOnce ? freshName(file, 'off') : undefined
-  const guard = [
-    `if (this.ctx.fiber !== ${self ? written.replace(/^this\b/, self) : written}.fiber) return ${fn ? nextOf(file, fn) : 'arguments[arguments.length - 1]'}()${end}`,
-    ...off ? [`${off}()${end}`] : [],
-  ].map(line => `${newline}  ${line}`).join('')
-  const rest = !fn ? `${newline}  return Reflect.apply(${textOf(listener)}, this, arguments)${end}${newline}`
-    : fn.body.type !== 'BlockStatement' ? `${newline}  return ${textOf(fn.body)}${end}${newline}`
-      : textOf(fn.body).slice(1, -1).replace(/^[ \t]*(\S.*?)[ \t]*$/, (_, line: string) => `${newline}  ${line}${newline}`).replace(/^[ \t]*(?=\S)/, `${newline}  `).replace(/^(?=\s*[([`])/, end ? '' : ';')
-  const parameters = fn?.params.map(parameter => file.textOf(parameter)) ?? []
-  const receiver = objectOf(call.callee) ?? call
-  const isUntyped = file.isTypeScript && declaredTypeOf(file, receiver) !== undefined && !declaredKindOf(file, receiver) && !parameters[0]?.startsWith('this')
-  const head = `${fn?.async ? 'async ' : ''}function ${fn?.id?.name ?? ''}(${[...isUntyped ? ['this: any'] : [], ...parameters].join(', ')})`
+  const context = self ? written.replace(LEADING_THIS, self) : written
+  const guard = `${newline}  if (this.ctx.fiber !== ${context}.fiber) return ${nextOf(file, fn)}()${end}`
+  const removal = off ? `${newline}  ${off}()${end}` : ''
+  const rest = restOf(file, listener, newline, node => self ? textReplacing(file, node, outerThis, self) : file.textOf(node))
   return fixer => [
     fixer.insertTextBefore(statement, `${self ? `const ${self} = this${end}${newline}` : ''}${off ? `const ${off} = ` : ''}`),
     // Only the context's own `on` gives the listener's `this` a type.
     fixer.replaceText(call.callee, `${written}.on`),
-    fixer.replaceText(listener, `${head} {${guard}${rest}}`),
+    fixer.replaceText(listener, `${headOf(file, call, fn)} {${guard}${removal}${rest}}`),
     fixer.replaceText(options, '{ global: true, prepend: true }'),
   ]
 }
