@@ -71,7 +71,8 @@ export function isDeclaredFunction(file: FileModel, node: Node): boolean {
 /** Whether something is lost if this cleanup never runs. */
 export const doesOwnWork: Question<Fn, boolean> = question(false, (file, fn) => {
   const changesState = file.syntax.own(fn, 'AssignmentExpression')
-    .some(({ right }) => right.type === 'Literal' && typeof right.value === 'boolean')
+    .map(({ right }) => unwrap(right))
+    .some(value => value.type === 'Literal' && typeof value.value === 'boolean')
   return changesState || directCallsOf(file, fn).some(call => {
     const local = calleeOf(file, call)
     if (local) return doesOwnWork(file, local)

@@ -2,7 +2,8 @@
 import { familyOf } from '../../cordis/packages.js'
 import { question, type FileModel, type Question } from '../file-model.js'
 import {
-  ancestorsOf, argumentOf, isClass, keyOf, lastNameOf, literalString, unwrap, type Class, type Node, type NodeOf,
+  ancestorsOf, argumentOf, isClass, keyOf, lastNameOf, literalString, memberOn, parentOf, unwrap, wrapped, type Class, type Node,
+  type NodeOf,
 } from '../syntax/ast.js'
 import { argumentsFor, callsElsewhereOf, invocationsOf, isCalledOnlyHere, isGivenContextElsewhere, subjectOf } from '../syntax/callers.js'
 import { constantString } from '../syntax/constants.js'
@@ -32,7 +33,8 @@ export const namesIn: Question<Node | undefined, string[] | undefined> = questio
 })
 
 function mayAddEntries(list: Node): boolean {
-  return list.parent?.type === 'MemberExpression' && ['push', 'unshift', 'splice'].includes(keyOf(list.parent) ?? '')
+  const member = memberOn(list)
+  return !!member && ['push', 'unshift', 'splice'].includes(keyOf(member) ?? '')
 }
 
 /** `required: [...]` or `optional: [...]`, which only Cordis 3 understands. */
@@ -114,7 +116,10 @@ function ownerMayRead(file: FileModel, owner: Owner, service: string, seen: Set<
 }
 
 function subclassesOf(file: FileModel, cls: Class): Class[] {
-  return usesOf(file, cls).flatMap(use => isClass(use.parent) && use.parent.superClass === use ? [use.parent] : [])
+  return usesOf(file, cls).flatMap(use => {
+    const parent = parentOf(use)
+    return isClass(parent) && parent.superClass === wrapped(use) ? [parent] : []
+  })
 }
 
 function mountMayRead(file: FileModel, { owner, dependencies }: Mount, service: string, seen: Set<Owner>): boolean {
