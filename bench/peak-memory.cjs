@@ -1,4 +1,8 @@
-// Preloaded into each measured process, to record its peak resident memory in KiB.
-process.on('exit', () => {
-  process.getBuiltinModule('node:fs').writeFileSync(process.env.PEAK_MEMORY_FILE, String(process.resourceUsage().maxRSS))
-})
+// Preloaded into each measured process and its children, to record the peak resident memory of each in KiB.
+const { writeFileSync } = process.getBuiltinModule('node:fs')
+
+const record = () => writeFileSync(`${process.env.PEAK_MEMORY_DIRECTORY}/${process.pid}`, String(process.resourceUsage().maxRSS))
+
+process.on('exit', record)
+// A child may be killed before its own exit.
+if (process.channel) setInterval(record, 100).unref()

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process'
-import { closeSync, openSync, readFileSync } from 'node:fs'
+import { closeSync, mkdtempSync, openSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
@@ -22,13 +22,13 @@ export function race(commands, { rounds, scratch }) {
 
 /** `read` takes the command's output and says what it did. It throws if the job was not done, as a crash is fast. */
 function measure({ name, cwd, args, read }, scratch) {
-  const [outputFile, memoryFile] = [join(scratch, 'output'), join(scratch, 'memory')]
+  const [outputFile, peaks] = [join(scratch, 'output'), mkdtempSync(join(scratch, 'memory-'))]
   const output = openSync(outputFile, 'w')
   const start = performance.now()
-  const { status, signal, stderr } = spawnSync(process.execPath, ['--require', PRELOAD, ...args], {
+  const { status, signal, stderr } = spawnSync(process.execPath, args, {
     cwd,
-    // Without NODE_OPTIONS, a command that names no heap size gets Node's default.
-    env: { ...process.env, NODE_OPTIONS: '', PEAK_MEMORY_FILE: memoryFile },
+    // NODE_OPTIONS is replaced, so that a command that names no heap size gets Node's default.
+    env: { ...process.env, NODE_OPTIONS: `--require ${JSON.stringify(PRELOAD)}`, PEAK_MEMORY_DIRECTORY: peaks },
     stdio: ['ignore', output, 'pipe'],
     encoding: 'utf8',
     maxBuffer: Infinity,
@@ -38,7 +38,7 @@ function measure({ name, cwd, args, read }, scratch) {
   try {
     if (status !== 0 && status !== 1) throw new Error(`it ended with ${signal ?? `exit code ${status}`}`)
     const { seconds = elapsed, work } = read(readFileSync(outputFile, 'utf8'))
-    const mebibytes = Number(readFileSync(memoryFile, 'utf8')) / 1024
+    const mebibytes = readdirSync(peaks).reduce((sum, pid) => sum + Number(readFileSync(join(peaks, pid), 'utf8')), 0) / 1024
     console.log(`${name.padEnd(42)}${seconds.toFixed(3).padStart(8)} s${mebibytes.toFixed(0).padStart(7)} MiB  ${work ?? ''}`.trimEnd())
     return { seconds, mebibytes }
   } catch (cause) {

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 
 const DIRECTORY = join(import.meta.dirname, 'cases')
-const FLAGS = ['types', 'veto', 'v3', 'plain', 'bare', 'fix', 'nosuggest', 'also']
+const FLAGS = ['types', 'veto', 'v3', 'plain', 'bare', 'fix', 'nosuggest']
 
 const PRELUDE = `import { Service, type Context, type Fiber } from '@deepseek-ai/cordis'
 import { createScope, type Scope } from '@deepseek-ai/dsh-scope'

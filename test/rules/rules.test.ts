@@ -27,7 +27,7 @@ function check(sample: Case, messages: Linter.LintMessage[]) {
   expect(marked(source, own.map(({ line, column, endLine, endColumn }) => [offsetOf(line, column), offsetOf(endLine!, endColumn!)]))).toBe(marked(source, ranges))
   expect(own.filter(({ message }) => /\{\{|undefined/.test(message))).toEqual([])
   // One mistake gets one report.
-  expect(messages.length > own.length, JSON.stringify(messages)).toBe(flags.includes('also'))
+  expect(messages.filter(message => !own.includes(message))).toEqual([])
   expect(own.map(({ fix }) => fix !== undefined)).toEqual(own.map(() => flags.includes('fix')))
   if (flags.includes('nosuggest')) expect(own.flatMap(({ suggestions }) => suggestions ?? [])).toEqual([])
   if (outputs.length > 0) expect(rewritesOf(source, own[0])).toEqual(outputs)
