@@ -15,6 +15,7 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      'max-len': ['error', { code: 140, ignoreRegExpLiterals: true, ignorePattern: '^\\s*[\\w\'-]+: \'.*\',$' }],
       // Node types are compared as strings: the enum would load typescript-eslint at run time.
       '@typescript-eslint/no-unsafe-enum-comparison': 'off',
     },

@@ -136,7 +136,9 @@ function kindOfPart(file: FileModel, part: Node): DeclaredKind | undefined {
 /** What an annotation, a cast or JSDoc says an expression is. */
 export function kindOfAnnotation(file: FileModel, node: Node): DeclaredKind | undefined {
   const kinds = partsOf(file, declaredTypeOf(file, node)).map(part => kindOfPart(file, part))
-  const cast = node.parent?.type === 'TSAsExpression' ? partsOf(file, node.parent.typeAnnotation).map(part => kindOfPart(file, part)) : []
+  const { parent } = node
+  const asserted = parent?.type === 'TSAsExpression' || parent?.type === 'TSTypeAssertion' ? parent.typeAnnotation : undefined
+  const cast = partsOf(file, asserted).map(part => kindOfPart(file, part))
   return [...kinds, ...cast].find(kind => kind && kind !== 'foreign')
     ?? kinds.find(Boolean)
     ?? kindOfJsDoc(file, variableOf(file, node)?.definitions[0]?.name)

@@ -27,7 +27,7 @@ function classReferenceOf(file: FileModel, instance: Node): Node | undefined {
   const cls = objectOf(origin.callee)
   if (!cls) return undefined
   const returned = signatureOfExport(file, cls, lastNameOf(origin.callee))?.returns.replace(/^Promise<(.*)>$/, '$1')
-  return returned === importOf(file, cls)?.keys[0] ? cls : undefined
+  return returned && returned === importOf(file, cls)?.keys[0] ? cls : undefined
 }
 
 /** An imported function, or a method of what an imported class or factory makes. */
