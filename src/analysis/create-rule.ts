@@ -19,7 +19,7 @@ interface RuleDefinition<MessageId extends string> {
   meta: TSESLint.RuleMetaDataWithDocs<MessageId, RuleDocs>
   /** Matches every text that can hold the fault, so that other files are not analysed. */
   trigger?: RegExp
-  create(context: { report(descriptor: TSESLint.ReportDescriptor<MessageId> & { node: Node }): void }, file: FileModel): void
+  create: (context: { report(descriptor: TSESLint.ReportDescriptor<MessageId> & { node: Node }): void }, file: FileModel) => void
 }
 
 /** Makes a rule that runs once per file, on the shared model, and reports only on the versions that it affects. */
@@ -30,22 +30,22 @@ export function createRule<MessageId extends string>(definition: RuleDefinition<
     create(context) {
       // Wrong settings must throw even where no file is analysed.
       settingsOf(context)
-      const { text } = context.sourceCode
-      if (!mayHoldCordisCode(text) || trigger?.test(text) === false) return {}
-      return {
-        Program() {
-          const file = modelOf(context)
-          // A function that is mounted twice is checked twice, and is still one mistake.
-          const reported = new Set<Node>()
-          definition.create({
-            report(descriptor) {
-              const { node } = descriptor
-              if (!reported.has(node) && file.runsOnly(meta.docs.affects) && !isDeadOnCordis(file, node)) context.report(descriptor)
-              reported.add(node)
-            },
-          }, file)
-        },
-      }
+      if (mayHoldCordisCode(context.sourceCode.text, trigger)) check(definition, context)
+      // The model has walked the tree already. With no listener, oxlint does not walk it again.
+      return {}
     },
   }
+}
+
+function check<MessageId extends string>({ meta, create }: RuleDefinition<MessageId>, context: TSESLint.RuleContext<MessageId, []>): void {
+  const file = modelOf(context)
+  // A function that is mounted twice is checked twice, and is still one mistake.
+  const reported = new Set<Node>()
+  create({
+    report(descriptor) {
+      const { node } = descriptor
+      if (!reported.has(node) && file.runsOnly(meta.docs.affects) && !isDeadOnCordis(file, node)) context.report(descriptor)
+      reported.add(node)
+    },
+  }, file)
 }

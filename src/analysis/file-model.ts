@@ -12,13 +12,19 @@ export type RuleContext = Readonly<TSESLint.RuleContext<string, readonly unknown
 /** How many questions may wait on each other before the answer is "unknown". */
 const MAX_DEPTH = 200
 
+/** The usual sign of Cordis, which needs no look at the disk. */
+const IMPORTS_CORE = /\bfrom ['"](?:@deepseek-ai\/)?cordis['"]/
+
+let questionCount = 0
+
 /** One file as all rules see it. Every part is worked out when it is first asked for. */
 export class FileModel {
-  readonly answers = new Map<unknown, Map<unknown, unknown>>()
+  readonly answers = new Array<Map<unknown, unknown> | undefined>(questionCount)
   depth = 0
   private index?: SyntaxIndex
   private version?: CordisVersion
   private sources?: PackageSources
+  private importsCore?: boolean
 
   constructor(readonly sourceCode: Readonly<TSESLint.SourceCode>, readonly path: string, readonly settings: Settings) {}
 
@@ -37,7 +43,8 @@ export class FileModel {
 
   /** Whether a position, such as the first parameter of `apply`, may count as evidence. */
   get usesCordis(): boolean {
-    return this.cordis.source !== 'assumed' || this.package.importsCordis
+    return (this.importsCore ??= IMPORTS_CORE.test(this.sourceCode.text))
+      || this.cordis.source !== 'assumed' || this.package.importsCordis
   }
 
   get isTypeScript(): boolean {
@@ -57,10 +64,11 @@ export type Question<K, T> = (file: FileModel, subject: K) => T
 
 /** Remembers a question's answers for each file. A question that depends on itself, or nests too deep, gets `unknown`. */
 export function question<K, T>(unknown: T, answer: Question<K, T>): Question<K, T> {
+  const id = questionCount++
   return (file, subject) => {
-    let known = file.answers.get(answer)
-    if (!known) file.answers.set(answer, known = new Map())
-    if (known.has(subject)) return known.get(subject) as T
+    const known = file.answers[id] ??= new Map<unknown, unknown>()
+    const remembered = known.get(subject)
+    if (remembered !== undefined || known.has(subject)) return remembered as T
     known.set(subject, unknown)
     if (file.depth >= MAX_DEPTH) return unknown
     file.depth++

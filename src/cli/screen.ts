@@ -31,11 +31,8 @@ export function screen({ path, text, tree, ruleNames, settings }: Screening): { 
     const sourceCode = limitedTo(sourceCodeOf(text.replace(/^\uFEFF/, ''), tree))
     const members = { sourceCode, cwd: '/', filename: path, physicalFilename: path, settings: { cordis: settings }, options: [] }
     const context = limitedTo(members) as unknown as TSESLint.RuleContext<string, []>
-    for (const name of ruleNames) {
-      const { Program, ...otherListeners } = rules[name]!.create(context)
-      if (Object.keys(otherListeners).length > 0) giveUp()
-      Program?.(tree)
-    }
+    // The rules do all their work in `create`.
+    for (const name of ruleNames) rules[name]!.create(context)
     const holdsCordis = holdsCordisCode(context)
     return needsEslint ? undefined : { holdsCordis }
   } catch {

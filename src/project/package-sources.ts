@@ -11,7 +11,7 @@ const SKIPPED = /^(?:node_modules|dist|coverage|\..*)$|\.d\.[cm]?ts$|\.min\.js$/
 const TEST_PATH = /(?:^|[\\/])(?:tests?|__tests__|spec|e2e|fixtures)[\\/]|\.(?:test|spec|e2e)\.[cm]?[jt]sx?$/
 const MAX_FILES = 20_000
 /** Up to this size, a package is checked against the disk for every file that asks. */
-const SMALL_PACKAGE = 64
+const SMALL_PACKAGE = 12
 /** A larger one is checked when a file asks again, as in an editor, or after this many times the cost of the last check. */
 const REUSE_FACTOR = 20
 

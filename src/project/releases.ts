@@ -29,7 +29,8 @@ export function releasesMatching(range: string, name?: CordisPackage): readonly 
 
 function findReleases(range: string, candidates: readonly Release[]): readonly Release[] {
   const exact = candidates.filter(release => release.version === range || String(release.major) === range)
-  if (exact.length > 0) return exact
+  // A protocol such as `workspace:` is no range, which needs no semver to tell.
+  if (exact.length > 0 || /^\w+:/.test(range)) return exact
   const { lte, minVersion, satisfies, validRange } = semver()
   if (!validRange(range)) return []
   const inRange = candidates.filter(release => satisfies(release.version, range, { includePrerelease: true }))

@@ -25,7 +25,7 @@ export default createRule({
       useEffect: 'Register the cleanup with `ctx.effect`.',
     },
   },
-  trigger: /['"`](?:dispose|ready|fork)['"`]|\bextends\b/,
+  trigger: /['"`](?:dispose|ready|fork)['"`]|\b(?:start|stop)\b/,
   create(context, file) {
     const eventOf = (call: Call): string => constantString(file, argumentOf(call, 0)) ?? ''
     for (const { call } of cordisCalls(file, LISTEN, each => LEGACY_EVENTS.includes(eventOf(each)))) {

@@ -1,4 +1,3 @@
-import { DSH_SERVICES } from '../../cordis/services.js'
 import type { FileModel } from '../file-model.js'
 import { isWriteTarget, keyOf, memberOn, parentOf, wrapped, type Node } from '../syntax/ast.js'
 import { usesOf } from '../syntax/resolve.js'
@@ -18,8 +17,8 @@ export interface ServiceRead {
 export function serviceReadsOf(file: FileModel): ServiceRead[] {
   const read = (node: Node, context: Value | undefined): ServiceRead[] =>
     context?.kind === 'context' && !context.isExtended ? [{ node, service: keyOf(node)!, owner: context.owner }] : []
-  const members = [...new Set([...DSH_SERVICES, ...file.settings.services])]
-    .flatMap(service => file.syntax.membersNamed(service))
+  const members = file.syntax.all('MemberExpression')
+    .filter(member => isKnownService(file, keyOf(member) ?? ''))
     .flatMap(member => isWriteTarget(member) ? [] : read(member, valueOf(file, member.object)))
   const destructured = file.syntax.all('ObjectPattern').flatMap(pattern => pattern.properties
     .filter(property => isKnownService(file, keyOf(property) ?? ''))

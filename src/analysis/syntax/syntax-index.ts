@@ -98,6 +98,8 @@ export class SyntaxIndex {
   }
 
   private noteIdentifier(node: Identifier): void {
+    const { parent } = node
+    if (parent.type === 'MemberExpression' && parent.object !== node && !parent.computed) return
     // Some parsers use one node for both sides of a shorthand.
     if (this.identifiers.get(node.name)?.at(-1) !== node) pushTo(this.identifiers, node.name, node)
   }

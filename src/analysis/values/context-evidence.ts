@@ -20,18 +20,27 @@ import { isCreateScope } from './value-of.js'
 
 const CORDIS_EVENT = new RegExp(`^(?:${EVENT_NAMESPACES.join('|')})/.`)
 const DISTINCTIVE = ['plugin', 'provide', 'registry', 'fiber', 'reflect']
-const REGISTRATION_NAMES = [...new Set([...DSH_REGISTRATIONS.keys()].map(lastSegment))]
+const DSH_METHODS = methodsByService(DSH_REGISTRATIONS.keys())
 /** A service, a part of it, and a method. */
 const MAX_PATH_LENGTH = 3
 
-function lastSegment(path: string): string {
-  return path.slice(path.lastIndexOf('.') + 1)
+/** `storage.backend.register` is listed as `register` under `storage`. */
+function methodsByService(paths: Iterable<string>): [string, string[]][] {
+  const methods = new Map<string, string[]>()
+  for (const segments of [...paths].map(path => path.split('.'))) pushTo(methods, segments[0]!, segments.at(-1)!)
+  return [...methods]
 }
 
-/** The calls that may be of a service method that returns a disposer, by their name alone. */
-export function possibleRegistrations(file: FileModel): readonly Call[] {
-  return file.syntax.callsNamed(...REGISTRATION_NAMES, ...[...file.settings.registrations.keys()].map(lastSegment))
-}
+/** The calls that may be of a service method that returns a disposer, by their name and a mention of the service. */
+export const possibleRegistrations: Question<void, readonly Call[]> = question([], file => {
+  const { syntax, settings } = file
+  const strings = new Set(syntax.all('Literal').map(({ value }) => value))
+  const hasTemplateKeys = syntax.callsNamed('get').some(call => argumentOf(call, 0)?.type === 'TemplateLiteral')
+  const isMentioned = (service: string): boolean =>
+    hasTemplateKeys || syntax.membersNamed(service).length > 0 || syntax.identifiersNamed(service).length > 0 || strings.has(service)
+  const known = [...DSH_METHODS, ...methodsByService(settings.registrations.keys())]
+  return syntax.callsNamed(...known.flatMap(([service, methods]) => isMentioned(service) ? methods : []))
+})
 
 /** What an annotation or the type checker says. */
 export function declaredKindOf(file: FileModel, node: Node): DeclaredKind | undefined {
