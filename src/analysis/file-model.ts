@@ -15,6 +15,9 @@ const MAX_DEPTH = 200
 /** The usual sign of Cordis, which needs no look at the disk. */
 const IMPORTS_CORE = /\bfrom ['"](?:@deepseek-ai\/)?cordis['"]/
 
+const TEST_NAME = /\.(?:test|spec|e2e)\.\w+$/
+const TEST_CODE = /\bnew Context\(|\b(?:describe|it|test|expect|assert)[.(]/
+
 let questionCount = 0
 
 /** One file as all rules see it. Every part is worked out when it is first asked for. */
@@ -25,6 +28,7 @@ export class FileModel {
   private version?: CordisVersion
   private sources?: PackageSources
   private importsCore?: boolean
+  private testing?: boolean
 
   constructor(readonly sourceCode: Readonly<TSESLint.SourceCode>, readonly path: string, readonly settings: Settings) {}
 
@@ -45,6 +49,11 @@ export class FileModel {
   get usesCordis(): boolean {
     return (this.importsCore ??= IMPORTS_CORE.test(this.sourceCode.text))
       || this.cordis.source !== 'assumed' || this.package.importsCordis
+  }
+
+  /** A test, or its harness. A fixture that is an ordinary plugin is judged like any other. */
+  get isTest(): boolean {
+    return this.testing ??= this.package.isInTests && (TEST_NAME.test(this.path) || TEST_CODE.test(this.sourceCode.text))
   }
 
   get isTypeScript(): boolean {

@@ -4,7 +4,7 @@ import { importedNames } from './code-text.js'
 import { cordisPackagesAmong } from './imports.js'
 import { manifestOf, readManifest, startsPackage, type Manifest } from './manifest.js'
 import { injectedByPatches } from './patch-file.js'
-import { readSourceFacts, type SourceFacts } from './source-facts.js'
+import { readSourceFile, type SourceFile } from './source-facts.js'
 
 const SOURCE_FILE = /\.[cm]?[jt]sx?$/
 const SKIPPED = /^(?:node_modules|dist|coverage|\..*)$|\.d\.[cm]?ts$|\.min\.js$/
@@ -15,10 +15,6 @@ const SMALL_PACKAGE = 12
 /** A larger one is checked when a file asks again, as in an editor, or after this many times the cost of the last check. */
 const REUSE_FACTOR = 20
 
-export interface SourceFile extends SourceFacts {
-  path: string
-}
-
 /** What the source files of one package say, read from the disk. Tests are left out. */
 class Scan {
   readonly files: SourceFile[] = []
@@ -26,11 +22,10 @@ class Scan {
   readonly byModule = new Map<string, SourceFile>()
   readonly askers = new Set<string>()
   readonly matches = new Map<string, SourceFile[]>()
-  readonly injected = new Set<string>()
-  readonly provided = new Set<string>()
-  readonly applyContexts = new Set<string>()
-  injectsUnknown = false
-  importsCordis = false
+  /** False where there is no package, or it is too large to read. */
+  readonly isComplete: boolean
+  importsCordis?: boolean
+  private readonly names = new Map<string, Set<string>>()
   readonly staleAt: number
 
   constructor(root: string | undefined) {
@@ -48,27 +43,27 @@ class Scan {
       }
       if (this.files.length > MAX_FILES) break
     }
-    this.injectsUnknown ||= root === undefined || this.files.length > MAX_FILES
+    this.isComplete = root !== undefined && this.files.length <= MAX_FILES
     const end = performance.now()
     this.staleAt = this.files.length > SMALL_PACKAGE ? end + (end - start) * REUSE_FACTOR : 0
   }
 
+  /** The names that the files declare under one heading. */
+  all(heading: 'injected' | 'provided' | 'applyContexts'): Set<string> {
+    if (!this.names.has(heading)) this.names.set(heading, new Set(this.files.flatMap(file => file.declarations()[heading])))
+    return this.names.get(heading)!
+  }
+
   private add(path: string): void {
-    const facts = readSourceFacts(path)
-    if (!facts) return
-    const file = { ...facts, path }
+    const file = readSourceFile(path)
+    if (!file) return
     this.files.push(file)
     this.byModule.set(moduleIdOf(path), file)
-    for (const id of new Set(facts.specifiers.filter(isLocal).map(specifier => moduleIdOf(resolve(dirname(path), specifier))))) {
+    for (const id of new Set(file.specifiers.filter(isLocal).map(specifier => moduleIdOf(resolve(dirname(path), specifier))))) {
       const importers = this.importers.get(id) ?? []
       this.importers.set(id, importers)
       importers.push(file)
     }
-    for (const name of facts.injected) this.injected.add(name)
-    for (const name of facts.provided) this.provided.add(name)
-    for (const name of facts.applyContexts) this.applyContexts.add(name)
-    this.injectsUnknown ||= facts.injectsUnknown
-    this.importsCordis ||= cordisPackagesAmong(facts.specifiers).length > 0
   }
 }
 
@@ -110,12 +105,12 @@ export class PackageSources {
   }
 
   /** Whether this file is a test or a fixture. */
-  get isTest(): boolean {
+  get isInTests(): boolean {
     return TEST_PATH.test(relative(this.manifest?.directory ?? dirname(this.path), this.path))
   }
 
   get importsCordis(): boolean {
-    return this.scan.importsCordis
+    return this.scan.importsCordis ??= this.scan.files.some(({ specifiers }) => cordisPackagesAmong(specifiers).length > 0)
   }
 
   /** The files that import this one. */
@@ -137,7 +132,8 @@ export class PackageSources {
 
   /** Whether an argument in `file` is spelled like a plugin's context there, or like that of an `apply` which may have handed it on. */
   namesContext(file: SourceFile, argument: string): boolean {
-    return argument === 'this.ctx' || file.childContexts.includes(argument) || this.scan.applyContexts.has(argument)
+    if (argument === 'this.ctx' || file.declarations().childContexts.includes(argument)) return true
+    return file.declarations().applyContexts.includes(argument) || this.scan.all('applyContexts').has(argument)
   }
 
   /** The names under which each importer knows an export of this file. */
@@ -150,12 +146,13 @@ export class PackageSources {
   }
 
   provides(service: string): boolean {
-    return this.scan.provided.has(service)
+    return this.scan.all('provided').has(service)
   }
 
   /** False only when it is certain that nothing in the package injects the service. */
   mayInject(service: string): boolean {
-    return this.scan.injectsUnknown || this.scan.injected.has(service)
+    const { scan } = this
+    return !scan.isComplete || scan.all('injected').has(service) || scan.files.some(file => file.declarations().injectsUnknown)
   }
 
   patchMayInject(service: string): boolean {

@@ -4,10 +4,7 @@ import { anyOf, escapeName, STRING_LITERAL } from './code-text.js'
 import { cachedReader } from './file-cache.js'
 import { moduleSpecifiersIn } from './imports.js'
 
-export interface SourceFacts {
-  /** The text without comments. */
-  code: string
-  specifiers: string[]
+export interface Declarations {
   /** Names in `inject` lists and `@Inject`. */
   injected: string[]
   /** Some list is computed, so `injected` may be incomplete. */
@@ -17,6 +14,15 @@ export interface SourceFacts {
   applyContexts: string[]
   /** The same for `inject` callbacks and the constructors of services. */
   childContexts: string[]
+}
+
+export interface SourceFile {
+  path: string
+  /** The text without comments. */
+  code: string
+  specifiers: string[]
+  /** Worked out on first use, since most questions need only the imports. */
+  declarations: () => Declarations
 }
 
 /** Captures a string, so that it can be kept. */
@@ -62,7 +68,7 @@ function declaresFunction(code: string, name: string): boolean {
   return new RegExp(`${declared}|${assigned}`).test(code)
 }
 
-function injectionsIn(code: string): Pick<SourceFacts, 'injected' | 'injectsUnknown'> {
+function injectionsIn(code: string): Pick<Declarations, 'injected' | 'injectsUnknown'> {
   const injected = capturesIn(code, DECORATOR)
   let injectsUnknown = /\binject\.(?:push|unshift)\(/.test(code)
   for (const [, isCall, value = ''] of code.matchAll(INJECT_VALUE)) {
@@ -78,14 +84,14 @@ function injectionsIn(code: string): Pick<SourceFacts, 'injected' | 'injectsUnkn
   return { injected, injectsUnknown }
 }
 
-export const readSourceFacts = cachedReader((text): SourceFacts => {
+export const readSourceFile = cachedReader((text, path): SourceFile => {
   const code = text.replace(STRING_OR_COMMENT, (_match, string?: string) => string ?? ' ')
-  return {
-    code,
-    specifiers: moduleSpecifiersIn(code),
+  let found: Declarations | undefined
+  const declarations = (): Declarations => found ??= {
     ...injectionsIn(code),
     provided: capturesIn(code, PROVIDES),
     applyContexts: capturesIn(code, APPLY_CONTEXT),
     childContexts: capturesIn(code, CHILD_CONTEXT),
   }
+  return { path, code, specifiers: moduleSpecifiersIn(code), declarations }
 })

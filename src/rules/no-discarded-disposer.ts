@@ -26,7 +26,7 @@ export default createRule({
       // What is registered on the root, or by the plugin that provides the service, ends with the service.
       if (owner.kind === 'root' || providedHere(file).has(path.split('.')[0]) || isDoneOnce(file, call)) continue
       // A test's context is thrown away whole.
-      if (file.package.isTest && ![owner, ...ancestorOwnersOf(file, owner)].some(({ kind }) => kind === 'plugin')) continue
+      if (file.isTest && ![owner, ...ancestorOwnersOf(file, owner)].some(({ kind }) => kind === 'plugin')) continue
       const error = DSH_DUPLICATE_ERRORS.get(path)
       for (const node of dropSitesOf(file, call)) {
         context.report({

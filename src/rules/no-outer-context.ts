@@ -34,7 +34,7 @@ export default createRule({
       const plugin = isDropped(file, call) ? pluginSettingUp(file, call) : undefined
       if (!plugin || !outlives(file, owner, plugin)) continue
       // Mounting on the root is how a plugin starts something that is meant to stay.
-      if (owner.kind === 'root' && (file.package.isTest || use.kind !== 'method' || MOUNT.includes(use.name))) continue
+      if (owner.kind === 'root' && (file.isTest || use.kind !== 'method' || MOUNT.includes(use.name))) continue
       if (LEGACY_EVENTS.includes(constantString(file, argumentOf(call, 0)) ?? '') && file.runsOnly('cordis-4')) continue
       if (use.kind === 'disposer' && isReplacedWithService(file, plugin, owner, use.path.split('.')[0]!)) continue
 

@@ -19,7 +19,7 @@ export default createRule({
     for (const kinship of kinshipsOf(file)) {
       const { call, option, contextNode, parentName } = kinship
       // A test builds such a tree to check its routing, and throws it away whole.
-      if (!kinship.isElsewhere || file.package.isTest || isTiedToParent(file, kinship)) continue
+      if (!kinship.isElsewhere || file.isTest || isTiedToParent(file, kinship)) continue
       const isParentInReach = parentName && isSettledAt(file, parentName, call) && isSameNameAt(file, parentName, call)
       const parent = isParentInReach && kinship.isContextReplaceable ? file.textOf(parentName) : undefined
       context.report({

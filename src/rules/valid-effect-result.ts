@@ -37,7 +37,7 @@ export default createRule({
   },
   create(context, file) {
     // A test of this very error makes it on purpose.
-    if (file.sourceCode.text.includes('Invalid effect') && file.package.isTest) return
+    if (file.sourceCode.text.includes('Invalid effect') && file.isTest) return
     // Cleanup that runs too soon is another rule's, whatever it gives.
     const early = new Set(cleanupsRunAtSetUp(file).map(({ deferred }) => functionOf(file, deferred) ?? deferred))
     for (const body of bodiesOf(file)) {

@@ -125,7 +125,7 @@ function subclassesOf(file: FileModel, cls: Class): Class[] {
 function mountMayRead(file: FileModel, { owner, dependencies }: Mount, service: string, seen: Set<Owner>): boolean {
   if (dependencies && (namesIn(file, dependencies)?.includes(service) ?? true)) return true
   // A test's root context may be given any service by a fixture.
-  return owner.kind === 'root' ? file.package.isTest : ownerMayRead(file, owner, service, seen)
+  return owner.kind === 'root' ? file.isTest : ownerMayRead(file, owner, service, seen)
 }
 
 function pluginMayRead(file: FileModel, plugin: Plugin, service: string, seen: Set<Owner>): boolean {
@@ -137,7 +137,7 @@ function pluginMayRead(file: FileModel, plugin: Plugin, service: string, seen: S
   // Called or constructed by hand, it runs on the context that it is given.
   if (invocationsOf(file, node).some(call => argumentMayRead(file, argumentOf(call, 0), service, seen))) return true
   if (!plugin.isOffered) return false
-  if (file.package.isTest) return true
+  if (file.isTest) return true
   // A module that another imports is mounted under that one, and inherits from it.
   return file.package.importers.length > 0 && file.package.mayInject(service)
 }
@@ -150,7 +150,7 @@ function argumentMayRead(file: FileModel, argument: Node | undefined, service: s
 /** A helper reads what its callers may read. */
 function helperMayRead(file: FileModel, node: Node, service: string, seen: Set<Owner>): boolean {
   const source = onlySourceOf(file, node)
-  if (source?.kind !== 'parameter' || source.keys.length > 0 || file.package.isTest) return true
+  if (source?.kind !== 'parameter' || source.keys.length > 0 || file.isTest) return true
   const { fn, index } = source
   const passed = argumentsFor(file, fn, index)
   if (passed.some(argument => argumentMayRead(file, argument, service, seen))) return true

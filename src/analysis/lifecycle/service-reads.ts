@@ -1,10 +1,11 @@
 import type { FileModel } from '../file-model.js'
-import { isWriteTarget, keyOf, memberOn, parentOf, wrapped, type Node } from '../syntax/ast.js'
-import { usesOf } from '../syntax/resolve.js'
-import { sourceOfTarget } from '../syntax/variables.js'
+import { callTaking, isWriteTarget, keyOf, lastNameOf, memberOn, parentOf, wrapped, type Node } from '../syntax/ast.js'
+import { resolve, usesOf } from '../syntax/resolve.js'
+import { onlySourceOf, sourceOfTarget } from '../syntax/variables.js'
 import { isKnownService, type Value } from '../values/cordis-values.js'
 import type { Owner } from '../values/owners.js'
 import { valueOf, valueOfSource } from '../values/value-of.js'
+import { pluginRunning } from './plugins.js'
 
 export interface ServiceRead {
   /** `ctx.tools`, or the `tools` of `const { tools } = ctx`. */
@@ -13,13 +14,21 @@ export interface ServiceRead {
   owner: Owner
 }
 
+/** Only the context of a plugin, a Service, a scope or a helper has a list that can be known. Others need no look at their type. */
+function mayHaveKnownList(file: FileModel, context: Node): boolean {
+  const target = resolve(file, context)
+  const source = onlySourceOf(file, target)
+  if (source?.kind === 'parameter') return !callTaking(source.fn) || !!pluginRunning(file, source.fn)
+  return target.type === 'Identifier' || lastNameOf(target) === 'ctx'
+}
+
 /** The reads of known services from a context, in source order. */
 export function serviceReadsOf(file: FileModel): ServiceRead[] {
   const read = (node: Node, context: Value | undefined): ServiceRead[] =>
     context?.kind === 'context' && !context.isExtended ? [{ node, service: keyOf(node)!, owner: context.owner }] : []
   const members = file.syntax.all('MemberExpression')
     .filter(member => isKnownService(file, keyOf(member) ?? ''))
-    .flatMap(member => isWriteTarget(member) ? [] : read(member, valueOf(file, member.object)))
+    .flatMap(member => isWriteTarget(member) || !mayHaveKnownList(file, member.object) ? [] : read(member, valueOf(file, member.object)))
   const destructured = file.syntax.all('ObjectPattern').flatMap(pattern => pattern.properties
     .filter(property => isKnownService(file, keyOf(property) ?? ''))
     .flatMap(property => read(property, valueOfSource(file, sourceOfTarget(pattern)))))

@@ -83,7 +83,7 @@ function methodCallsOf(file: FileModel, fn: Fn): Call[] {
 function isHelper(file: FileModel, fn: Fn): boolean {
   const [first] = parametersOf(fn)
   const variable = first && !enclosingFunction(fn) ? variableOf(file, first) : undefined
-  if (!variable || file.package.isTest) return false
+  if (!variable || file.isTest) return false
   return variable.reads.some(read => readsContextMember(file, read) && valueOf(file, read)?.kind === 'context')
 }
 

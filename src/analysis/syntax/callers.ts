@@ -1,6 +1,6 @@
 // Finds the calls of a function: in this file by its uses, and in the rest of the package by their text.
 import { argumentsOfCalls } from '../../project/code-text.js'
-import type { SourceFile } from '../../project/package-sources.js'
+import type { SourceFile } from '../../project/source-facts.js'
 import { question, type FileModel, type Question } from '../file-model.js'
 import {
   argumentOf, callOf, classOfMethod, constructorOf, contains, isClass, keyOf, parentOf, wrapped,
