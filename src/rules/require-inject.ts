@@ -25,9 +25,11 @@ export default createRule({
     },
   },
   create(context, file) {
-    for (const reads of groupReads(serviceReadsOf(file).filter(({ node }) => !isDeadOnCordis(file, node)))) {
-      const { node, service, owner } = reads[0]!
-      if (mayRead(file, owner, service) || hasFallback(file, node, service)) continue
+    const throwing = serviceReadsOf(file)
+      .filter(({ node, owner, service }) => !mayRead(file, owner, service) && !isDeadOnCordis(file, node))
+    for (const reads of groupReads(throwing)) {
+      const { node, service } = reads[0]!
+      if (hasFallback(file, node, service)) continue
       context.report({
         node,
         messageId: isFeatureTest(file, node) ? 'test' : 'read',

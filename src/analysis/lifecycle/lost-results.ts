@@ -3,6 +3,7 @@ import type { FileModel } from '../file-model.js'
 import { receiverOf, type Node } from '../syntax/ast.js'
 import { originsOf } from '../syntax/origins.js'
 import { calleeOf, elementsOf, functionOf } from '../syntax/resolve.js'
+import { declaredKindOf } from '../values/context-evidence.js'
 import { shapeOf } from '../values/shapes.js'
 import { disposerOf, valueOf } from '../values/value-of.js'
 import { doesOwnWork, isAlsoRegistered, isDeclaredFunction, mayBeHeld } from './held-cleanups.js'
@@ -30,7 +31,7 @@ function isLostCleanup(file: FileModel, origin: Node): boolean {
 }
 
 function isLostPromise(file: FileModel, result: Node): boolean {
-  if (shapeOf(file, result) !== 'promise' || valueOf(file, result)?.kind === 'fiber') return false
+  if (shapeOf(file, result) !== 'promise' || (valueOf(file, result)?.kind ?? declaredKindOf(file, result)) === 'fiber') return false
   return !isTiedResult(file, result) && !isSettled(result)
 }
 

@@ -4,7 +4,7 @@ import { question, type FileModel, type Question } from '../file-model.js'
 import { pluginRunning } from '../lifecycle/plugins.js'
 import { ownerOfThis } from '../lifecycle/service-classes.js'
 import {
-  argumentOf, isClass, isFunction, isNullish, keyOf, lastNameOf, receiverOf, unwrap, type Call, type Member, type Node,
+  argumentOf, isClass, isFunction, isNullish, keyOf, lastNameOf, memberOn, parentOf, receiverOf, unwrap, type Call, type Member, type Node,
 } from '../syntax/ast.js'
 import { argumentsFor, isCalledOnlyHere } from '../syntax/callers.js'
 import { constantString } from '../syntax/constants.js'
@@ -164,8 +164,15 @@ function isMadeHere(file: FileModel, node: Node): boolean {
   return target.type === 'ObjectExpression' || isFunction(target) || isClass(target)
 }
 
+/** The type of a call is slow to work out. It matters only where a member is taken from it: a variable that keeps it is asked itself. */
+function isPassingResult(node: Node): boolean {
+  if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return false
+  const parent = parentOf(node)
+  return !memberOn(node) && !(parent.type === 'VariableDeclarator' && parent.id.type === 'ObjectPattern')
+}
+
 function valueByEvidence(file: FileModel, node: Node): Value | undefined {
-  if (!MAY_HAVE_EVIDENCE.test(node.type) || isMadeHere(file, node)) return undefined
+  if (!MAY_HAVE_EVIDENCE.test(node.type) || isPassingResult(node) || isMadeHere(file, node)) return undefined
   const kind = declaredKindOf(file, node) ?? (isUsedAsContext(file, node) ? 'context' : undefined)
   return kind && kind !== 'foreign' ? { kind, owner: opaqueOwner(file, node) } : undefined
 }
