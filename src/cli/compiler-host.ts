@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { CompilerHost, CompilerOptions, CreateSourceFileOptions, SourceFile } from 'typescript'
-import { memoize } from './memoize.js'
+import { memoize } from '../project/memoize.js'
 import type { Tsconfigs } from './tsconfig.js'
 import { ts } from './typescript.js'
 

@@ -5,13 +5,12 @@ import { statOf } from '../project/file-cache.js'
 import { isRecord } from '../project/manifest.js'
 import { parseSettings } from '../project/settings.js'
 import { rules as knownRules } from '../rules/index.js'
-import { memoize } from './memoize.js'
+import { memoize } from '../project/memoize.js'
 import { nearestNames } from './nearest-names.js'
 import { oneOf, PRESETS, type Preset } from './options.js'
 import type { Failure } from './outcome.js'
-import { parentInRepository, shownPath } from './paths.js'
-import { createPatterns, type Patterns } from './patterns.js'
-import { readSource } from './source.js'
+import { parentInRepository, shownPath } from '../project/paths.js'
+import { readSource } from '../project/source.js'
 import { causeOf } from './terminal.js'
 
 const FIELD = 'cordis-lint'
@@ -24,7 +23,6 @@ export interface Config {
   rules: Linter.RulesRecord
   /** The value for `settings.cordis`. */
   settings?: unknown
-  ignores: Patterns[]
 }
 
 export interface Configs {
@@ -36,7 +34,7 @@ export interface Configs {
 
 export function createConfigs(cwd: string): Configs {
   const manifestIn = memoize(readPackageJson)
-  const defaults: Config = { rules: {}, ignores: [] }
+  const defaults: Config = { rules: {} }
 
   const of = memoize((directory: string): Config => {
     const parent = parentInRepository(directory)
@@ -45,7 +43,7 @@ export function createConfigs(cwd: string): Configs {
     if (manifest?.field === undefined) return inherited
     try {
       if (manifest.cause) throw new Error(manifest.cause)
-      return extend(inherited, manifest.field, directory)
+      return extend(inherited, manifest.field)
     } catch (error) {
       throw new Error(`${shownPath(cwd, manifest.path)}: ${causeOf(error)}`, { cause: error })
     }
@@ -81,7 +79,7 @@ function readPackageJson(directory: string): { path: string, field?: unknown, ca
   }
 }
 
-function extend(inherited: Config, field: unknown, directory: string): Config {
+function extend(inherited: Config, field: unknown): Config {
   if (!isRecord(field)) throw new Error(`"${FIELD}" must be an object, but it is ${JSON.stringify(field)}.`)
   for (const key of Object.keys(field)) oneOf(KEYS, key, `A key of "${FIELD}"`)
   const { preset, rules = {}, settings, ignores = [] } = field
@@ -92,8 +90,6 @@ function extend(inherited: Config, field: unknown, directory: string): Config {
     preset: preset === undefined ? inherited.preset : oneOf(PRESETS, preset, `${FIELD}.preset`),
     rules: { ...inherited.rules, ...parseRules(rules) },
     settings: settings === undefined ? inherited.settings : cordisSettings(settings),
-    // Git matches nothing with a leading `./`, which people used to globs write all the same.
-    ignores: [...inherited.ignores, createPatterns(directory, ignores.map(pattern => pattern.replace(/^(!?)\.\//, '$1/')))],
   }
 }
 

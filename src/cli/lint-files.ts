@@ -1,3 +1,4 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { TSESTree } from '@typescript-eslint/utils'
 import { mayHoldCordisCode } from '../analysis/index.js'
@@ -7,16 +8,17 @@ import { createHosts } from './compiler-host.js'
 import { levelsOf, type Config, type Configs } from './config.js'
 import type { Target } from './discover.js'
 import { createEngine, type Analysed, type Job } from './engine.js'
-import { whyGenerated } from './generated.js'
-import { memoize } from './memoize.js'
+import { whyGenerated } from '../project/generated.js'
+import { memoize } from '../project/memoize.js'
 import type { NativeParser } from './native-parser.js'
 import type { LintOptions } from './options.js'
 import { resultWithoutMessages, type Outcome } from './outcome.js'
 import { checkSyntax, ParseError } from './parse.js'
 import { openProject, type Types } from './programs.js'
 import type { Progress } from './progress.js'
+import { writeFixed } from './replace-file.js'
 import { screen } from './screen.js'
-import { readSource, TooLargeError, writeFixed, type Source } from './source.js'
+import { readSource, TooLargeError, type Source } from '../project/source.js'
 import { causeOf } from './terminal.js'
 import { createTsconfigs, type Project } from './tsconfig.js'
 
@@ -132,8 +134,22 @@ function readUnlessGenerated(path: string, named: boolean): Source | string {
     const source = readSource(path)
     return whyGenerated(path, source.text) ?? source
   } catch (error) {
-    const reason = error instanceof TooLargeError && whyGenerated(path, error.sample)
+    const reason = error instanceof TooLargeError && whyGenerated(path, sampleOf(path))
     if (reason) return reason
     throw error
   }
+}
+
+/** The start and the end of a file that is too large to read, which is enough to tell a bundle. */
+function sampleOf(path: string): string {
+  const half = 128 * 1024
+  const buffer = Buffer.alloc(2 * half)
+  const file = openSync(path, 'r')
+  try {
+    readSync(file, buffer, 0, half, 0)
+    readSync(file, buffer, half, half, statSync(path).size - half)
+  } finally {
+    closeSync(file)
+  }
+  return buffer.toString()
 }

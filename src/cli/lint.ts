@@ -15,7 +15,7 @@ export async function lint(options: LintOptions, terminal: Terminal): Promise<0 
   const { cwd, stdout, stderr } = terminal
   const outcome: Outcome = { linted: [], skipped: [], failures: [], fixed: [] }
   const configs = createConfigs(cwd)
-  const targets = discover(options.paths, cwd, configs, outcome)
+  const targets = discover(options.paths, cwd, outcome)
 
   // A wrong field stops the run here, before any file is fixed.
   const directories = targets.map(target => dirname(target.path))

@@ -1,6 +1,20 @@
 import { randomUUID } from 'node:crypto'
-import { closeSync, fchmodSync, fchownSync, fsyncSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import {
+  accessSync, closeSync, constants, fchmodSync, fchownSync, fsyncSync, openSync, readFileSync, realpathSync, renameSync, rmSync, statSync,
+  writeFileSync,
+} from 'node:fs'
 import { dirname, join } from 'node:path'
+import type { Source } from '../project/source.js'
+
+/** Throws, and leaves the file as it is, if writing would lose anything. */
+export function writeFixed(path: string, before: Source, fixed: string): void {
+  if (!before.isExact) throw new Error('it has bytes that are not UTF-8, which writing it would change')
+  // The rename would replace a read-only file without complaint.
+  accessSync(path, constants.W_OK)
+  if (readFileSync(path, 'utf8') !== before.text) throw new Error('it changed while it was being linted')
+  const isCrlf = before.text.includes('\r\n') && !/(?<!\r)\n/.test(before.text)
+  replaceFile(path, isCrlf ? fixed.replace(/\r?\n/g, '\r\n') : fixed)
+}
 
 /**
  * Gives a file its new text in one step, or throws and leaves it as it was. Its mode, its owner and a symbolic link to it stay.

@@ -1,5 +1,5 @@
 import type { Linted, Outcome } from './outcome.js'
-import { shownPath } from './paths.js'
+import { shownPath } from '../project/paths.js'
 import { count, printable } from './terminal.js'
 
 const EXAMPLES = 3

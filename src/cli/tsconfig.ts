@@ -1,8 +1,8 @@
 import { dirname, join, resolve } from 'node:path'
 import type { Diagnostic, ExtendedConfigCacheEntry, ParsedCommandLine } from 'typescript'
 import { statOf } from '../project/file-cache.js'
-import { memoize } from './memoize.js'
-import { parentInRepository, shownPath } from './paths.js'
+import { memoize } from '../project/memoize.js'
+import { parentInRepository, shownPath } from '../project/paths.js'
 import { causeOf } from './terminal.js'
 import { ts } from './typescript.js'
 

@@ -1,5 +1,5 @@
 import type { ESLint } from 'eslint'
-import { routeFrom } from '../paths.js'
+import { routeFrom } from '../../project/paths.js'
 
 /** Workflow commands, which GitHub Actions shows as annotations. */
 export function formatGithub(results: ESLint.LintResult[], root: string): string {

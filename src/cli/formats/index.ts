@@ -1,7 +1,7 @@
 import { ESLint } from 'eslint'
 import type { Format } from '../options.js'
 import { resultsOf, type Outcome } from '../outcome.js'
-import { repositoryOf } from '../paths.js'
+import { repositoryOf } from '../../project/paths.js'
 import { printable, type Terminal } from '../terminal.js'
 import { formatGithub } from './github.js'
 import { formatSarif } from './sarif.js'

@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url'
 import type { ESLint, Linter } from 'eslint'
 import { meta } from '../../meta.js'
 import { rules } from '../../rules/index.js'
-import { isInside, routeFrom } from '../paths.js'
+import { isInside, routeFrom } from '../../project/paths.js'
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json'
 const ROOT_ID = '%SRCROOT%'

@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join, relative, sep } from 'node:path'
-import { statOf } from '../project/file-cache.js'
+import { statOf } from './file-cache.js'
 
 export function isInside(directory: string, path: string): boolean {
   const route = relative(directory, path)

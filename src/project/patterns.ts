@@ -22,12 +22,13 @@ export function isIgnored(layers: readonly Patterns[], path: string, isDirectory
 
 /** The layers for what is inside `path`, once it is entered: a pattern that matches `path` itself no longer hides its contents. */
 export function entering(layers: readonly Patterns[], path: string): Patterns[] {
-  return layers.map(layer => {
+  return layers.flatMap(layer => {
     const route = routeFrom(layer.directory, path)
     if (route === '' || !layer.matcher.ignores(`${route}/`)) return layer
     const copy = createPatterns(layer.directory, layer.matcher)
     // Any directory at these depths will do, as only paths under `path` are asked about.
     route.split('/').forEach((_, depth) => copy.matcher.add(`!/${'*/'.repeat(depth + 1)}`))
-    return copy
+    // What is left of `external/**` would still hide everything.
+    return copy.matcher.ignores(`${route}/\0`) ? [] : copy
   })
 }
