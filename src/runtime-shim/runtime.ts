@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs'
-import { createRequire } from 'node:module'
+import Module, { createRequire } from 'node:module'
 import { join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { CordisPackage } from '../cordis/versions.js'
-import { installedPackage, manifestOf, type Manifest } from '../project/manifest.js'
+import { installedPackage, manifestOf, readManifest, type Manifest } from '../project/manifest.js'
 import type { CordisModule } from './cordis.js'
 
 /** A real Cordis, loaded into this process. */
@@ -26,7 +26,7 @@ const NEXT_PACKAGE: Record<string, string> = { 'koishi': '@koishijs/core', '@koi
 /** Loads the Cordis that `specifier` names from `directory`: Cordis itself, an npm alias of it, or `koishi`. */
 export async function loadRuntime(specifier: string, directory: string = process.cwd()): Promise<Runtime> {
   const from = resolve(directory)
-  const manifest = installedPackage(specifier, from)
+  const manifest = findPackage(specifier, from)
   if (!manifest) throw new Error(`Cannot load Cordis: ${specifier} is not installed for ${from}.`)
   const { name = specifier, version } = manifest
   const next = NEXT_PACKAGE[name]
@@ -56,8 +56,27 @@ export async function loadProjectRuntime(directory: string): Promise<Runtime> {
   const project = manifestOf(join(from, 'index.js'))
   const declared = project ? declaredSpecifiers(project) : []
   // A package that names its Cordis does not run on another one that happens to be hoisted nearby.
-  const specifier = (declared.length > 0 ? declared : ENTRY_PACKAGES).find(candidate => installedPackage(candidate, from))
+  const specifier = (declared.length > 0 ? declared : ENTRY_PACKAGES).find(candidate => findPackage(candidate, from))
   return specifier ? loadRuntime(specifier, from) : loadBundledRuntime()
+}
+
+/** Yarn adds this to `node:module` in a Plug'n'Play project, which has no node_modules. */
+interface PlugAndPlay {
+  findPnpApi?(path: string): { resolveToUnqualified(request: string, issuer: string): string | null } | null
+}
+
+/** The package that `specifier` names from `directory`. */
+export function findPackage(specifier: string, directory: string): Manifest | undefined {
+  const issuer = join(directory, 'package.json')
+  const yarn = (Module as PlugAndPlay).findPnpApi?.(issuer)
+  if (!yarn) return installedPackage(specifier, directory)
+  try {
+    const location = yarn.resolveToUnqualified(specifier, issuer)
+    return location ? readManifest(location) : undefined
+  } catch {
+    // Yarn throws for a package that is not declared, and for a peer that nothing provides.
+    return undefined
+  }
 }
 
 function declaredSpecifiers({ dependencies }: Manifest): string[] {

@@ -1,5 +1,6 @@
+import Module from 'node:module'
 import { join } from 'node:path'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import { loadBundledRuntime, loadProjectRuntime, loadRuntime } from '../../src/runtime-shim/index.js'
 import { project, relabelled } from './projects.js'
 import { INSTALLED, ROOT } from './runtimes.js'
@@ -49,6 +50,17 @@ describe('loadProjectRuntime', () => {
   it('does not take a sibling\'s Cordis for the one that a package names', async () => {
     const directory = project({ 'package.json': { dependencies: { koishi: '^4.18' } } }, both)
     expect(await loadProjectRuntime(directory)).toMatchObject({ directory: undefined })
+  })
+
+  it('asks Yarn where a Plug\'n\'Play project has its packages', async () => {
+    const directory = project({ 'package.json': { dependencies: { 'koishi': '*', 'cordis': '*' } } }, { 'cache/cordis': 'cordis-rc.8', ...both })
+    const resolveToUnqualified = (request: string) => {
+      if (request !== 'cordis') throw new Error(`${request} is not provided`)
+      return join(directory, 'cache/cordis')
+    }
+    Object.assign(Module, { findPnpApi: () => ({ resolveToUnqualified }) })
+    onTestFinished(() => void Reflect.deleteProperty(Module, 'findPnpApi'))
+    expect(await loadProjectRuntime(directory)).toMatchObject({ version: '4.0.0-rc.8', directory: join(directory, 'cache/cordis') })
   })
 
   it('follows an npm alias', async () => {
