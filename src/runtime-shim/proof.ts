@@ -1,5 +1,6 @@
 import type { CordisSettings } from '../project/settings.js'
-import { run, type Drive, type RunOptions } from './host.js'
+import type { Drive, RunOptions } from './host.js'
+import { run } from './run.js'
 import type { Runtime } from './runtime.js'
 import type { Trace } from './trace.js'
 
