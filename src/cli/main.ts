@@ -16,11 +16,11 @@ export async function main(args: string[], terminal: Terminal): Promise<0 | 1 | 
         write(`${meta.version}\n`)
         return 0
       case 'verify':
-        return await (await import('./verify.js')).verify({ cwd: terminal.cwd, write })
+        return await (await import('./commands/verify.js')).verify({ cwd: terminal.cwd, write })
       case 'explain':
-        return await (await import('./explain.js')).explain(command.rule, { cwd: terminal.cwd, write })
+        return await (await import('./commands/explain.js')).explain(command.rule, { cwd: terminal.cwd, write })
       case 'lint':
-        return await (await import('./lint.js')).lint(command.options, terminal)
+        return await (await import('./commands/lint.js')).lint(command.options, terminal)
     }
   } catch (error) {
     terminal.stderr.write(`cordis-lint: ${printable(causeOf(error))}\n`)

@@ -17,6 +17,10 @@ export function printable(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029]/gu, character => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }
 
+export function oneLine(text: string): string {
+  return text.split('\n').map(line => line.trim()).filter(Boolean).join(' ')
+}
+
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`
 }
@@ -37,5 +41,5 @@ const CAUSES: Record<string, string> = {
 export function causeOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error)
   if (error.message.startsWith('Maximum call stack size exceeded')) return 'nested too deeply'
-  return CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? error.message.replace(/\s*\n\s*/g, ' ')
+  return CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? oneLine(error.message)
 }

@@ -99,7 +99,13 @@ describe('the summary', () => {
 describe('the built command', () => {
   it('finds a mistake with no configuration, and runs nothing of the project', () => {
     const trap = 'process.getBuiltinModule("node:fs").writeFileSync("ran", "")\n'
-    const cwd = plugin({ 'index.js': trap + LEAK, 'eslint.config.js': `${trap}export default [{ ignores: ['**'] }]\n` })
+    const packages = ['eslint-formatter-stylish', 'eslint', 'typescript', 'oxc-parser', 'cordis', 'ts-plugin']
+    const cwd = plugin({
+      ...Object.fromEntries(packages.map(name => [`node_modules/${name}/index.js`, trap])),
+      'index.js': trap + LEAK,
+      'eslint.config.js': `${trap}export default [{ ignores: ['**'] }]\n`,
+      'tsconfig.json': { compilerOptions: { allowJs: true, plugins: [{ name: 'ts-plugin' }] } },
+    })
     const { code, stdout, stderr } = shell(cwd, 'cordis_lint')
     expect(stdout).toMatch(/index\.js\n +3:3 +error .* cordis\/no-unowned-resource\n/)
     expect(stderr).toMatch(/^Linted 2 files/)

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { explain } from '../../src/cli/explain.js'
+import { explain } from '../../src/cli/commands/explain.js'
 import { rules } from '../../src/rules/index.js'
 import { proofs } from '../../src/runtime-shim/index.js'
 import { project } from '../runtime-shim/projects.js'

@@ -1,7 +1,8 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { readSource, writeFixed } from '../../src/cli/source.js'
+import { writeFixed } from '../../src/cli/files/replace-file.js'
+import { readSource } from '../../src/project/source.js'
 import { FIXED, LEAK, lint, plugin, read, shell, WRAPPED } from './command.js'
 
 it('writes only with --fix, and only the files that it fixes', async () => {

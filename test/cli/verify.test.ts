@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { verify } from '../../src/cli/verify.js'
+import { verify } from '../../src/cli/commands/verify.js'
 import { rules } from '../../src/rules/index.js'
 import { project, relabelled } from '../runtime-shim/projects.js'
 

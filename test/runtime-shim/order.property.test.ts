@@ -1,7 +1,7 @@
 import { Linter } from 'eslint'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { lintProof, proofConfig } from '../../src/cli/lint-proof.js'
+import { lintProof, proofConfig } from '../../src/cli/commands/lint-proof.js'
 import { rules } from '../../src/rules/index.js'
 import { run, type Runtime } from '../../src/runtime-shim/index.js'
 import { anyPrograms, intendedOrder, soundPrograms, sourceOf, type Program } from './effect-grammar.js'

@@ -1,6 +1,6 @@
 import type { Linter } from 'eslint'
 import { describe, expect, it } from 'vitest'
-import { lintProof, proofConfig } from '../../src/cli/lint-proof.js'
+import { lintProof, proofConfig } from '../../src/cli/commands/lint-proof.js'
 import { releasesAffected } from '../../src/cordis/versions.js'
 import { rules } from '../../src/rules/index.js'
 import { proofs, prove, run, sourcesOf, works } from '../../src/runtime-shim/index.js'

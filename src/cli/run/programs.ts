@@ -1,10 +1,10 @@
 import type { Program, SourceFile } from 'typescript'
-import { isCorePackage } from '../cordis/packages.js'
-import { manifestOf } from '../project/manifest.js'
+import { isCorePackage } from '../../cordis/packages.js'
+import { manifestOf } from '../../project/manifest.js'
 import type { Hosts } from './compiler-host.js'
-import { causeOf } from './terminal.js'
-import type { Project } from './tsconfig.js'
-import { ts } from './typescript.js'
+import { causeOf } from '../terminal.js'
+import type { Project } from '../files/tsconfig.js'
+import { ts } from '../typescript.js'
 
 /** Gives a program in which the file has that text, which differs from the disk between the passes of `--fix`. */
 export type Types = (path: string, text: string) => Program

@@ -1,6 +1,6 @@
-import type { Linted, Outcome } from './outcome.js'
-import { shownPath } from '../project/paths.js'
-import { count, printable } from './terminal.js'
+import type { Linted, Outcome } from '../outcome.js'
+import { shownPath } from '../../project/paths.js'
+import { count, printable } from '../terminal.js'
 
 const EXAMPLES = 3
 

@@ -1,9 +1,9 @@
-import { rules } from '../rules/index.js'
+import { rules } from '../../rules/index.js'
 import {
   drawTimeline, loadProjectRuntime, proofs, prove, sourcesOf, type Runtime, type Scenario, type Verdict,
-} from '../runtime-shim/index.js'
+} from '../../runtime-shim/index.js'
 import { lintProof, proofConfig } from './lint-proof.js'
-import { nearestNames } from './nearest-names.js'
+import { nearestNames } from '../nearest-names.js'
 import { describeRuntime, indent, type ProofOptions } from './proof-text.js'
 
 const WITHOUT_FAULT: Record<Exclude<Verdict, 'real'>, string> = {

@@ -1,7 +1,7 @@
-import { rules } from '../rules/index.js'
+import { rules } from '../../rules/index.js'
 import {
   drawTimeline, loadProjectRuntime, proofs, prove, sourcesOf, type Outcome, type Runtime, type Scenario,
-} from '../runtime-shim/index.js'
+} from '../../runtime-shim/index.js'
 import { lintProof, proofConfig } from './lint-proof.js'
 import { describeRuntime, indent, VERDICTS, type ProofOptions } from './proof-text.js'
 

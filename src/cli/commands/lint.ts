@@ -1,14 +1,14 @@
 import { dirname } from 'node:path'
-import { createConfigs } from './config.js'
-import { discover } from './discover.js'
-import { format } from './formats/index.js'
-import { lintFiles } from './lint-files.js'
-import { createNativeParser } from './native-parser.js'
-import type { LintOptions } from './options.js'
-import type { Outcome } from './outcome.js'
-import { createProgress } from './progress.js'
-import { summarize, verdictOf } from './summary.js'
-import type { Terminal } from './terminal.js'
+import { createConfigs } from '../files/config.js'
+import { discover } from '../files/discover.js'
+import { format } from '../output/format.js'
+import { lintFiles } from '../run/lint-files.js'
+import { createNativeParser } from '../run/native-parser.js'
+import type { LintOptions } from '../options.js'
+import { resultsOf, type Outcome } from '../outcome.js'
+import { createProgress } from '../output/progress.js'
+import { summarize, verdictOf } from '../output/summary.js'
+import type { Terminal } from '../terminal.js'
 
 /** The default command: the report goes to stdout, the summary to stderr. */
 export async function lint(options: LintOptions, terminal: Terminal): Promise<0 | 1 | 2> {
@@ -32,7 +32,7 @@ export async function lint(options: LintOptions, terminal: Terminal): Promise<0 
   }
 
   const verdict = verdictOf(outcome, options.maxWarnings)
-  stdout.write(await format(options.format, outcome, terminal))
+  stdout.write(format(options.format, resultsOf(outcome), terminal))
   stderr.write(`${summarize(outcome, cwd)}${verdict.text}\n`)
   return verdict.code
 }

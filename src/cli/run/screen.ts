@@ -1,7 +1,7 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils'
-import { holdsCordisCode } from '../analysis/index.js'
-import { rules } from '../rules/index.js'
-import { visitorKeys } from './typescript.js'
+import { holdsCordisCode } from '../../analysis/index.js'
+import { rules } from '../../rules/index.js'
+import { visitorKeys } from '../typescript.js'
 
 type Node = TSESTree.Node
 

@@ -1,10 +1,10 @@
 import { dirname, join, resolve } from 'node:path'
 import type { Diagnostic, ExtendedConfigCacheEntry, ParsedCommandLine } from 'typescript'
-import { statOf } from '../project/file-cache.js'
-import { memoize } from '../project/memoize.js'
-import { parentInRepository, shownPath } from '../project/paths.js'
-import { causeOf } from './terminal.js'
-import { ts } from './typescript.js'
+import { statOf } from '../../project/file-cache.js'
+import { memoize } from '../../project/memoize.js'
+import { parentInRepository, shownPath } from '../../project/paths.js'
+import { causeOf } from '../terminal.js'
+import { ts } from '../typescript.js'
 
 /** An empty project, or an option or value of another TypeScript version: the rest of the file still holds. */
 const HARMLESS = new Set([5023, 5025, 6046, 17010, 17018, 18002, 18003])

@@ -1,4 +1,4 @@
-import { count, type Output } from './terminal.js'
+import { count, type Output } from '../terminal.js'
 
 const CLEAR_LINE = '\r\x1B[K'
 

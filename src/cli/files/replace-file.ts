@@ -4,7 +4,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { dirname, join } from 'node:path'
-import type { Source } from '../project/source.js'
+import type { Source } from '../../project/source.js'
 
 /** Throws, and leaves the file as it is, if writing would lose anything. */
 export function writeFixed(path: string, before: Source, fixed: string): void {

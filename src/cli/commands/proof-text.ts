@@ -1,5 +1,5 @@
 // The words that `verify` and `explain` share.
-import type { Runtime, Verdict } from '../runtime-shim/index.js'
+import type { Runtime, Verdict } from '../../runtime-shim/index.js'
 
 export interface ProofOptions {
   cwd: string

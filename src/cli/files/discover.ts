@@ -1,9 +1,9 @@
 import { realpathSync, statSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { scopeAround } from '../project/ignores.js'
-import { SOURCE_FILE, walk } from '../project/walk.js'
-import type { Outcome } from './outcome.js'
-import { causeOf } from './terminal.js'
+import { scopeAround } from '../../project/ignores.js'
+import { SOURCE_FILE, walk } from '../../project/walk.js'
+import type { Outcome } from '../outcome.js'
+import { causeOf } from '../terminal.js'
 
 export interface Target {
   path: string

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path'
 import type { CompilerHost, CompilerOptions, CreateSourceFileOptions, SourceFile } from 'typescript'
-import { memoize } from '../project/memoize.js'
-import type { Tsconfigs } from './tsconfig.js'
-import { ts } from './typescript.js'
+import { memoize } from '../../project/memoize.js'
+import type { Tsconfigs } from '../files/tsconfig.js'
+import { ts } from '../typescript.js'
 
 /** Characters of source kept parsed between projects. A parsed and bound file takes about twenty times its length. */
 const CACHE_LIMIT = 24_000_000

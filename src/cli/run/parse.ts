@@ -1,8 +1,8 @@
 import type { TSESLint } from '@typescript-eslint/utils'
 import type { DiagnosticWithLocation, SourceFile } from 'typescript'
 import type { Types } from './programs.js'
-import { causeOf } from './terminal.js'
-import { parser, ts } from './typescript.js'
+import { causeOf } from '../terminal.js'
+import { parser, ts } from '../typescript.js'
 
 /** Says why a text could not be parsed, and where if that is known. Both numbers start at 1. */
 export class ParseError extends Error {
