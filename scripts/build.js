@@ -21,7 +21,7 @@ await build({
   target: 'node20',
   plugins: [bundleCordis()],
 })
-execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '--emitDeclarationOnly', '--noCheck'], { stdio: 'inherit' })
+execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '--emitDeclarationOnly', '--noCheck', '--stripInternal'], { stdio: 'inherit' })
 
 /** Puts the reference runtime, with its licences, into the chunk that the shim loads on demand. */
 function bundleCordis() {

@@ -1,6 +1,6 @@
 import type { ESLint, Linter } from 'eslint'
-import { meta } from './meta.js'
-import { rules } from './rules/index.js'
+import { meta as pluginMeta } from './meta.js'
+import { rules as allRules } from './rules/index.js'
 
 export type { CordisSettings } from './project/settings.js'
 
@@ -10,11 +10,11 @@ export interface CordisPlugin {
   configs: { recommended: Linter.Config, strict: Linter.Config }
 }
 
-const plugin = { meta, rules: rules as unknown } as CordisPlugin
+const plugin = { meta: pluginMeta, rules: allRules as unknown } as CordisPlugin
 
 function preset(name: keyof CordisPlugin['configs']): Linter.Config {
   const levels: Linter.RulesRecord = {}
-  for (const [rule, { meta }] of Object.entries(rules)) {
+  for (const [rule, { meta }] of Object.entries(allRules)) {
     const { level } = meta.docs!
     if (name === 'strict') levels[`cordis/${rule}`] = 'error'
     else if (level !== 'strict') levels[`cordis/${rule}`] = level
@@ -24,4 +24,9 @@ function preset(name: keyof CordisPlugin['configs']): Linter.Config {
 
 plugin.configs = { recommended: preset('recommended'), strict: preset('strict') }
 
+// `require` gives the plugin itself. The rest is for `require(…).default`, and for the types of what `require` gives.
+Object.defineProperty(plugin, 'default', { value: plugin })
+export const { meta, rules, configs } = plugin
+/** @internal TypeScript before 5.6 cannot read this in a declaration file. */
+export { plugin as 'module.exports' }
 export default plugin
