@@ -13,7 +13,7 @@ export const OXLINTS = [
 export function link(project: string, name: string): void {
   const path = join(project, 'node_modules', name)
   mkdirSync(dirname(path), { recursive: true })
-  symlinkSync(join(CHECKOUT, 'node_modules', name), path, 'junction')
+  symlinkSync(name === manifest.name ? CHECKOUT : join(CHECKOUT, 'node_modules', name), path, 'junction')
 }
 
 /**
