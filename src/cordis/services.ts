@@ -1,10 +1,12 @@
+import { isExemptMember } from './members.js'
+
 /** Whether the registration ends with the calling Fiber (`tied`), or only when its disposer is called (`untied`). */
 export type Binding = 'tied' | 'untied'
 
-/** The source of deepseek-ai/deepseek-harness that the table was read from. */
+/** The last release of deepseek-ai/deepseek-harness whose source was read whole. Single entries come from later commits. */
 export const DSH_VERSION = { version: '0.1.1-rc.2', commit: 'b150a551b8d465e31e418e1b2eaf5e79bbb7d28e' } as const
 
-/** The methods of one service that register something and return its disposer, by their path from the service. */
+/** What the methods of one service return, by their path from the service. All but `objects` return a disposer. */
 interface Methods {
   /** Tied, and the result is the very function that `ctx.effect` returned. */
   exact?: string[]
@@ -12,72 +14,46 @@ interface Methods {
   wrapped?: string[]
   /** Untied, each with a part of the error that registering again throws, or null where nothing is thrown. */
   untied?: Record<string, string | null>
+  /** The result is an object or a promise of one, and no disposer. */
+  objects?: string[]
 }
 
-// Left out, since every loaded plugin can read them without `inject`: Cordis's own members, `loader` (its Fiber is an
-// ancestor of every entry), the accessor `agent`, and what the launcher provides on the root context (`appExit`,
-// `cmdlineArgs`, `dshHomePath`, `launchEnvironment`, `configuredAgentIdentities`).
 // A name that the host and the browser both provide has one entry: no method of theirs disagrees.
 const SERVICES: Record<string, Methods> = {
   // Host
-  agentDefaultModel: {},
-  agentLoop: {},
-  agentPresets: {},
-  agents: { exact: ['register', 'setFactory'], untied: { enter: 'is already registered' } },
-  agentTeams: {},
-  apiProxy: {},
-  approval: {},
-  attachments: {},
+  // In later releases the effect of `register` is async: its result is still exact, but what awaiting it gives is not.
+  agents: { exact: ['register', 'setFactory'], untied: { enter: 'is already registered' }, objects: ['create', 'resume'] },
   authorization: { wrapped: ['registerFlow'] },
+  browserUse: { exact: ['register'] },
   clientModules: { untied: { onGraphChanged: null, onRebuilt: null } },
-  codeRuntime: {},
-  commands: { exact: ['register'] },
-  compaction: {},
-  credentials: {},
-  directoryPicker: {},
-  e2b: {},
-  fileReferences: {},
-  fs: {},
-  goals: {},
-  headlessStartup: {},
+  commands: { exact: ['register'], untied: { registerFileReceiptResolver: 'is already registered' } },
+  computerUse: { exact: ['register'] },
+  deepseekLlmApiExtensions: { exact: ['register', 'registerHeader'] },
+  fileUploads: { untied: { registerAgentResolver: 'is already registered' } },
   hmr: { wrapped: ['registerConfig'] },
   // `register` does open an effect, but on the service's own Fiber.
   invariants: { untied: { register: 'is already registered' } },
   jobs: { exact: ['attachController', 'onJobDone', 'onJobsChanged'] },
   llm: { wrapped: ['registerAdapter', 'registerConfigurableProviders', 'registerModelDiscovery'] },
   lsp: { wrapped: ['registerProvider'] },
-  messageFeedback: {},
-  permissionPresets: {},
-  planMode: {},
-  pluginInventory: {},
-  sandbox: {},
-  sandboxPolicy: {},
-  sessionPersistence: {},
-  sessionProjectionCache: {},
+  mcpResources: { exact: ['register'] },
+  // Later releases return a promise of an object from `register`. It is tied in all.
   sessionProjections: { wrapped: ['onChanged', 'register'] },
-  sessionQuery: {},
-  sessionReferenceResolver: {},
-  sessionTelemetry: {},
   sessionTitle: { exact: ['register'] },
-  // `register` ends with the caller, but returns a settings scope and no disposer.
-  settings: {},
-  shell: {},
+  settings: { untied: { configure: 'is already configured' }, objects: ['register'] },
   shellEnv: { wrapped: ['register'] },
   skills: { exact: ['register', 'registerProvider'] },
-  spillStore: {},
+  speechToText: { untied: { register: 'Speech provider already registered' } },
   storage: { untied: { 'backend.register': 'is already registered', 'mount': 'is already mounted' } },
-  storageDomain: {},
+  storageDomain: { objects: ['open'] },
   subagents: { exact: ['registerContinuableSetup', 'registerProvider'] },
-  subprocess: {},
+  subprocess: { objects: ['spawn'] },
   systemPrompt: { exact: ['context', 'section', 'suppressRuntimeContext', 'tools', 'variable'] },
   terminals: { wrapped: ['registerBackend'] },
-  tokenMeter: {},
-  toolResultPruner: {},
   tools: { exact: ['guard', 'presentAs', 'register', 'restrict'] },
-  typertGateway: {},
   userQuestions: { wrapped: ['registerProvider'] },
   web: { wrapped: ['registerFetchProvider', 'registerSearchProvider'] },
-  webRuntime: {},
+  webhookRuntime: { wrapped: ['register'] },
   webServer: {
     untied: {
       // The text goes on with the route's kind: `exact route "/status"` or `prefix route "/api"`.
@@ -87,12 +63,9 @@ const SERVICES: Record<string, Methods> = {
       tapIndex: null,
     },
   },
-  webStartup: {},
-  workflowEngine: {},
-  workspaceRegistry: {},
 
   // Host and browser
-  connection: { exact: ['rpc.handle', 'rpc.intercept'], untied: { 'hostDescription.subscribe': null } },
+  connection: { exact: ['fetch.register', 'rpc.handle', 'rpc.intercept'], untied: { 'hostDescription.subscribe': null } },
   cordisInspect: { untied: { register: 'is already registered' } },
   dynamicCordisRunner: { untied: { subscribe: null } },
   sessions: { untied: { 'enter': 'already exists', 'list.subscribe': null, 'provide': 'sessions.provide: duplicate' } },
@@ -106,25 +79,53 @@ const SERVICES: Record<string, Methods> = {
   },
 
   // Browser
-  chatFileMentions: {},
   commandUi: { wrapped: ['decorate', 'register'], untied: { bindComposerFocus: null } },
-  conversation: {},
+  configForms: { untied: { whileServed: null } },
+  contextMenus: { untied: { register: 'Duplicate menu contribution' } },
   conversationEvents: { wrapped: ['register', 'registerFallback'], untied: { subscribe: null } },
   conversationViews: { wrapped: ['register'], untied: { subscribe: null } },
+  documentPreviews: { untied: { register: 'duplicate implementation', subscribe: null } },
   inputTriggers: { untied: { registerSource: 'is already registered' } },
-  layout: {},
-  locale: { untied: { register: 'already has locale', subscribe: null } },
-  modelDirectories: {},
-  modules: {},
+  locale: { untied: { addLanguage: 'is already registered', register: 'already has locale', subscribe: null } },
   remote: { wrapped: ['$mount', '$on'] },
-  sessionLogDownload: {},
-  settingsSchema: {},
-  settingsScope: {},
-  slots: { exact: ['register'], wrapped: ['inject'], untied: { onEntryError: null, subscribe: null } },
+  resources: { untied: { register: 'already has a provider' } },
+  scriptRealms: { exact: ['register'] },
+  settingsScope: { objects: ['bind'] },
+  shortcuts: {
+    untied: {
+      'catalog.subscribe': null,
+      'config.subscribe': null,
+      'fixedCatalog.subscribe': null,
+      'observeFixedInput': null,
+      'register': 'Duplicate shortcut command',
+      'registerFixed': 'Duplicate shortcut command',
+    },
+  },
+  sidebarRight: { untied: { registerCloseHandler: 'close handler already registered' } },
+  sidebarRightTabs: { untied: { register: 'is already registered', subscribe: null } },
+  slots: { exact: ['register'], wrapped: ['inject', 'provideRoot'], untied: { onEntryError: null, subscribe: null } },
   theme: { untied: { overrideTokens: null, register: 'is already registered' } },
-  uiRenderer: {},
   workspaces: { untied: { 'list.subscribe': null } },
 }
+
+/** Services of which only the name is known. `config` is one in the browser of the latest commits alone. */
+const OTHER_SERVICES = [
+  'accountSignIn', 'accountUi', 'actionCards', 'agentDefaultModel', 'agentLoop', 'agentPresets', 'agentTeams', 'apiProxy', 'approval',
+  'attachments', 'chatFileMentions', 'claudeCodeMods', 'cliAccounts', 'codeRuntime', 'compaction', 'config', 'configEditor',
+  'connectorAccounts', 'conversation', 'cotTranslation', 'credentials', 'credentialsController', 'cuaAccess', 'cuaPrograms',
+  'deepseekAccount', 'deepseekAuth', 'deepseekChatImport', 'directoryPicker', 'directoryPickerController', 'e2b', 'feedbackUi',
+  'fileActions', 'fileDrag', 'fileReferences', 'fileUpload', 'forge', 'forgeChanges', 'forgePanel', 'forgeSession', 'fs', 'goals',
+  'headlessStartup', 'inspector', 'jobController', 'layout', 'liveshareShares', 'mcpAccounts', 'mcpClientHost', 'mcpManager',
+  'mcpServers', 'messageFeedback', 'modelDirectories', 'modules', 'officeKit', 'officeToPdf', 'otel', 'permissionPresets', 'planMode',
+  'pluginChanges', 'pluginInventory', 'pluginManager', 'pluginMarket', 'pluginNavigation', 'pluginRecommendations', 'pluginRegistryProbe',
+  'productAnalytics', 'productTelemetry', 'ptcRuntime', 'remoteAccess', 'remoteConnection', 'sandbox', 'sandboxPolicy', 'schedule',
+  'sessionController', 'sessionFeedback', 'sessionFileReferences', 'sessionLogDeepSeek', 'sessionLogDownload', 'sessionPersistence',
+  'sessionProjectionCache', 'sessionQuery', 'sessionReferenceResolver', 'sessionSkillCatalog', 'sessionStatus', 'sessionTelemetry',
+  'settingsController', 'settingsSchema', 'shell', 'speechController', 'spillStore', 'ssh', 'subagentModelSelection',
+  'terminalController', 'timeline', 'tokenMeter', 'toolResultPruner', 'translator', 'typertGateway', 'uiConversation', 'uiRenderer',
+  'uiSession', 'uiWorkspace', 'upstreamSkills', 'userQuestionPanels', 'webApp', 'webRuntime', 'webStartup', 'webTerminals',
+  'workflowEngine', 'workingDirectory', 'workspaceChanges', 'workspaceController', 'workspaceFiles', 'workspaceRegistry', 'worktrees',
+]
 
 const METHODS = Object.entries(SERVICES).flatMap(([service, { exact = [], wrapped = [], untied = {} }]) => [
   ...exact.map(method => ({ path: `${service}.${method}`, kind: 'exact', error: null })),
@@ -133,7 +134,7 @@ const METHODS = Object.entries(SERVICES).flatMap(([service, { exact = [], wrappe
 ])
 
 /** Services that a dsh plugin provides, so that reading one needs `inject`. */
-export const DSH_SERVICES: ReadonlySet<string> = new Set(Object.keys(SERVICES))
+export const DSH_SERVICES: ReadonlySet<string> = new Set([...Object.keys(SERVICES), ...OTHER_SERVICES])
 
 /** Methods that register something and return its disposer (or a promise of it), by their path from the context. */
 export const DSH_REGISTRATIONS: ReadonlyMap<string, Binding> = new Map(
@@ -147,3 +148,36 @@ export const DSH_EXACT_DISPOSERS: ReadonlySet<string> = new Set(METHODS.filter((
 export const DSH_DUPLICATE_ERRORS: ReadonlyMap<string, string> = new Map(
   METHODS.flatMap(({ path, error }) => error === null ? [] : [[path, error]]),
 )
+
+/** Methods that return an object, or a promise of one, in every known release. An effect that returns it is invalid. */
+export const DSH_OBJECT_RESULTS: ReadonlySet<string> = new Set(
+  Object.entries(SERVICES).flatMap(([service, { objects = [] }]) => objects.map(method => `${service}.${method}`)),
+)
+
+/** What a plugin may read without `inject` on some dsh, in the host or the browser, besides Cordis's own members. */
+export const DSH_ROOT_MEMBERS: ReadonlySet<string> = new Set([
+  // Its Fiber is an ancestor of every plugin that it loads.
+  'loader',
+  // Accessors, or set on the context of an agent or a call.
+  'agent', 'invocation',
+  // A launcher provides these on the root context.
+  'appExit', 'appReady', 'cmdlineArgs', 'configuredAgentIdentities', 'dshHomePath', 'dshPath', 'launchEnvironment',
+  'launcherSessionQueryPath', 'pluginPackages', 'profileContext',
+])
+
+/** Services under which others are provided, as `remote.commands` is, each with the members that are its own. */
+export const DSH_NAMESPACED_SERVICES: ReadonlyMap<string, ReadonlySet<string>> = new Map([
+  ['remote', new Set([
+    '$dispatch', '$mount', '$on', 'ctx', 'disposeNamespace', 'enqueue', 'install', 'installDirect', 'installScoped', 'invoke',
+    'invokeMethod', 'listeners', 'mountContribution', 'mutations', 'name', 'namespace', 'namespaces', 'ownerCtx', 'subscriptions',
+    'validateContribution',
+  ])],
+])
+
+/** The service that `ctx.<service>.<member>` reads, such as `remote.commands`. Undefined for a member of the service itself. */
+export function namespacedServiceOf(service: string, member: string): string | undefined {
+  const own = DSH_NAMESPACED_SERVICES.get(service)
+  // dsh starts the names of the service's public members with `$`, also of those that it adds later.
+  const isOwn = !own || own.has(member) || member.startsWith('$') || member in Object.prototype || isExemptMember(member)
+  return isOwn ? undefined : `${service}.${member}`
+}

@@ -1,7 +1,11 @@
 import Loader from '@deepseek-ai/cordis-plugin-loader'
 import { createScope } from '@deepseek-ai/dsh-scope'
 import { describe, expect, it, onTestFinished } from 'vitest'
-import { DSH_DUPLICATE_ERRORS, DSH_EXACT_DISPOSERS, DSH_REGISTRATIONS, DSH_SERVICES } from '../../src/cordis/services.js'
+import { CORDIS_4_MEMBERS } from '../../src/cordis/members.js'
+import {
+  DSH_DUPLICATE_ERRORS, DSH_EXACT_DISPOSERS, DSH_NAMESPACED_SERVICES, DSH_OBJECT_RESULTS, DSH_REGISTRATIONS, DSH_ROOT_MEMBERS, DSH_SERVICES,
+  namespacedServiceOf,
+} from '../../src/cordis/services.js'
 import { mount, providedServices, settle, type Side, type Untyped } from './dsh.js'
 import { type Probe, PROBES, SCOPE_KEY } from './probes.js'
 
@@ -101,9 +105,44 @@ describe.each<Side>(['host', 'browser'])('the services of the %s', side => {
     expect(await refusedReads(await start(side), [...DSH_SERVICES])).toEqual([...DSH_SERVICES])
   })
 
-  it('leave out what a loaded plugin can always read', async () => {
-    const free = ['loader', 'logger', 'events', 'registry', 'reflect', 'root', 'fiber', ...side === 'host' ? ['agent'] : []]
-    expect(await refusedReads(await start(side), free)).toEqual([])
-    expect(free.filter(name => DSH_SERVICES.has(name))).toEqual([])
+  it('leave a loaded plugin nothing to read but the members of Cordis and of the root', async () => {
+    const root = await start(side)
+    const names = ['loader', ...Object.keys(root.reflect.props)]
+    const refused = await refusedReads(root, names)
+    const free = names.filter(name => !refused.includes(name) && !CORDIS_4_MEMBERS.has(name))
+    expect(free).toEqual(side === 'host' ? ['loader', 'agent'] : ['loader'])
+    expect(free.filter(name => !DSH_ROOT_MEMBERS.has(name))).toEqual([])
+  })
+})
+
+it('lists no name both as a service and as free to read', () => {
+  expect([...DSH_SERVICES].filter(name => DSH_ROOT_MEMBERS.has(name) || CORDIS_4_MEMBERS.has(name))).toEqual([])
+})
+
+it('lists no method as returning both a disposer and an object', () => {
+  expect([...DSH_OBJECT_RESULTS].filter(path => DSH_REGISTRATIONS.has(path))).toEqual([])
+})
+
+describe('remote', () => {
+  it('has no member of its own that is taken for a service', async () => {
+    const { remote } = await start('browser')
+    const members = [remote, Object.getPrototypeOf(remote)].flatMap(holder => Object.getOwnPropertyNames(holder))
+    expect(new Set(members.filter(name => name !== 'constructor'))).toEqual(DSH_NAMESPACED_SERVICES.get('remote'))
+    expect([...members, '$later', 'then', 'toString'].filter(member => namespacedServiceOf('remote', member))).toEqual([])
+  })
+
+  it('leads to services that need an inject of their own', async () => {
+    const root = await start('browser')
+    const names = Object.keys(root.reflect.props).filter(name => name.startsWith('remote.'))
+    expect(names).toContain('remote.commands')
+    expect(names.map(name => namespacedServiceOf('remote', name.slice('remote.'.length)))).toEqual(names)
+    const read = async (inject: string[]) => await root.inject(inject, (ctx: Untyped) => void ctx.remote.commands)
+    await expect(read(['remote'])).rejects.toThrow('"remote.commands" without inject')
+    await expect(read(['remote.commands'])).rejects.toThrow('"remote" without inject')
+    await read(['remote', 'remote.commands'])
+  })
+
+  it('is the only service that does', () => {
+    expect(namespacedServiceOf('tools', 'register')).toBeUndefined()
   })
 })
