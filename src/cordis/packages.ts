@@ -21,7 +21,7 @@ export function isCorePackage(name: string): boolean {
 export function familyOf(name: string): Family | undefined {
   if (name.startsWith('@deepseek-ai/')) return 'dsh'
   if (name === 'koishi' || name.startsWith('@koishijs/')) return 'koishi'
-  if (name === 'cordis' || name.startsWith('@cordisjs/')) return 'upstream'
+  if (name === 'cordis' || name.startsWith('@cordisjs/') || name === '@satorijs/core') return 'upstream'
   return undefined
 }
 

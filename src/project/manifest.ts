@@ -36,18 +36,22 @@ const readManifestFile = cachedReader((text, path): Manifest | undefined => {
 })
 
 function dependenciesIn(field: unknown): Dependency[] {
-  return Object.entries(isRecord(field) ? field : {}).map(([specifier, value]) => {
-    const range = String(value)
-    const alias = /^npm:(@?[^@]+)(?:@(.*))?$/.exec(range)
-    return { specifier, name: alias?.[1] ?? specifier, range: alias ? alias[2] ?? '*' : range }
-  })
+  return Object.entries(isRecord(field) ? field : {}).map(([specifier, value]) => dependencyOn(specifier, value))
+}
+
+/** Reads one entry of a dependency list or a catalog. */
+export function dependencyOn(specifier: string, value: unknown): Dependency {
+  const range = typeof value === 'string' || typeof value === 'number' ? String(value) : '*'
+  const alias = /^npm:(@?[^@]+)(?:@(.*))?$/.exec(range)
+  return { specifier, name: alias?.[1] ?? specifier, range: alias ? alias[2] ?? '*' : range }
 }
 
 export function readManifest(directory: string): Manifest | undefined {
   return readManifestFile(join(directory, 'package.json'))
 }
 
-function* ancestorsOf(directory: string): Generator<string> {
+/** The directory itself, and each one above it. */
+export function* ancestorsOf(directory: string): Generator<string> {
   for (let current = directory; ; current = dirname(current)) {
     yield current
     if (dirname(current) === current) return

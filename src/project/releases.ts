@@ -10,7 +10,13 @@ function semver(): typeof Semver {
 const OLDEST_MAJOR = 3
 const NEWEST_MAJOR = 4
 
-const matches = new Map<string, readonly Release[]>()
+interface Match {
+  releases: readonly Release[]
+  isNewer: boolean
+}
+
+const matches = new Map<string, Match>()
+const majors = new Map<string, number | undefined>()
 
 /**
  * The proven releases that stand for a version or range, of one package or of either.
@@ -18,26 +24,46 @@ const matches = new Map<string, readonly Release[]>()
  * Empty when `range` is no semver range, as with `workspace:^`.
  */
 export function releasesMatching(range: string, name?: CordisPackage): readonly Release[] {
-  const key = `${name}@${range}`
-  let releases = matches.get(key)
-  if (!releases) {
-    releases = findReleases(range, RELEASES.filter(release => !name || release.package === name))
-    matches.set(key, releases)
-  }
-  return releases
+  return matchOf(range, name).releases
 }
 
-function findReleases(range: string, candidates: readonly Release[]): readonly Release[] {
+/** Whether a version, a range or one of its `||` alternatives lies wholly after the last proven release of its major. */
+export function isNewerThanProven(range: string, name?: CordisPackage): boolean {
+  return matchOf(range, name).isNewer
+}
+
+/** The lowest major that a range allows. Undefined where it allows any, or is no range. */
+export function lowestMajorOf(range: string): number | undefined {
+  if (range === '' || range === '*') return undefined
+  if (!majors.has(range)) majors.set(range, semver().validRange(range) && semver().minVersion(range)?.major || undefined)
+  return majors.get(range)
+}
+
+function matchOf(range: string, name: CordisPackage | undefined): Match {
+  const key = `${name}@${range}`
+  let match = matches.get(key)
+  if (!match) {
+    const candidates = RELEASES.filter(release => !name || release.package === name)
+    const parts = range.split('||').map(part => matchAlternative(part.trim(), candidates))
+    match = {
+      releases: candidates.filter(release => parts.some(part => part.releases.includes(release))),
+      isNewer: parts.some(part => part.isNewer),
+    }
+    matches.set(key, match)
+  }
+  return match
+}
+
+function matchAlternative(range: string, candidates: readonly Release[]): Match {
   const exact = candidates.filter(release => release.version === range || String(release.major) === range)
-  // A protocol such as `workspace:` is no range, which needs no semver to tell.
-  if (exact.length > 0 || /^\w+:/.test(range)) return exact
+  if (exact.length > 0) return { releases: exact, isNewer: false }
   const { lte, minVersion, satisfies, validRange } = semver()
-  if (!validRange(range)) return []
   const inRange = candidates.filter(release => satisfies(release.version, range, { includePrerelease: true }))
-  const lowest = minVersion(range)
-  if (inRange.length > 0 || !lowest) return inRange
+  const lowest = validRange(range) && minVersion(range)
+  if (inRange.length > 0 || !lowest) return { releases: inRange, isNewer: false }
   const major = Math.min(Math.max(lowest.major, OLDEST_MAJOR), NEWEST_MAJOR)
   const sameMajor = candidates.filter(release => release.major === major)
   const older = sameMajor.findLast(release => lte(release.version, lowest))
-  return older ? [older] : sameMajor
+  if (!older) return { releases: sameMajor, isNewer: false }
+  return { releases: [older], isNewer: older === sameMajor.findLast(release => release.package === older.package) }
 }

@@ -1,7 +1,7 @@
 import type { Binding } from '../cordis/services.js'
 import type { Release } from '../cordis/versions.js'
 import { isRecord } from './manifest.js'
-import { releasesMatching } from './releases.js'
+import { isNewerThanProven, releasesMatching } from './releases.js'
 
 /** `settings.cordis`, as users write it. */
 export interface CordisSettings {
@@ -14,7 +14,7 @@ export interface CordisSettings {
 export interface Settings {
   /** Whether `settings.cordis` is there at all, which says that the code uses Cordis. */
   given: boolean
-  version?: { label: string, releases: readonly Release[] }
+  version?: { label: string, releases: readonly Release[], isNewer: boolean }
   services: ReadonlySet<string>
   registrations: ReadonlyMap<string, Binding>
 }
@@ -58,7 +58,7 @@ function parseVersion(version: unknown): Settings['version'] {
   const label = typeof version === 'string' || typeof version === 'number' ? String(version) : ''
   const releases = VERSION.test(label) ? releasesMatching(label) : []
   if (releases.length === 0) throw new SettingsError('.version', 'must be 3, 4 or an exact Cordis version such as "4.0.4"', version)
-  return { label, releases }
+  return { label, releases, isNewer: isNewerThanProven(label) }
 }
 
 function parseService(name: string, entry: unknown): [string, Binding][] {
