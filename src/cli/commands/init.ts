@@ -9,7 +9,7 @@ import { insert, parseFile, type Change } from '../init/edits.js'
 import { addToEslint, ESLINT_CONFIGS, LEGACY_ESLINT_CONFIGS } from '../init/eslint.js'
 import { addToOxlint, OXLINT_CONFIGS } from '../init/oxlint.js'
 import { addScript, SCRIPT } from '../init/script.js'
-import { writeFixed } from '../replace-file.js'
+import { writeFixed } from '../files/replace-file.js'
 import { causeOf, printable, type Terminal } from '../terminal.js'
 
 const GUIDE = `${meta.name}/docs/configuration.md`
