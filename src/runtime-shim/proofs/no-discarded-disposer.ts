@@ -2,22 +2,7 @@ import { enableTwice } from '../drives.js'
 import type { Host } from '../host.js'
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
-
-/** Like dsh's web server, it returns a disposer and ties it to no Fiber; unlike it, it opens no port. */
-function routeTable(host: Host): object {
-  const paths = new Set<string>()
-  return {
-    register({ path }: { path: string }) {
-      if (paths.has(path)) throw new Error(`duplicate route "${path}"`)
-      paths.add(path)
-      host.mark(`add ${path}`)
-      return () => {
-        paths.delete(path)
-        host.mark(`remove ${path}`)
-      }
-    },
-  }
-}
+import { routeTable } from './stand-ins.js'
 
 async function enableTwiceInDsh(host: Host): Promise<void> {
   // dsh runs on Cordis 4 only, so on Cordis 3 nothing provides this service.

@@ -1,31 +1,7 @@
 import { enableTwice, tickAroundUnload } from '../drives.js'
-import type { Steps } from '../host.js'
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
-
-/** Handles that only record whether they are open, so that a proof of a leak leaks no real watcher or port. */
-function recordedHandles(steps: Steps): Record<string, unknown> {
-  const ports = new Set<number | undefined>()
-  const watch = (): object => {
-    steps.mark('watch')
-    return { close: () => steps.mark('close') }
-  }
-  const createServer = (): object => {
-    let held: number | undefined
-    return {
-      listen(port: number) {
-        if (ports.has(port)) throw new Error(`port ${port} is in use`)
-        ports.add(held = port)
-        steps.mark('listen')
-        return this
-      },
-      close() {
-        if (ports.delete(held)) steps.mark('close')
-      },
-    }
-  }
-  return { 'node:fs': { watch }, 'node:http': { createServer } }
-}
+import { nodeModules } from './stand-ins.js'
 
 export const noUnownedResource: Proof = [
   {
@@ -94,7 +70,7 @@ export const noUnownedResource: Proof = [
         ctx.effect(() => () => watcher.close())
       }
     `,
-    modules: recordedHandles,
+    modules: nodeModules,
     drive: enableTwice,
     showsFault: trace => trace.count('watch') - trace.count('close') > 1,
     didItsJob: trace => trace.has('watch', 'unload+', 'close', 'watch'),
@@ -120,7 +96,7 @@ export const noUnownedResource: Proof = [
         ctx.effect(() => () => server.close())
       }
     `,
-    modules: recordedHandles,
+    modules: nodeModules,
     drive: enableTwice,
     showsFault: trace => trace.threw('in use'),
     didItsJob: trace => trace.has('listen', 'unload+', 'close', 'listen'),
