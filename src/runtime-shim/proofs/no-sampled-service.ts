@@ -1,0 +1,92 @@
+import type { Host } from '../host.js'
+import type { Proof } from '../proof.js'
+import { ts } from '../source-text.js'
+import { routeTable } from './stand-ins.js'
+
+const databasePrelude = ts`
+  import type { Context } from '@deepseek-ai/cordis'
+  declare module '@deepseek-ai/cordis' {
+    interface Context { database: { save(): void } }
+    interface Events { 'job/done'(): void }
+  }
+`
+
+async function loadBeforeDatabase(host: Host): Promise<void> {
+  await host.load()
+  await host.provide('database', { save: () => host.mark('save') })
+  await host.emit('job/done')
+}
+
+export const noSampledService: Proof = [
+  {
+    title: 'An optional feature',
+    fault: 'The web server loads after the plugin, so the route is never added.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import type {} from '@deepseek-ai/dsh-host-webserver'
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const server = ctx.get('webServer')
+        if (server) {
+          ctx.effect(() => server.register({ kind: 'exact', path: '/status', handler() {} }))
+        }
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.inject(['webServer'], web => {
+          web.effect(() => web.webServer.register({ kind: 'exact', path: '/status', handler() {} }))
+        })
+      }
+    `,
+    async drive(host) {
+      await host.load()
+      // dsh runs on Cordis 4 only, so on Cordis 3 nothing provides this service.
+      if (host.runtime.major === 4) await host.provide('webServer', routeTable(host))
+    },
+    showsFault: trace => trace.has('provide webServer') && !trace.has('add /status'),
+    didItsJob: trace => trace.has('add /status'),
+  },
+  {
+    title: 'An early return',
+    fault: 'The plugin gives up for good, a moment before the database is there.',
+    prelude: databasePrelude,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const database = ctx.get('database')
+        if (!database) return
+        ctx.on('job/done', () => database.save())
+      }
+    `,
+    right: ts`
+      export const inject = ['database']
+
+      export function apply(ctx: Context) {
+        ctx.on('job/done', () => ctx.database.save())
+      }
+    `,
+    drive: loadBeforeDatabase,
+    showsFault: trace => !trace.has('save'),
+    didItsJob: trace => trace.has('save'),
+  },
+  {
+    title: 'A service that is kept',
+    fault: 'The variable stays `undefined` after the database has loaded, so nothing is saved.',
+    prelude: databasePrelude,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const database = ctx.get('database')
+        ctx.on('job/done', () => database?.save())
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.on('job/done', () => ctx.get('database')?.save())
+      }
+    `,
+    drive: loadBeforeDatabase,
+    showsFault: trace => !trace.has('save'),
+    didItsJob: trace => trace.has('save'),
+  },
+]
