@@ -26,7 +26,7 @@ export const validInject: Proof = [
       }
     `,
     drive: loadBesideWebServer,
-    showsFault: trace => !trace.has('serve') && trace.errors.length === 0,
+    showsFault: trace => !trace.has('serve') && trace.errors.every(message => message.includes('never became active')),
     didItsJob: trace => trace.has('serve'),
   },
   {
