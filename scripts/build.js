@@ -1,42 +1,45 @@
-// Bundles each entry point, so that importing the plugin reads one file, then emits the type declarations.
+// Bundles each entry point, so that importing the plugin reads few files, then emits the type declarations.
 import { execFileSync } from 'node:child_process'
-import { readFileSync, rmSync } from 'node:fs'
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
-import { fileURLToPath } from 'node:url'
+import { join } from 'node:path'
 import { build } from 'esbuild'
 
 const require = createRequire(import.meta.url)
+const { bin, dependencies, exports } = require('../package.json')
+
+const PUBLIC = [...Object.values(exports).flatMap(entry => entry.default ?? []), ...Object.values(bin)]
+/** Started by their paths, as a process or a thread. */
+const STARTED = ['main', 'watchdog', 'resolve-hook'].map(name => `src/reload/child/${name}.ts`).filter(existsSync)
 
 rmSync('dist', { recursive: true, force: true })
-await build({
-  entryPoints: ['src/index.ts', 'src/runtime-shim/index.ts', 'src/cli/bin.ts'],
+const { metafile } = await build({
+  entryPoints: [...PUBLIC.map(path => path.replace('dist/', 'src/').replace(/js$/, 'ts')), ...STARTED],
   outbase: 'src',
   outdir: 'dist',
   bundle: true,
   splitting: true,
-  packages: 'external',
+  // Any other package is bundled. An installed Cordis would be taken for the user's, and npm would put a part of an
+  // installed typescript-eslint beside the user's TypeScript 7, on which it crashes.
+  external: Object.keys(dependencies),
+  // As Node resolves them: esbuild would add the condition `module`.
+  conditions: [],
+  banner: { js: 'import { createRequire as makeRequire } from "node:module";\nconst require = makeRequire(import.meta.url);' },
   platform: 'node',
   format: 'esm',
   target: 'node20',
-  plugins: [bundleCordis()],
+  metafile: true,
 })
+for (const [file, { inputs }] of Object.entries(metafile.outputs)) {
+  const packages = new Set(Object.keys(inputs).flatMap(path => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))
+  if (packages.size > 0) appendFileSync(file, `/*! This file bundles:\n\n${[...packages].map(noticeOf).join('\n\n')}\n*/\n`)
+}
 execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '--emitDeclarationOnly', '--noCheck', '--stripInternal'], { stdio: 'inherit' })
 
-/** Puts the reference runtime, with its licences, into the chunk that the shim loads on demand. */
-function bundleCordis() {
-  const notices = ['@deepseek-ai/cordis', '@deepseek-ai/cosmokit'].map(name => {
-    const manifest = require.resolve(`${name}/package.json`)
-    return `${name} ${require(manifest).version}\n\n${readFileSync(join(dirname(manifest), 'LICENSE'), 'utf8')}`
-  })
-  return {
-    name: 'bundle-cordis',
-    setup({ onLoad, onResolve }) {
-      onResolve({ filter: /^@deepseek-ai\// }, ({ path }) => ({ path: fileURLToPath(import.meta.resolve(path)) }))
-      onLoad({ filter: /bundled-cordis\.ts$/ }, ({ path }) => ({
-        contents: `/*! This file bundles:\n\n${notices.join('\n')}*/\n${readFileSync(path, 'utf8')}`,
-        loader: 'ts',
-      }))
-    },
-  }
+/** Some packages name their licence without shipping its text. */
+function noticeOf(directory) {
+  const { name, version, license, author = '' } = JSON.parse(readFileSync(join(directory, 'package.json'), 'utf8'))
+  const file = readdirSync(directory).find(name => /^licen[cs]e/i.test(name))
+  const text = file ? readFileSync(join(directory, file), 'utf8') : `${license} licence. ${author.name ?? author}`
+  return `${name} ${version}\n\n${text.trim().replaceAll('*/', '* /')}`
 }
