@@ -51,13 +51,14 @@ async function sectionFor(proof) {
     `The timelines are runs on \`${reference.name}\` ${reference.version} ([how to read them](README.md#reading-a-page)).`,
     ...examples,
     '## Affected versions',
+    'Koishi runs on 3.18.1, and dsh on 4.0.1 or later ([what the cells mean](README.md#reading-a-page)).',
     [head, head.map(() => '---'), ...rows].map(cells => `| ${cells.join(' | ')} |`).join('\n'),
   ].join('\n\n')
 }
 
 function exampleFor({ services, prelude, wrong, right, fault }, outcome) {
   return [
-    services ? `With \`settings.cordis.services\` set to \`${JSON.stringify(services)}\`, both versions start with:` : 'Both versions start with:',
+    services ? `With \`settings.cordis.services\` set to \`${JSON.stringify(services)}\`, both examples start with:` : 'Both examples start with:',
     fenced('ts prelude', prelude),
     `**Wrong.** ${fault}`,
     fenced('ts wrong', wrong),
