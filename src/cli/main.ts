@@ -1,12 +1,13 @@
 import { meta } from '../meta.js'
-import { HELP, parseCommand } from './options.js'
+import { HELP } from './help.js'
+import { parseCommand } from './options.js'
 import { causeOf, printable, type Terminal } from './terminal.js'
 
 /** Runs `cordis-lint` and gives its exit code. Never rejects. */
 export async function main(args: string[], terminal: Terminal): Promise<0 | 1 | 2> {
   const write = (text: string): void => void terminal.stdout.write(text)
   try {
-    const command = parseCommand(args)
+    const command = parseCommand(args, terminal.stdout.isTTY ? 'pretty' : 'stylish')
     // Each command loads only what it needs: ESLint and TypeScript take most of a second.
     switch (command.name) {
       case 'help':
@@ -19,6 +20,10 @@ export async function main(args: string[], terminal: Terminal): Promise<0 | 1 | 
         return await (await import('./commands/verify.js')).verify({ cwd: terminal.cwd, write })
       case 'explain':
         return await (await import('./commands/explain.js')).explain(command.rule, { cwd: terminal.cwd, write })
+      case 'init':
+        return (await import('./commands/init.js')).init(terminal)
+      case 'reload':
+        throw new Error(`--${command.name} is not available.`)
       case 'lint':
         return await (await import('./commands/lint.js')).lint(command.options, terminal)
     }

@@ -4,6 +4,8 @@ import type { ESLint } from 'eslint'
 export interface Skipped {
   path: string
   reason: string
+  /** Known only for a file that was read. */
+  mayHoldCordis?: boolean
 }
 
 /** A path on which the job could not be done. */
@@ -12,6 +14,9 @@ export interface Failure {
   cause: string
   line?: number
   column?: number
+  /** The text that `line` is in. */
+  source?: string
+  isTooLarge?: boolean
 }
 
 export interface Linted {
@@ -23,12 +28,27 @@ export interface Linted {
   cordis?: string
 }
 
+export interface Fixed {
+  path: string
+  before: string
+  after: string
+  problems: number
+}
+
 /** What became of every path of a run. */
 export interface Outcome {
-  linted: Linted[]
+  linted: Map<string, Linted>
   skipped: Skipped[]
   failures: Failure[]
-  fixed: string[]
+  fixed: Map<string, Fixed>
+  /** What else bears on how far the reports can be trusted. */
+  notes: Set<string>
+  baseline: { written: string[], accepted: number, stale: number }
+}
+
+export function emptyOutcome(): Outcome {
+  const baseline = { written: [], accepted: 0, stale: 0 }
+  return { linted: new Map(), skipped: [], failures: [], fixed: new Map(), notes: new Set(), baseline }
 }
 
 export function resultWithoutMessages(filePath: string): ESLint.LintResult {
@@ -61,10 +81,12 @@ export function withMessages(result: ESLint.LintResult, messages: ESLint.LintRes
 }
 
 /** One result for each path, in order. A failure is a fatal message, as a syntax error is in ESLint. */
-export function resultsOf({ linted, failures }: Outcome): ESLint.LintResult[] {
-  const results = new Map(linted.map(({ result }) => [result.filePath, result]))
-  for (const { path, cause, line = 1, column = 1 } of failures) {
-    const result = results.get(path) ?? resultWithoutMessages(path)
+export function resultsOf({ linted, failures, fixed }: Outcome): ESLint.LintResult[] {
+  // As in ESLint, a fixed file has `output` in place of `source`.
+  const results = new Map<string, ESLint.LintResult>(Array.from(linted, ([path, { result }]) =>
+    [path, fixed.has(path) ? { ...result, source: undefined, output: fixed.get(path)!.after } : result]))
+  for (const { path, cause, line = 1, column = 1, source } of failures) {
+    const result = results.get(path) ?? { ...resultWithoutMessages(path), source }
     results.set(path, withMessages(result, [{ ruleId: null, fatal: true, severity: 2, message: cause, line, column }, ...result.messages]))
   }
   return [...results.values()].sort((a, b) => a.filePath < b.filePath ? -1 : 1)

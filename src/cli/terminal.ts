@@ -1,6 +1,6 @@
 /** The part of a stream that the command uses. */
 export interface Output {
-  write(text: string): unknown
+  write(text: string | Buffer): unknown
   isTTY?: boolean
   columns?: number
   hasColors?(): boolean
@@ -10,11 +10,12 @@ export interface Terminal {
   cwd: string
   stdout: Output
   stderr: Output
+  stdin?: AsyncIterable<Buffer>
 }
 
 /** Spells out control characters, so that a file name or a quote from a file cannot start a line or drive the terminal. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\u2028\u2029]/gu, character => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
+  return text.replace(/[\p{Cc}\u2028-\u202E\u2066-\u2069]/gu, character => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }
 
 export function oneLine(text: string): string {

@@ -1,15 +1,21 @@
 import { createRequire } from 'node:module'
-import type * as Parser from '@typescript-eslint/parser'
-import type * as VisitorKeys from '@typescript-eslint/visitor-keys'
 import type TypeScript from 'typescript'
+import { statOf } from '../project/file-cache.js'
+import { MAX_BYTES } from '../project/source.js'
+import { DECLARATION_FILE } from '../project/walk.js'
+
+/** Declarations get no tree for ESLint, and TypeScript's own lib.dom.d.ts is over the limit for source. */
+const MAX_DECLARATION_BYTES = 8 * 1024 * 1024
+
+// The build bundles these, so that they use the TypeScript below wherever a package manager puts things.
+export * as parser from '@typescript-eslint/parser'
+export { visitorKeys } from '@typescript-eslint/visitor-keys'
 
 // An import would have Node scan all of TypeScript for its export names first.
-const require = createRequire(import.meta.url)
+export const ts = createRequire(import.meta.url)('typescript') as typeof TypeScript
 
-export const parser = require('@typescript-eslint/parser') as typeof Parser
-
-// The parser's own copies, since it has to read the programs that are made here.
-const requireAsParser = createRequire(require.resolve('@typescript-eslint/parser'))
-
-export const ts = requireAsParser('typescript') as typeof TypeScript
-export const { visitorKeys } = requireAsParser('@typescript-eslint/visitor-keys') as typeof VisitorKeys
+/** Reads a file for TypeScript, to which one that is too large is missing. */
+export function readWithinLimit(path: string, onTooLarge: (path: string, limit: number) => void): string | undefined {
+  const limit = DECLARATION_FILE.test(path) ? MAX_DECLARATION_BYTES : MAX_BYTES
+  return (statOf(path)?.size ?? 0) > limit ? void onTooLarge(path, limit) : ts.sys.readFile(path)
+}

@@ -54,7 +54,9 @@ export function judge(scope: Scope, path: string, isDirectory: boolean): Scope |
 }
 
 /** A Koishi workspace has Git ignore `external/`, which holds its plugins, and lists `external/*` in `workspaces`. */
-function leadsToWorkspace({ directory, json: { workspaces } }: Manifest, path: string): boolean {
+function leadsToWorkspace({ directory, dependencies, json: { workspaces } }: Manifest, path: string): boolean {
+  const isKoishi = (): boolean => dependencies.some(({ name }) => name === 'koishi') || statOf(join(directory, 'koishi.yml')) !== undefined
+  if (path === join(directory, 'external') && isKoishi()) return true
   const route = routeFrom(directory, path).split('/')
   return stringsIn(isRecord(workspaces) ? workspaces.packages : workspaces).some(pattern => {
     const steps = pattern.replace(/^\.\//, '').split('/')

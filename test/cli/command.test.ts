@@ -18,10 +18,19 @@ describe('arguments', () => {
     [['--fxi'], 'Unknown option --fxi. See cordis-lint --help.'],
     [['--format'], '--format needs a value.'],
     [['--fix=yes'], '--fix takes no value.'],
-    [['--format', 'xml'], '--format must be "stylish", "json", "sarif" or "github", but it is "xml".'],
+    [['--format', 'xml'], '--format must be "pretty", "stylish", "json", "sarif" or "github", but it is "xml".'],
     [['--preset=all'], '--preset must be "recommended" or "strict", but it is "all".'],
     [['--max-warnings', '1.5'], '--max-warnings must be a whole number, but it is "1.5".'],
     [['verify', 'src'], 'verify takes no arguments: run it in the directory of the project.'],
+    [['--unsafe-fixes'], '--unsafe-fixes needs --fix, or --diff to see the changes first.'],
+    [['--stdin-filename', '--fix'], '--stdin-filename needs a value.'],
+    [['--stdin-filename', 'a.js', 'src'], '--stdin-filename cannot be used with paths.'],
+    [['--suppress-all', '--diff'], '--suppress-all cannot be used with --diff.'],
+    [['--init', 'src'], '--init takes no other arguments: run it in the directory of the package.'],
+    [['--with', 'a'], '--with is an option of --reload. See cordis-lint --help.'],
+    [['--reload', '--fix'], '--reload cannot be used with --fix.'],
+    [['--reload', 'a', 'b'], '--reload takes one package.'],
+    [['--reload', '--timeout', '0'], '--timeout must be a number of seconds above 0 and up to 86400, but it is "0".'],
     [['explain'], 'explain takes one rule, as in: cordis-lint explain await-delete'],
     [['index.js', 'scr'], 'Cannot lint "scr": no such file or directory.'],
     [[''], 'Cannot lint "": no such file or directory.'],
@@ -75,6 +84,7 @@ describe('the summary', () => {
       '  Cordis code in 1 file: Cordis 4 (from package.json)',
       '  Skipped (minified): app.min.js',
       '  Failed on broken.js:1:9: syntax error: Expression expected.',
+      expect.stringContaining('fixable with --fix'),
       'Found 1 error and 0 warnings. The run is incomplete: it failed on 1 path.',
       '',
     ])
@@ -85,6 +95,22 @@ describe('the summary', () => {
     expect(stderr).toContain('No Cordis code was found, so nothing was checked.')
     expect(stderr).not.toContain('No problems')
     expect(code).toBe(0)
+  })
+
+  it.each([
+    ['app.min.js', {}, 'minified'],
+    ['old', { ignores: ['old'] }, 'ignored by package.json'],
+  ])('points to %s when the only plugin is there', async (name, field, reason) => {
+    const { stderr } = await run(plugin({ 'math.js': '1 + 1', [name === 'old' ? 'old/a.js' : name]: LEAK }, field))
+    expect(stderr).toContain(`nothing was checked. ${name} was skipped (${reason}); to lint it, name it on the command line.`)
+  })
+
+  it('says once what turns checks off', async () => {
+    const manifest = { name: 'sample', dsh: {}, peerDependencies: { '@deepseek-ai/cordis': '~4.9.0' } }
+    const { stderr } = await run(project({ 'package.json': manifest, 'cordis.patch.yml': '- inject: [a\n', 'a.js': CLEAN, 'b.js': CLEAN }))
+    for (const note of ['is newer than any proven release', 'Cannot read cordis.patch.yml: ', 'So require-inject is off for sample.']) {
+      expect(stderr.split(note)).toHaveLength(2)
+    }
   })
 
   it('follows progress on a terminal, and only there', async () => {

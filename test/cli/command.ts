@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
+import { Readable } from 'node:stream'
 import type { ESLint } from 'eslint'
 import { main } from '../../src/cli/main.js'
 import { project } from '../runtime-shim/projects.js'
@@ -11,6 +12,8 @@ export const BIN = join(ROOT, 'dist/cli/bin.js')
 export const CLEAN = 'export function apply(ctx) {\n  ctx.effect(() => () => {})\n}\n'
 /** An error on line 2. */
 export const LEAK = 'export function apply(ctx) {\n  setInterval(() => {}, 1000)\n}\n'
+/** An error on line 2, with a suggestion and no fix. */
+export const RACE = 'export async function apply(ctx) {\n  await ctx.registry.delete(child)\n}\n'
 /** A warning on line 3. */
 export const FLOATING = 'async function flush() { await fetch(url) }\nexport function apply(ctx) {\n  ctx.effect(() => () => { flush() })\n}\n'
 /** An error on line 4, with a fix that gives `FIXED`. */
@@ -35,9 +38,19 @@ export function plugin(files: Record<string, string | object>, field?: unknown, 
 }
 
 /** Runs the command in this process, which saves loading ESLint and TypeScript each time. */
-export async function run(cwd: string, ...args: string[]): Promise<Result> {
+export function run(cwd: string, ...args: string[]): Promise<Result> {
+  return runWith({ cwd }, ...args)
+}
+
+/** With `columns`, stdout is a terminal of that width. */
+export async function runWith({ cwd, stdin = '', columns }: { cwd: string, stdin?: string, columns?: number }, ...args: string[]): Promise<Result> {
   const output = { stdout: '', stderr: '' }
-  const code = await main(args, { cwd, stdout: { write: text => output.stdout += text }, stderr: { write: text => output.stderr += text } })
+  const code = await main(args, {
+    cwd,
+    stdin: Readable.from([Buffer.from(stdin)]),
+    stdout: { write: text => output.stdout += text, isTTY: columns !== undefined, columns },
+    stderr: { write: text => output.stderr += text },
+  })
   return { code, ...output }
 }
 

@@ -92,6 +92,12 @@ describe('a package.json that is not JSON', () => {
     expect(code).toBe(2)
   })
 
+  it('keeps --fix from the files under it, which it may ignore', async () => {
+    const cwd = project({ 'package.json': '{ "cordis-lin', 'a/package.json': { dsh: {} }, 'a/a.js': WRAPPED })
+    expect((await run(cwd, '--fix')).code).toBe(2)
+    expect(read(cwd, 'a/a.js')).toBe(WRAPPED)
+  })
+
   it('stops the run if it has the field', async () => {
     const cwd = project({ 'package.json': '{ "dsh": {}, "cordis-lint": { "ignores": ["a.js"], } }', 'a.js': WRAPPED })
     expect(await run(cwd, '--fix')).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining('package.json: not valid JSON') })
@@ -119,6 +125,18 @@ describe('comments', () => {
     '// eslint-disable-next-line cordis/await-delete',
   ])('%s is no error', async comment => {
     expect((await lint(plugin({ 'index.js': withComment(comment) }))).found).toEqual(['index.js:3 no-unowned-resource'])
+  })
+
+  it('that hide nothing are reported on request, for these rules only, and never removed', async () => {
+    const source = `${withComment('// eslint-disable-next-line cordis/no-unowned-resource')}// eslint-disable-line no-console\n/* eslint-disable */\n`
+    const unused = '// oxlint-disable-next-line no-console, cordis/await-delete\n1 + 1\n'
+    const cwd = plugin({ 'a.js': source, 'b.js': unused })
+    expect((await lint(cwd)).code).toBe(0)
+    expect(await lint(cwd, '--fix', '--report-unused-disable-directives')).toMatchObject({
+      code: 1,
+      found: [expect.stringMatching(/^b\.js:1 Unused disable comment: nothing is reported here by `cordis\/await-delete`, /)],
+    })
+    expect(read(cwd, 'b.js')).toBe(unused)
   })
 
   it('can turn a rule on', async () => {

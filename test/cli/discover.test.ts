@@ -62,6 +62,47 @@ describe('.gitignore', () => {
   })
 })
 
+describe('ignores', () => {
+  const files = { '.gitignore': 'out\n*.tmp.js\n', 'src/a.js': CLEAN, 'src/a.tmp.js': LEAK, 'src/old/b.js': LEAK, 'out/c.js': LEAK }
+  const field = { ignores: ['src/old'] }
+
+  it('hold in a subfolder, with no repository, and even in an ignored one', async () => {
+    const cwd = plugin(files, field)
+    expect((await lint(join(cwd, 'src'))).files).toEqual(['a.js'])
+    for (const folder of ['src/old', 'out']) expect(await lint(join(cwd, folder))).toMatchObject({ code: 2, files: [] })
+    expect((await lint(join(cwd, 'src/old'), '../old')).files).toEqual(['b.js'])
+  })
+
+  it('apply to named paths under --force-exclude, which passes when none is left', async () => {
+    const cwd = plugin({ ...files, 'a.min.js': LEAK, 'a.d.ts': '', 'node_modules/a/a.js': LEAK }, field)
+    const ignored = ['src/a.tmp.js', 'src/old/b.js', 'src/old', 'out/c.js', 'a.min.js', 'a.d.ts', 'node_modules/a/a.js', 'package.json']
+    expect(await lint(cwd, '--force-exclude', 'src/a.js', ...ignored)).toMatchObject({ code: 0, files: ['src/a.js'] })
+    expect(await lint(cwd, '--force-exclude', ...ignored)).toMatchObject({ code: 0, files: [], stderr: expect.stringContaining('No file is left') })
+  })
+
+  it('include .git/info/exclude, also in a worktree', async () => {
+    const cwd = plugin({
+      '.git/info/exclude': 'mine.js\n', '.git/worktrees/w/commondir': '../..\n', 'w/.git': 'gitdir: ../.git/worktrees/w\n',
+      'mine.js': LEAK, 'w/mine.js': LEAK, 'a.js': CLEAN,
+    })
+    expect((await lint(cwd)).files).toEqual(['a.js'])
+  })
+
+  it.each([
+    ['external', { workspaces: ['external/*'] }],
+    ['external/*', { workspaces: { packages: ['./external/*'] } }],
+    ['/external/', { dependencies: { koishi: '^4.18.0' } }],
+  ])('do not hide the plugins of a Koishi workspace that ignores %s', async (pattern, manifest) => {
+    const cwd = plugin({
+      'package.json': manifest, '.git/HEAD': '', '.gitignore': `${pattern}\nlib\n`,
+      'external/a/package.json': { name: 'koishi-plugin-a' }, 'external/a/src/index.js': LEAK, 'external/a/lib/old.js': LEAK,
+    })
+    expect((await lint(cwd)).found).toEqual(['external/a/src/index.js:2 no-unowned-resource'])
+    expect((await lint(join(cwd, 'external/a'))).files).toEqual(['src/index.js'])
+    expect((await lint(cwd, '--force-exclude', 'external/a/src/index.js')).code).toBe(1)
+  })
+})
+
 describe('generated code', () => {
   const built = { 'package.json': { dsh: {}, scripts: { build: 'tsc' } }, 'src/index.ts': CLEAN }
 

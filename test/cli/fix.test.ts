@@ -1,17 +1,18 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, it } from 'vitest'
+import { describe, expect, it } from 'vitest'
 import { writeFixed } from '../../src/cli/files/replace-file.js'
 import { readSource } from '../../src/project/source.js'
-import { FIXED, LEAK, lint, plugin, read, shell, WRAPPED } from './command.js'
+import { fixText } from '../../src/cli/run/fix.js'
+import { FIXED, LEAK, lint, plugin, RACE, read, run, runWith, shell, WRAPPED } from './command.js'
 
 it('writes only with --fix, and only the files that it fixes', async () => {
-  const cwd = plugin({ 'a.js': WRAPPED, 'b.js': LEAK })
+  const cwd = plugin({ 'a.js': WRAPPED, 'b.js': RACE })
   const untouched = statSync(join(cwd, 'b.js')).ino
-  expect((await lint(cwd)).found).toEqual(['a.js:4 no-wrapped-raw-dispose', 'b.js:2 no-unowned-resource'])
+  expect((await lint(cwd)).found).toEqual(['a.js:4 no-wrapped-raw-dispose', 'b.js:2 await-delete'])
   expect(read(cwd, 'a.js')).toBe(WRAPPED)
 
-  expect(await lint(cwd, '--fix')).toMatchObject({ code: 1, found: ['b.js:2 no-unowned-resource'], stderr: expect.stringContaining('Fixed 1 file.') })
+  expect(await lint(cwd, '--fix')).toMatchObject({ code: 1, found: ['b.js:2 await-delete'], stderr: expect.stringContaining('Fixed 1 file.\n    a.js: 1 problem\n') })
   expect(read(cwd, 'a.js')).toBe(FIXED)
   expect(statSync(join(cwd, 'b.js')).ino).toBe(untouched)
   expect((await lint(cwd, '--fix')).stderr).not.toContain('Fixed')
@@ -74,4 +75,64 @@ it('does not overwrite an edit made during the run', () => {
   writeFileSync(path, LEAK)
   expect(() => writeFixed(path, source, FIXED)).toThrow('it changed while it was being linted')
   expect(readFileSync(path, 'utf8')).toBe(LEAK)
+})
+
+it('finishes a write before it gives way to Ctrl-C', () => {
+  const interrupt = `import fs from 'node:fs'
+    import { syncBuiltinESMExports } from 'node:module'
+    fs.fsyncSync = () => process.kill(process.pid, 'SIGINT')
+    syncBuiltinESMExports()`
+  const cwd = plugin({ 'a.js': WRAPPED, 'b.js': WRAPPED, 'interrupt.mjs': interrupt })
+  expect(shell(cwd, '"$NODE" --import ./interrupt.mjs "$BIN" --fix; exit $?').code).toBe(130)
+  expect(readdirSync(cwd)).toEqual(['a.js', 'b.js', 'interrupt.mjs', 'package.json'])
+  expect([read(cwd, 'a.js'), read(cwd, 'b.js')]).toEqual([FIXED, WRAPPED])
+})
+
+describe('--unsafe-fixes', () => {
+  it('applies suggestions too, as the summary promised, and a second run changes nothing', async () => {
+    const cwd = plugin({ 'a.js': WRAPPED, 'b.js': RACE.replace(/ {2}await.*\n/, '$&$&') })
+    expect((await run(cwd)).stderr).toContain('  1 fixable with --fix, 2 more with --fix --unsafe-fixes.\n')
+    expect((await run(cwd, '--fix')).stderr).toContain('  2 more fixable with --fix --unsafe-fixes.\n')
+    expect(await lint(cwd, '--fix', '--unsafe-fixes')).toMatchObject({ code: 0, stderr: expect.stringContaining('b.js: 2 problems') })
+    expect(shell(cwd, '"$NODE" --check b.js').code).toBe(0)
+    expect((await run(cwd, '--fix', '--unsafe-fixes')).stderr).not.toContain('Fixed')
+  })
+
+  it('gives up a suggestion that only brings another report', async () => {
+    const lintText = async (text: string) => ({ messages: [{ suggestions: [{ fix: { range: [0, 0], text: `${text.length}` } }] }] }) as never
+    const original = { text: 'a', result: await lintText('a') }
+    expect(await fixText(original, { lint: lintText, select: result => result.messages, unsafe: true })).toBe(original)
+  })
+})
+
+it('--diff writes nothing, and prints a patch that gives what --fix gives', async () => {
+  const files = { 'my file.js': `\uFEFF${WRAPPED.replaceAll('\n', '\r\n')}`, '插件\n"a".js': WRAPPED.trimEnd(), 'src/b.js': RACE }
+  const [patched, fixed] = [plugin(files), plugin(files)]
+  const { code, stdout, stderr } = await run(patched, '--diff', '--unsafe-fixes')
+  for (const [name, text] of Object.entries(files)) expect(read(patched, name)).toBe(text)
+  expect([code, stderr]).toEqual([1, expect.stringContaining('Would fix 3 files.')])
+  writeFileSync(join(patched, 'fix.patch'), stdout)
+  expect(shell(patched, 'git apply fix.patch').code).toBe(0)
+  await run(fixed, '--fix', '--unsafe-fixes')
+  for (const name of Object.keys(files)) expect(read(patched, name)).toBe(read(fixed, name))
+})
+
+describe('--stdin-filename', () => {
+  it('lints the text in place of the file, which need not exist', async () => {
+    const cwd = plugin({ 'a.js': LEAK })
+    expect((await runWith({ cwd, stdin: FIXED }, '--stdin-filename', 'a.js')).code).toBe(0)
+    expect(shell(cwd, 'cat a.js | cordis_lint --stdin-filename src/new.ts').stdout).toMatch(/src\/new\.ts\n +2:3 +error/)
+  })
+
+  it('makes --fix a filter that writes no file', async () => {
+    const cwd = plugin({ 'a.js': WRAPPED })
+    expect(await runWith({ cwd, stdin: WRAPPED }, '--fix', '--stdin-filename', 'a.js')).toMatchObject({ code: 0, stdout: FIXED })
+    expect(await runWith({ cwd, stdin: 'let a = ;' }, '--fix', '--stdin-filename', 'a.js')).toMatchObject({ code: 2, stdout: 'let a = ;' })
+    expect(read(cwd, 'a.js')).toBe(WRAPPED)
+  })
+
+  it('has the limit of a file', async () => {
+    const { code, stderr } = await runWith({ cwd: plugin({}), stdin: ' '.repeat(5_000_000) }, '--stdin-filename', 'a.js')
+    expect([code, stderr]).toEqual([2, expect.stringContaining('Failed on a.js: larger than the limit')])
+  })
 })

@@ -54,6 +54,13 @@ describe('github', () => {
     expect(stdout).toMatch(/^::error file=a%2C b%3A \[100%25\] 插件#%0A%3A%3Aerror%3A%3Ax\.js,line=2,.*\n$/)
   })
 
+  it('lets no terminal escape through, and nor does any other format', async () => {
+    const cwd = plugin({ 'a\x1B[2J\x9B.js': LEAK.replace('1000', '1000 /* \x1B]0;x\x07 */') })
+    for (const name of ['github', 'json', 'sarif', 'stylish', 'pretty']) {
+      expect((await run(cwd, '-f', name)).stdout).toMatch(/^[\n\P{Cc}]+$/u)
+    }
+  })
+
   it('keeps quoted code as text', () => {
     expect(formatGithub(quoting('100%\r\n::warning::x'), '/root')).toBe('::error file=a.js,line=1,endLine=3,title=cordis/await-delete::100%25%0D%0A::warning::x\n')
   })
@@ -74,6 +81,10 @@ describe('sarif', () => {
   it('lists the rules and the findings', async () => {
     const { tool, results, invocations } = await sarifRun(plugin({ 'a.js': LEAK, 'b.js': FLOATING }))
     expect(tool.driver.rules.map(({ id }) => id)).toEqual(Object.keys(cordis.configs.strict.rules!))
+    for (const { fullDescription, help } of tool.driver.rules) {
+      expect(fullDescription.text).toMatch(/^.{40,1024}$/s)
+      expect(help.text).toMatch(/Symptom: [^]+cordis-lint explain/)
+    }
     expect(results).toMatchObject([
       { ruleId: 'cordis/no-unowned-resource', level: 'error', locations: [{ physicalLocation: { artifactLocation: { uri: 'a.js' }, region: { startLine: 2, startColumn: 3 } } }] },
       { ruleId: 'cordis/no-floating-cleanup', level: 'warning' },

@@ -15,6 +15,7 @@ describe('the same finding', () => {
     ['an extension in capitals', 'INDEX.JS', LEAK],
     ['JSX in a .js file', 'index.js', `${LEAK}export const view = <p>hi</p>\n`],
     ['CommonJS', 'index.js', `${LEAK.replace('export function apply', 'exports.apply = function ')}if (!module.parent) return\n`],
+    ['octal escapes in sloppy mode', 'index.cjs', `${LEAK.replace('export function apply', 'exports.apply = function ')}log("\\033[0m", 0755)\n`],
     ['decorators and a cast', 'index.ts', `${LEAK}@sealed class A { @field a = <number>one }\n`],
   ])('with %s', async (_, name, source) => {
     const { found, results } = await lint(plugin({ [name]: source }))
@@ -54,6 +55,7 @@ describe('a file that cannot be read is named with its cause, and the others are
     ['a syntax error', LEAK.replace('1000', '1000 1'), 2, 'syntax error: \',\' expected.'],
     ['a syntax error and no sign of Cordis', '\nlet a = ;', 2, 'syntax error: Expression expected.'],
     ['a merge conflict', `<<<<<<< HEAD\n${LEAK}=======\n>>>>>>> main\n`, 1, 'syntax error: Merge conflict marker encountered.'],
+    ['GBK in its code', Buffer.from(`let \xC4\xE3\xBA\xC3\n${LEAK}`, 'latin1'), 1, 'not UTF-8; save it as UTF-8'],
     ['UTF-16', utf16, 1, 'encoded as UTF-16; save it as UTF-8'],
     ['UTF-16 with no mark', utf16.subarray(2), 1, 'encoded as UTF-16; save it as UTF-8'],
     ['big-endian UTF-16', Buffer.from(utf16).swap16(), 1, 'encoded as UTF-16; save it as UTF-8'],

@@ -73,3 +73,9 @@ it('loses only the types when one file of a project is nested too deep', async (
   expect(found).toEqual(['a.ts:2 no-unowned-resource', 'deep.ts:1 nested too deeply'])
   expect(stderr).toContain('TypeScript could not load the project: nested too deeply')
 })
+
+it('refuses a file over the limit by name, also where the tsconfig includes it, and keeps the types of the others', async () => {
+  const cwd = project({ ...SOURCES, 'tsconfig.json': { compilerOptions }, 'src/table.ts': 'f(1)\n'.repeat(500_000) }, CORDIS)
+  const { code, found } = await lint(cwd)
+  expect([code, found]).toEqual([2, [FINDING, 'src/table.ts:1 larger than the limit of 1 MiB']])
+})

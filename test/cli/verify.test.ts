@@ -13,7 +13,8 @@ it('runs every rule on the bundled runtime where none is installed', async () =>
   const { code, output } = await verifyIn(project())
   expect(output).toMatch(/^Runtime: @deepseek-ai\/cordis 4\.0\.4, bundled/)
   for (const rule of Object.keys(rules)) expect(output).toContain(`\n${rule}\n  ✓ real fault`)
-  expect(output).toContain('All 19 rules agree')
+  expect(output).toContain('This tests the linter, not your code')
+  expect(output).toContain(`All ${Object.keys(rules).length} rules agree`)
   expect(code).toBe(0)
 })
 

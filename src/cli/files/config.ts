@@ -28,8 +28,8 @@ export interface Config {
 export interface Configs {
   /** Throws when a field is wrong. Directories under the same fields get the same object. */
   of: (directory: string) => Config
-  /** The nearest package.json, if it cannot be read: without it the Cordis version is a guess. */
-  brokenManifestOf: (directory: string) => Failure | undefined
+  /** Each package.json that applies and cannot be read: without it the Cordis version and the ignores are a guess. */
+  brokenManifestsAbove: (directory: string) => Failure[]
 }
 
 export function createConfigs(cwd: string): Configs {
@@ -49,14 +49,13 @@ export function createConfigs(cwd: string): Configs {
     }
   })
 
-  const brokenManifestOf = memoize((directory: string): Failure | undefined => {
+  const brokenManifestsAbove = memoize((directory: string): Failure[] => {
     const manifest = manifestIn(directory)
-    if (manifest) return manifest.cause ? { path: manifest.path, cause: manifest.cause } : undefined
     const parent = parentInRepository(directory)
-    return parent ? brokenManifestOf(parent) : undefined
+    return [...parent ? brokenManifestsAbove(parent) : [], ...manifest?.cause ? [{ path: manifest.path, cause: manifest.cause }] : []]
   })
 
-  return { of, brokenManifestOf }
+  return { of, brokenManifestsAbove }
 }
 
 /** The level of each rule. A preset from the command line replaces the one in package.json, whose `rules` still apply. */

@@ -4,16 +4,33 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
 import type { Source } from '../../project/source.js'
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
 /** Throws, and leaves the file as it is, if writing would lose anything. */
 export function writeFixed(path: string, before: Source, fixed: string): void {
-  if (!before.isExact) throw new Error('it has bytes that are not UTF-8, which writing it would change')
   // The rename would replace a read-only file without complaint.
   accessSync(path, constants.W_OK)
   if (readFileSync(path, 'utf8') !== before.text) throw new Error('it changed while it was being linted')
-  const isCrlf = before.text.includes('\r\n') && !/(?<!\r)\n/.test(before.text)
-  replaceFile(path, isCrlf ? fixed.replace(/\r?\n/g, '\r\n') : fixed)
+  replaceFile(path, fixed)
+}
+
+/** Holds back Ctrl-C and its kin until `write` is over, so that no temporary file stays behind. */
+export async function withoutInterruption<T>(write: () => T): Promise<T> {
+  let received: NodeJS.Signals | undefined
+  const hold = (signal: NodeJS.Signals): void => void (received ??= signal)
+  for (const signal of SIGNALS) process.on(signal, hold)
+  try {
+    return write()
+  } finally {
+    // A signal is delivered when the event loop polls, which it has done by the second of these.
+    await setImmediate()
+    await setImmediate()
+    for (const signal of SIGNALS) process.off(signal, hold)
+    if (received) process.kill(process.pid, received)
+  }
 }
 
 /**

@@ -3,8 +3,9 @@ import type { Diagnostic, ExtendedConfigCacheEntry, ParsedCommandLine } from 'ty
 import { statOf } from '../../project/file-cache.js'
 import { memoize } from '../../project/memoize.js'
 import { parentInRepository, shownPath } from '../../project/paths.js'
+import { TooLargeError } from '../../project/source.js'
 import { causeOf } from '../terminal.js'
-import { ts } from '../typescript.js'
+import { readWithinLimit, ts } from '../typescript.js'
 
 /** An empty project, or an option or value of another TypeScript version: the rest of the file still holds. */
 const HARMLESS = new Set([5023, 5025, 6046, 17010, 17018, 18002, 18003])
@@ -78,7 +79,10 @@ function parseTsconfig(path: string, extended: Map<string, ExtendedConfigCacheEn
   const fail = (diagnostic: Diagnostic): never => {
     throw new Error(ts.flattenDiagnosticMessageText(diagnostic.messageText, ' '))
   }
-  const host = { ...ts.sys, onUnRecoverableConfigFileDiagnostic: fail }
+  const readFile = (file: string): string | undefined => readWithinLimit(file, () => {
+    throw new TooLargeError()
+  })
+  const host = { ...ts.sys, readFile, onUnRecoverableConfigFileDiagnostic: fail }
   const commandLine = ts.getParsedCommandLineOfConfigFile(path, undefined, host, extended)!
   const error = ts.getConfigFileParsingDiagnostics(commandLine).find(diagnostic => !HARMLESS.has(diagnostic.code))
   return error ? fail(error) : commandLine

@@ -1,5 +1,6 @@
 import type { ESLint } from 'eslint'
 import { routeFrom } from '../../project/paths.js'
+import { printable } from '../terminal.js'
 
 /** Workflow commands, which GitHub Actions shows as annotations. */
 export function formatGithub(results: ESLint.LintResult[], root: string): string {
@@ -9,6 +10,7 @@ export function formatGithub(results: ESLint.LintResult[], root: string): string
     const properties = Object.entries({ file: routeFrom(root, filePath), line, endLine, ...columns, title: ruleId ?? 'cordis-lint' })
       .filter(([, value]) => value !== undefined)
       .map(([key, value]) => `${key}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`)
-    return `::${severity === 2 ? 'error' : 'warning'} ${properties.join(',')}::${message.replace(/[%\r\n]/g, encodeURIComponent)}\n`
+    const command = `::${severity === 2 ? 'error' : 'warning'} ${properties.join(',')}::${message.replace(/[%\r\n]/g, encodeURIComponent)}`
+    return `${printable(command)}\n`
   })).join('')
 }

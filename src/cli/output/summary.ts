@@ -1,50 +1,65 @@
-import type { Linted, Outcome } from '../outcome.js'
+import wrapAnsi from 'wrap-ansi'
 import { shownPath } from '../../project/paths.js'
-import { count, printable } from '../terminal.js'
+import type { LintOptions } from '../options.js'
+import type { Linted, Outcome } from '../outcome.js'
+import { count, printable, type Terminal } from '../terminal.js'
 
 const EXAMPLES = 3
 
-/** What was understood and how well, and what was not. */
-export function summarize({ linted, skipped, failures, fixed }: Outcome, cwd: string): string {
-  const amount = (depth: Linted['depth']): string => linted.filter(file => file.depth === depth).length.toLocaleString('en-US')
-  const syntaxOnly = linted.some(file => file.depth === 'syntax') ? `, ${amount('syntax')} for syntax only (no sign of Cordis)` : ''
-  const lines = [`Linted ${count(linted.length, 'file')}: ${amount('types')} with types, ${amount('no-types')} without types${syntaxOnly}.`]
-
-  for (const [reason, files] of groupBy(linted, file => file.whyNoTypes)) {
-    lines.push(`  No types for ${count(files.length, 'file')}: ${reason}`)
-  }
-  for (const [version, files] of groupBy(linted, file => file.cordis)) {
-    lines.push(`  Cordis code in ${count(files.length, 'file')}: ${version}`)
-  }
-  for (const [reason, entries] of groupBy(skipped, entry => entry.reason)) {
-    const examples = entries.slice(0, EXAMPLES).map(entry => shownPath(cwd, entry.path)).join(', ')
-    const more = entries.length > EXAMPLES ? ` and ${(entries.length - EXAMPLES).toLocaleString('en-US')} more` : ''
-    lines.push(`  Skipped (${reason}): ${examples}${more}`)
-  }
-  if (fixed.length > 0) lines.push(`  Fixed ${count(fixed.length, 'file')}.`)
-  for (const { path, cause, line, column } of failures) {
-    lines.push(`  Failed on ${shownPath(cwd, path)}${line === undefined ? '' : `:${line}:${column}`}: ${cause}`)
-  }
-  return lines.map(line => `${printable(line)}\n`).join('')
+/** What was understood and how well, what was changed, and what failed. */
+export function summarize(outcome: Outcome, verdict: string, options: LintOptions, { cwd, stderr }: Terminal): string {
+  const lines = [
+    ...options.quiet ? [] : coverage(outcome, cwd),
+    ...[...outcome.notes].map(note => `  ${note}`),
+    ...changes(outcome, options, cwd),
+    ...outcome.failures.map(({ path, cause, line, column }) =>
+      `  Failed on ${shownPath(cwd, path)}${line === undefined ? '' : `:${line}:${column}`}: ${cause}`),
+    ...repairable(outcome, options),
+    verdict,
+  ]
+  const width = options.format === 'pretty' ? stderr.columns : undefined
+  return lines.map(line => `${width ? wrapped(printable(line), width) : printable(line)}\n`).join('')
 }
 
-/** The last line and the exit code. It speaks only of the code that was understood. */
-export function verdictOf({ linted, failures }: Outcome, maxWarnings: number): { code: 0 | 1 | 2, text: string } {
-  const errors = linted.reduce((sum, file) => sum + file.result.errorCount, 0)
-  const warnings = linted.reduce((sum, file) => sum + file.result.warningCount, 0)
-  const understood = linted.filter(file => file.cordis).length
-  const limit = warnings > maxWarnings ? ` (--max-warnings is ${maxWarnings})` : ''
-  const found = `Found ${count(errors, 'error')} and ${count(warnings, 'warning')}${limit}.`
+function wrapped(line: string, width: number): string {
+  const indent = /^ */.exec(line)![0]
+  return indent + wrapAnsi(line, Math.max(width - indent.length - 2, 20)).replaceAll('\n', `\n${indent}  `)
+}
 
-  if (failures.length > 0) {
-    const incomplete = `The run is incomplete: it failed on ${count(new Set(failures.map(failure => failure.path)).size, 'path')}.`
-    return { code: 2, text: errors + warnings > 0 ? `${found} ${incomplete}` : incomplete }
-  }
-  if (linted.length === 0) return { code: 2, text: 'No Cordis code was found: there were no JavaScript or TypeScript files to lint.' }
-  if (errors + warnings > 0) return { code: errors > 0 || warnings > maxWarnings ? 1 : 0, text: found }
-  if (understood > 0) return { code: 0, text: `No problems found in the ${count(understood, 'file')} with Cordis code.` }
-  const advice = 'If there is some, set "cordis-lint": { "settings": { "version": 4 } } in package.json (3 for Koishi).'
-  return { code: 0, text: `No Cordis code was found, so nothing was checked. ${advice}` }
+function coverage(outcome: Outcome, cwd: string): string[] {
+  const linted = [...outcome.linted.values()]
+  const amount = (depth: Linted['depth']): string => linted.filter(file => file.depth === depth).length.toLocaleString('en-US')
+  const syntaxOnly = linted.some(file => file.depth === 'syntax') ? `, ${amount('syntax')} for syntax only (no sign of Cordis)` : ''
+  return [
+    `Linted ${count(linted.length, 'file')}: ${amount('types')} with types, ${amount('no-types')} without types${syntaxOnly}.`,
+    ...groupBy(linted, file => file.whyNoTypes).map(([reason, files]) => `  No types for ${count(files.length, 'file')}: ${reason}`),
+    ...groupBy(linted, file => file.cordis).map(([version, files]) => `  Cordis code in ${count(files.length, 'file')}: ${version}`),
+    ...groupBy(outcome.skipped, entry => entry.reason).map(([reason, entries]) => {
+      const examples = entries.slice(0, EXAMPLES).map(entry => shownPath(cwd, entry.path)).join(', ')
+      const more = entries.length > EXAMPLES ? ` and ${(entries.length - EXAMPLES).toLocaleString('en-US')} more` : ''
+      return `  Skipped (${reason}): ${examples}${more}`
+    }),
+  ]
+}
+
+function changes({ fixed, baseline: { written, accepted, stale } }: Outcome, { diff }: LintOptions, cwd: string): string[] {
+  return [
+    ...fixed.size > 0 ? [`  ${diff ? 'Would fix' : 'Fixed'} ${count(fixed.size, 'file')}.`] : [],
+    ...[...fixed.values()].map(({ path, problems }) => `    ${shownPath(cwd, path)}: ${count(problems, 'problem')}`),
+    ...written.map(path => `  Wrote ${shownPath(cwd, path)}.`),
+    ...accepted > 0 ? [`  Suppressed by eslint-suppressions.json: ${count(accepted, 'error')}.`] : [],
+    ...stale > 0 ? [`  Suppressed, but gone: ${count(stale, 'error')}. Run with --prune-suppressions, or new ones can take their place.`] : [],
+  ]
+}
+
+/** What the options that were not given would repair. */
+function repairable({ linted }: Outcome, { fix, quiet }: LintOptions): string[] {
+  const messages = [...linted.values()].flatMap(file => file.result.messages).filter(({ severity }) => severity === 2 || !quiet)
+  const safe = fix === 'none' ? messages.filter(message => message.fix).length : 0
+  const unsafe = fix === 'unsafe' ? 0 : messages.filter(message => !message.fix && message.suggestions?.length).length
+  if (safe + unsafe === 0) return []
+  const more = `${unsafe.toLocaleString('en-US')} more ${fix === 'none' ? '' : 'fixable '}with --fix --unsafe-fixes`
+  return [`  ${fix === 'none' ? `${safe.toLocaleString('en-US')} fixable with --fix${unsafe > 0 ? `, ${more}` : ''}` : more}.`]
 }
 
 /** The largest group first. Items without a key are left out. */

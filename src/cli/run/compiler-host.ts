@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import type { CompilerHost, CompilerOptions, CreateSourceFileOptions, SourceFile } from 'typescript'
 import { memoize } from '../../project/memoize.js'
 import type { Tsconfigs } from '../files/tsconfig.js'
-import { ts } from '../typescript.js'
+import { readWithinLimit, ts } from '../typescript.js'
 
 /** Characters of source kept parsed between projects. A parsed and bound file takes about twenty times its length. */
 const CACHE_LIMIT = 24_000_000
@@ -16,7 +16,8 @@ export interface Hosts {
   trim: (limit?: number) => void
 }
 
-export function createHosts(tsconfigs: Tsconfigs): Hosts {
+export function createHosts(tsconfigs: Tsconfigs, onTooLarge: (path: string, limit: number) => void): Hosts {
+  const readForTypes = (path: string): string | undefined => readWithinLimit(path, onTooLarge)
   const registry = ts.createDocumentRegistry()
   const parsed = new Map<string, SourceFile>()
   const edited = new Map<string, string>()
@@ -32,7 +33,7 @@ export function createHosts(tsconfigs: Tsconfigs): Hosts {
     let file = parsed.get(key)
     if (!file || (edit !== undefined && edit !== file.text)) {
       // ESLint hands its parser a comment in place of a shebang, and the two texts have to agree.
-      const text = edit ?? ts.sys.readFile(name)?.replace(/^#!/, '//')
+      const text = edit ?? readForTypes(name)?.replace(/^#!/, '//')
       if (text === undefined) return undefined
       file = ts.createSourceFile(name, text, format)
     }
@@ -47,6 +48,7 @@ export function createHosts(tsconfigs: Tsconfigs): Hosts {
       const host: CompilerHost & { useSourceOfProjectReferenceRedirect: () => boolean } = {
         ...ts.createCompilerHost(options),
         ...disk,
+        readFile: readForTypes,
         jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeInfo,
         getSourceFile: (name, format) => sourceFile(name, typeof format === 'object' ? format : { languageVersion: format }, settings),
         getParsedCommandLine(path) {

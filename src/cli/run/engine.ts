@@ -5,7 +5,7 @@ import { holdsCordisCode } from '../../analysis/index.js'
 import plugin from '../../index.js'
 import { levelsOf, type Config } from '../files/config.js'
 import { memoize } from '../../project/memoize.js'
-import type { Preset } from '../options.js'
+import type { LintOptions } from '../options.js'
 import { withMessages } from '../outcome.js'
 import { parse } from './parse.js'
 import type { Types } from './programs.js'
@@ -15,7 +15,6 @@ export interface Job {
   text: string
   config: Config
   types: Types | undefined
-  fix: boolean
 }
 
 export interface Analysed {
@@ -24,7 +23,7 @@ export interface Analysed {
 }
 
 /** Lints one text at a time. Rejects with a `ParseError` for a text that does not parse. */
-export function createEngine(preset: Preset | undefined): (job: Job) => Promise<Analysed> {
+export function createEngine({ preset, reportUnusedDirectives }: LintOptions): (job: Job) => Promise<Analysed> {
   let current: { job: Job, holdsCordis: boolean, parseError?: Error } | undefined
 
   const parser = {
@@ -50,7 +49,6 @@ export function createEngine(preset: Preset | undefined): (job: Job) => Promise<
   const eslintFor = memoize((config: Config) => memoize((root: string) => new ESLint({
     cwd: root,
     overrideConfigFile: true,
-    fix: () => current!.job.fix,
     ruleFilter: ({ ruleId }) => ruleId.startsWith('cordis'),
     overrideConfig: [
       { ignores: ['!**/node_modules/', '!.git/'] },
@@ -58,7 +56,7 @@ export function createEngine(preset: Preset | undefined): (job: Job) => Promise<
         files: [() => true] as never,
         plugins: { 'cordis': plugin, 'cordis-lint': { rules: { census } } },
         languageOptions: { parser, parserOptions: { tsconfigRootDir: root, onUnsupportedTypeScriptVersion: 'ignore' } },
-        linterOptions: { reportUnusedDisableDirectives: 'off' },
+        linterOptions: { reportUnusedDisableDirectives: reportUnusedDirectives ? 'error' : 'off' },
         settings: config.settings === undefined ? {} : { cordis: config.settings },
         rules: { ...levelsOf(config, preset), 'cordis-lint/census': 'warn' },
       },
@@ -69,7 +67,6 @@ export function createEngine(preset: Preset | undefined): (job: Job) => Promise<
     const state: typeof current = current = { job, holdsCordis: false }
     try {
       const [result] = await eslintFor(job.config)(parsePath(job.path).root).lintText(job.text, { filePath: job.path })
-      if (state.parseError && result!.output !== undefined) throw new Error('not fixed, because the fixed code would not parse')
       if (state.parseError) throw state.parseError
       return { result: onlyOurs(result!), holdsCordis: state.holdsCordis }
     } finally {
@@ -79,7 +76,7 @@ export function createEngine(preset: Preset | undefined): (job: Job) => Promise<
 }
 
 function onlyOurs(result: ESLint.LintResult): ESLint.LintResult {
-  const messages = result.messages.filter(isOurs)
+  const messages = result.messages.filter(isOurs).map(reworded)
   const source = messages.length > 0 ? result.source : undefined
   return withMessages({ ...result, source, suppressedMessages: result.suppressedMessages.filter(isOurs) }, messages)
 }
@@ -87,4 +84,14 @@ function onlyOurs(result: ESLint.LintResult): ESLint.LintResult {
 /** Comments meant for the project's own ESLint name rules and options that are unknown here. */
 function isOurs({ ruleId, message }: Linter.LintMessage): boolean {
   return ruleId === null ? message.includes('cordis/') : ruleId.startsWith('cordis/')
+}
+
+/** ESLint's report of an unused comment also names, and its fix also removes, the other rules in it, which did not run here. */
+function reworded(message: Linter.LintMessage): Linter.LintMessage {
+  if (message.ruleId !== null || !message.message.startsWith('Unused ')) return message
+  const names = new Intl.ListFormat('en-GB').format(Array.from(message.message.matchAll(/'(cordis\/[^']*)'/g), ([, name]) => `\`${name}\``))
+  const consequence = message.message.startsWith('Unused eslint-enable')
+    ? `Unused enable comment: ${names} is not disabled here.`
+    : `Unused disable comment: nothing is reported here by ${names}, so it can only hide a later mistake.`
+  return { ...message, message: `${consequence} Remove it.`, fix: undefined }
 }

@@ -1,15 +1,10 @@
+import { createRequire } from 'node:module'
 import type { TSESLint } from '@typescript-eslint/utils'
 import type { DiagnosticWithLocation, SourceFile } from 'typescript'
+import { ParseError } from '../../syntax/parse.js'
 import type { Types } from './programs.js'
 import { causeOf } from '../terminal.js'
 import { parser, ts } from '../typescript.js'
-
-/** Says why a text could not be parsed, and where if that is known. Both numbers start at 1. */
-export class ParseError extends Error {
-  constructor(message: string, readonly line?: number, readonly column?: number) {
-    super(message)
-  }
-}
 
 /** Throws the first syntax error, at a fraction of the cost of a tree that rules can read. */
 export function checkSyntax(path: string, text: string): void {
@@ -21,15 +16,36 @@ export function checkSyntax(path: string, text: string): void {
   throw new ParseError(`syntax error: ${ts.flattenDiagnosticMessageText(error.messageText, ' ')}`, line + 1, character + 1)
 }
 
-export function parse(text: string, options: TSESLint.ParserOptions, types: Types | undefined): ReturnType<typeof parser.parseForESLint> {
+type Parsed = ReturnType<typeof parser.parseForESLint>
+
+/** The tree for ESLint. Throws a `ParseError`. */
+export function parse(text: string, options: TSESLint.ParserOptions, types: Types | undefined): Parsed {
+  let parsed: Parsed
   try {
-    const parsed = parser.parseForESLint(text, { ...options, programs: types ? [types(options.filePath!, text)] : null })
-    // A project that also runs these rules under oxlint should need only one comment.
-    for (const comment of parsed.ast.comments) comment.value = comment.value.replace(/^(\s*)oxlint-(?=disable|enable)/, '$1eslint-')
-    return parsed
+    parsed = parser.parseForESLint(text, { ...options, programs: types ? [types(options.filePath!, text)] : null })
   } catch (error) {
-    const { lineNumber, column } = error as { lineNumber?: number, column?: number }
-    if (lineNumber === undefined) throw new ParseError(causeOf(error))
-    throw new ParseError(`syntax error: ${causeOf(error)}`, lineNumber, (column ?? 0) + 1)
+    parsed = parseAsScript(text, options.filePath!) ?? refuse(error)
   }
+  // A project that also runs these rules under oxlint should need only one comment.
+  for (const comment of parsed.ast.comments) comment.value = comment.value.replace(/^(\s*)oxlint-(?=disable|enable)/, '$1eslint-')
+  return parsed
+}
+
+/** TypeScript refuses what only sloppy mode allows, such as `"\033[0m"`. ESLint's own parser takes it. */
+function parseAsScript(text: string, path: string): Parsed | undefined {
+  if (!/\.(?:c?js|jsx)$/i.test(path)) return undefined
+  const espree = createRequire(createRequire(import.meta.url).resolve('eslint'))('espree') as { parse: (text: string, options: object) => object }
+  const options = { ecmaVersion: 'latest', sourceType: 'commonjs', ecmaFeatures: { jsx: true } }
+  try {
+    return { ast: espree.parse(text, { ...options, range: true, loc: true, tokens: true, comment: true }) } as Parsed
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined
+    return refuse(error)
+  }
+}
+
+function refuse(error: unknown): never {
+  const { lineNumber, column } = error as { lineNumber?: number, column?: number }
+  if (lineNumber === undefined) throw new ParseError(causeOf(error))
+  throw new ParseError(`syntax error: ${causeOf(error)}`, lineNumber, (column ?? 0) + 1)
 }
