@@ -47,7 +47,7 @@ export function whyGenerated(path: string, text: string): string | undefined {
 }
 
 function isNotice(banner: string): boolean {
-  const words = banner.replace(/^[ \t/*!=#⚠\uFE0F\uFEFF-]+/gm, '')
+  const words = banner.replace(/^[^\p{L}@\n]+/gmu, '')
   return /^@generated\b/m.test(words) || (SAYS_DO_NOT_EDIT.test(words) && SAYS_GENERATED.some(pattern => pattern.test(words)))
 }
 

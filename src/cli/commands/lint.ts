@@ -61,13 +61,15 @@ async function lintUntilSettled(targets: Target[], run: Run): Promise<void> {
     const changed = [...outcome.fixed.values()].filter(file => writes && before.get(file.path) !== file)
     const roots = new Set(changed.map(file => packageRootOf(file.path)))
     const failed = new Set(outcome.failures.map(failure => failure.path))
-    pending = roots.size === 0 ? [] : targets.filter(({ path }) => outcome.linted.has(path) && !failed.has(path) && roots.has(packageRootOf(path)))
+    if (roots.size === 0) return
+    pending = targets.filter(({ path }) => outcome.linted.has(path) && !failed.has(path) && roots.has(packageRootOf(path)))
   }
 }
 
 async function settleBaselines({ options: { baseline: action }, baselines, outcome }: Run): Promise<void> {
   const linted = [...outcome.linted.values()]
-  if (action !== 'apply') outcome.baseline.written = await withoutInterruption(() => baselines.update(action, linted.map(file => file.result)))
+  const results = linted.map(file => file.result)
+  if (action !== 'apply') outcome.baseline.written = await withoutInterruption(() => baselines.update(action, results))
   for (const file of linted) {
     const result = baselines.apply(file.result)
     outcome.baseline.stale += baselines.staleIn(file.result)

@@ -36,7 +36,8 @@ export async function verify({ cwd, write }: ProofOptions): Promise<0 | 1> {
     }
   }
 
-  write(`\n${verdicts.filter(verdict => verdict === 'real').length} of ${verdicts.length} example mistakes are real faults on this runtime.\n`)
+  const real = verdicts.filter(verdict => verdict === 'real').length
+  write(`\n${real} of ${verdicts.length} example mistakes are real faults on this runtime.\n`)
   if (off > 0) write(`It is newer than any proven release, so the checks for ${off} of them (marked -) are off.\n`)
   if (disagreeing.size === 0) {
     write(`All ${names.length} rules agree with it: they report ${off > 0 ? 'the other' : 'those'} faults and no others.\n`)

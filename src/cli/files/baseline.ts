@@ -36,7 +36,8 @@ export function openBaselines(paths: string[], cwd: string): Baselines {
     try {
       return readBaseline(path)
     } catch (error) {
-      throw new Error(`${shownPath(cwd, path)}: ${error instanceof SyntaxError ? 'not valid JSON: ' : ''}${causeOf(error)}`, { cause: error })
+      const cause = error instanceof SyntaxError ? `not valid JSON: ${causeOf(error)}` : causeOf(error)
+      throw new Error(`${shownPath(cwd, path)}: ${cause}`, { cause: error })
     }
   })
   const nearest = memoize((directory: string): string | undefined => {

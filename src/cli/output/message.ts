@@ -22,6 +22,7 @@ export function splitMessage(message: string): { consequence: string, remedy: st
 
 /** The places that a message about `filePath` names, where they exist. */
 export function relatedPlaces(message: string, filePath: string): Place[] {
-  return Array.from(proseOf(message).matchAll(PLACE), ([, path = '', line]) => ({ path: resolve(dirname(filePath), path), line: Number(line) }))
+  return [...proseOf(message).matchAll(PLACE)]
+    .map(([, path = '', line]) => ({ path: resolve(dirname(filePath), path), line: Number(line) }))
     .filter(({ path, line }) => line > 0 && SOURCE_FILE.test(path) && statOf(path)?.isFile())
 }

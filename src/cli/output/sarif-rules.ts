@@ -39,7 +39,8 @@ export function ruleTexts(reported: Set<string | undefined>): RuleText[] {
     // Links between the pages would lead nowhere from a code host.
     const prose = page.split(/<!--.*-->/)[1]!.trim().replace(/\[([^\]]+)\]\([\w./#-]+\)/g, '$1').replaceAll('**', '')
     const help = `${prose}\n\nFor an example, run \`cordis-lint explain ${name}\`.`
-    return { id: `cordis/${name}`, short: docs!.description, full: `${docs!.description} ${prose.split('\n\n')[0]}`, help, level: docs!.level }
+    const { description, level } = docs!
+    return { id: `cordis/${name}`, short: description, full: `${description} ${prose.split('\n\n')[0]}`, help, level }
   })
   return [...texts, ...OTHERS.filter(({ id }) => reported.has(id))]
 }

@@ -12,7 +12,8 @@ const ROOT_ID = '%SRCROOT%'
 
 /** A SARIF 2.1.0 log. A file that could not be linted is a notification about the run, not a result. */
 export function formatSarif(results: ESLint.LintResult[], root: string): string {
-  const locationOf = (path: string, region: object): object => ({ physicalLocation: { artifactLocation: artifactLocation(path, root), region } })
+  const locationOf = (path: string, region: object): object =>
+    ({ physicalLocation: { artifactLocation: artifactLocation(path, root), region } })
   const entries = results.flatMap(({ filePath, messages }) => messages.map(message => {
     const related = relatedPlaces(message.message, filePath).map(({ path, line }, id) => ({ id, ...locationOf(path, { startLine: line }) }))
     return {

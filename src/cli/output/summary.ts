@@ -48,7 +48,7 @@ function changes({ fixed, baseline: { written, accepted, stale } }: Outcome, { d
     ...[...fixed.values()].map(({ path, problems }) => `    ${shownPath(cwd, path)}: ${count(problems, 'problem')}`),
     ...written.map(path => `  Wrote ${shownPath(cwd, path)}.`),
     ...accepted > 0 ? [`  Suppressed by eslint-suppressions.json: ${count(accepted, 'error')}.`] : [],
-    ...stale > 0 ? [`  Suppressed, but gone: ${count(stale, 'error')}. Run with --prune-suppressions, or new ones can take their place.`] : [],
+    ...stale > 0 ? [`  Suppressed, but gone: ${count(stale, 'error')}. Run --prune-suppressions, or new ones can take their place.`] : [],
   ]
 }
 

@@ -22,7 +22,8 @@ export function verdictOf(outcome: Outcome, { maxWarnings, forceExclude }: LintO
   }
   if (errors + warnings > 0) return { code: errors > 0 || warnings > maxWarnings ? 1 : 0, text: found }
   if (understood > 0) {
-    return { code: 0, text: `No ${baseline.accepted > 0 ? 'new ' : ''}problems found in the ${count(understood, 'file')} with Cordis code.` }
+    const problems = baseline.accepted > 0 ? 'new problems' : 'problems'
+    return { code: 0, text: `No ${problems} found in the ${count(understood, 'file')} with Cordis code.` }
   }
   // A commit may well hold no plugin code.
   if (forceExclude && linted.length > 0) return { code: 0, text: 'These files hold no Cordis code, so nothing was checked.' }
@@ -32,7 +33,9 @@ export function verdictOf(outcome: Outcome, { maxWarnings, forceExclude }: LintO
   const suspect = generated ?? skipped.find(({ reason }) => reason === BY_GIT || reason === BY_SETTING)
   const name = suspect && (suspect.path === cwd ? cwd : shownPath(cwd, suspect.path))
   const nameIt = suspect ? ` ${name} was skipped (${suspect.reason}); to lint it, name it on the command line.` : ''
-  if (linted.length === 0) return { code: 2, text: `No Cordis code was found: there were no JavaScript or TypeScript files to lint.${nameIt}` }
+  if (linted.length === 0) {
+    return { code: 2, text: `No Cordis code was found: there were no JavaScript or TypeScript files to lint.${nameIt}` }
+  }
   const advice = generated ? nameIt : `${nameIt} If ${suspect ? 'the linted files hold' : 'there is'} some, ${SET_VERSION}`
   return { code: 0, text: `No Cordis code was found, so nothing was checked.${advice}` }
 }

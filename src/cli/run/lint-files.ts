@@ -55,7 +55,8 @@ export async function lintFiles(targets: Target[], run: Run): Promise<void> {
     const { path } = target
     const source = readTarget(target)
     if ('reason' in source) return void outcome.skipped.push({ path, reason: source.reason, mayHoldCordis: mayHoldCordisCode(source.text) })
-    if (!mayHoldCordisCode(source.text) && !source.text.includes('cordis/')) return { ...source, isValid: await native.accepts(path, source.text) }
+    const mayReport = mayHoldCordisCode(source.text) || source.text.includes('cordis/')
+    if (!mayReport) return { ...source, isValid: await native.accepts(path, source.text) }
     const types = openTypes()
     return { ...source, types, tree: typeof types === 'string' ? await native.treeOf(path, source.text) : undefined }
   }

@@ -34,7 +34,8 @@ export function parse(text: string, options: TSESLint.ParserOptions, types: Type
 /** TypeScript refuses what only sloppy mode allows, such as `"\033[0m"`. ESLint's own parser takes it. */
 function parseAsScript(text: string, path: string): Parsed | undefined {
   if (!/\.(?:c?js|jsx)$/i.test(path)) return undefined
-  const espree = createRequire(createRequire(import.meta.url).resolve('eslint'))('espree') as { parse: (text: string, options: object) => object }
+  const requireAsEslint = createRequire(createRequire(import.meta.url).resolve('eslint'))
+  const espree = requireAsEslint('espree') as { parse: (text: string, options: object) => object }
   const options = { ecmaVersion: 'latest', sourceType: 'commonjs', ecmaFeatures: { jsx: true } }
   try {
     return { ast: espree.parse(text, { ...options, range: true, loc: true, tokens: true, comment: true }) } as Parsed
