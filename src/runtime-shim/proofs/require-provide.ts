@@ -8,6 +8,12 @@ const prelude = ts`
   declare module '@deepseek-ai/cordis' { interface Context { scores: Map<string, number> } }
 `
 
+const provided = ts`
+  export function apply(ctx: Context) {
+    ctx.provide('scores', new Map())
+  }
+`
+
 async function loadAndLook(host: Host): Promise<void> {
   await host.load()
   const scores = (host.root as CordisContext & { get(name: string): unknown }).get('scores')
@@ -24,11 +30,7 @@ export const requireProvide: Proof = [
         ctx.scores = new Map()
       }
     `,
-    right: ts`
-      export function apply(ctx: Context) {
-        ctx.provide('scores', new Map())
-      }
-    `,
+    right: provided,
     drive: loadAndLook,
     showsFault: trace => trace.threw('without provide'),
     didItsJob: trace => trace.has('scores: available'),
@@ -42,11 +44,7 @@ export const requireProvide: Proof = [
         ctx.set('scores', new Map())
       }
     `,
-    right: ts`
-      export function apply(ctx: Context) {
-        ctx.provide('scores', new Map())
-      }
-    `,
+    right: provided,
     drive: loadAndLook,
     showsFault: trace => trace.threw('without provide'),
     didItsJob: trace => trace.has('scores: available'),
