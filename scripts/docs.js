@@ -47,6 +47,7 @@ async function sectionFor(proof) {
   }
   const head = ['', ...runtimes.map(({ version }) => version.replace('4.0.0-', ''))]
   return [
+    '[The glossary](../glossary.md) explains Fiber, effect, disposer and adoption.',
     '## Examples',
     `The timelines are runs on \`${reference.name}\` ${reference.version} ([how to read them](README.md#reading-a-page)).`,
     ...examples,
