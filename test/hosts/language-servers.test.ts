@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
+import { recipe } from '../package/recipes.js'
 import { CHECKOUT, scratch, writeFiles } from '../package/shell.js'
 import { Editor } from './editor.js'
-import { installPlugin, link, oxlintConfig, OXLINTS } from './install.js'
+import { link, OXLINTS } from './install.js'
 
 const WRAPPER = '() => scope.rawDispose()'
 // The comment stands before the mistake on its line, so a range counted in bytes or code points would be off.
@@ -21,12 +22,6 @@ const EXACT = WRAPPED.replace(WRAPPER, 'scope.rawDispose')
 const ROUTE = 'ctx.webServer.register({ path: \'/status\' })'
 const DISCARDED = `export const inject = ['webServer']\n\nexport function apply(ctx) {\n  ${ROUTE}\n}\n`
 const LEGACY = 'export function apply(ctx) {\n  ctx.on(\'dispose\', () => {})\n}\n'
-
-const ESLINT_CONFIG = `import parser from '@typescript-eslint/parser'
-import cordis from 'eslint-plugin-cordis'
-
-export default [cordis.configs.recommended, { files: ['**/*.ts'], languageOptions: { parser, parserOptions: { projectService: true } } }]
-`
 
 /** The server has no defaults of its own: every client sends these. */
 const ESLINT_SETTINGS = {
@@ -53,17 +48,15 @@ describe.for(SERVERS)('$name', ({ args, settings, onSave }) => {
   beforeAll(async () => {
     writeFiles(project, {
       'package.json': { type: 'module', dsh: {} },
-      'tsconfig.json': {},
-      'eslint.config.js': ESLINT_CONFIG,
-      '.oxlintrc.json': oxlintConfig('recommended'),
+      'eslint.config.mjs': recipe('// eslint.config.mjs'),
+      '.oxlintrc.json': recipe('"extends"'),
       'wrapped.js': WRAPPED,
       'exact.ts': EXACT,
       'discarded.js': DISCARDED,
       'moving/package.json': { dependencies: { koishi: '^4.18.0' } },
       'moving/index.js': LEGACY,
     })
-    installPlugin(project)
-    for (const name of ['eslint', '@typescript-eslint/parser']) link(project, name)
+    for (const name of ['eslint', 'eslint-plugin-cordis']) link(project, name)
     editor = new Editor(project, args, settings)
     await editor.start()
     // oxlint 1.76 answers "no problems" until it has loaded the plugin.
@@ -76,6 +69,8 @@ describe.for(SERVERS)('$name', ({ args, settings, onSave }) => {
   async function squiggles(): Promise<string[]> {
     return (await editor.diagnostics()).map(({ code, message, range }) => `${code?.replace(/\((.*)\)/, '/$1') ?? message}: ${editor.textIn(range)}`)
   }
+
+  const afterKeystroke = (): Promise<string[]> => editor.type(`${editor.text}\n`).then(squiggles)
 
   async function applyFirstQuickFix(): Promise<void> {
     const [diagnostic] = await editor.diagnostics()
@@ -125,7 +120,6 @@ describe.for(SERVERS)('$name', ({ args, settings, onSave }) => {
     await editor.open('moving/index.js')
     expect(await squiggles()).toEqual([])
     writeFiles(project, { 'moving/package.json': { dependencies: { '@deepseek-ai/cordis': '^4.0.4' } } })
-    const afterKeystroke = (): Promise<string[]> => editor.type(`${editor.text}\n`).then(squiggles)
     await expect.poll(afterKeystroke, { timeout: 30_000, interval: 200 }).toEqual([expect.stringMatching(/^cordis\/no-legacy-lifecycle: /)])
   })
 })

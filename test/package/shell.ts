@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { afterAll } from 'vitest'
 
@@ -16,6 +16,12 @@ export interface Result {
 /** A user's environment: nothing in it helps a project to find the checkout's packages or its git repository. */
 export const USER_ENV: NodeJS.ProcessEnv = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(NODE_PATH|NODE_ENV|GIT_(DIR|INDEX_FILE|WORK_TREE)|FORCE_COLOR)$/.test(name))),
+  // `npm run` puts the checkout's commands on the path.
+  PATH: process.env.PATH!.split(delimiter).filter(directory => !directory.endsWith(join('node_modules', '.bin'))).join(delimiter),
+  GIT_AUTHOR_NAME: 'Test',
+  GIT_AUTHOR_EMAIL: 'test@example.com',
+  GIT_COMMITTER_NAME: 'Test',
+  GIT_COMMITTER_EMAIL: 'test@example.com',
   NO_COLOR: '1',
   npm_config_prefer_offline: 'true',
   npm_config_audit: 'false',
@@ -38,6 +44,18 @@ export async function must(cwd: string, command: string, ...args: string[]): Pro
   const { status, stdout, stderr } = await run(cwd, command, ...args)
   if (status !== 0) throw new Error(`${[command, ...args].join(' ')} exited with ${status}:\n${stdout}\n${stderr}`)
   return stdout
+}
+
+/** What a user's shell profile would set up. */
+const PROFILE = `set -e\npnpm() { "${join(CHECKOUT, 'node_modules/.bin/pnpm')}" "$@"; }\n`
+
+/** Runs lines as a user would paste them, and stops at the first that fails. */
+export function paste(cwd: string, lines: string): Promise<Result> {
+  return run(cwd, 'sh', '-c', PROFILE + lines)
+}
+
+export function mustPaste(cwd: string, lines: string): Promise<string> {
+  return must(cwd, 'sh', '-c', PROFILE + lines)
 }
 
 /** A folder outside the checkout, removed after the suite that asks for it. */

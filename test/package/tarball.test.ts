@@ -1,5 +1,5 @@
-// One file, so that every project installs the same tarball and it is built once.
-import { readdirSync, readFileSync } from 'node:fs'
+// One file, so that the tarball is built once. Each package manager installs it once, into a project that several tests share.
+import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { isBuiltin } from 'node:module'
 import { join } from 'node:path'
 import semver from 'semver'
@@ -8,30 +8,31 @@ import { beforeAll, describe, expect, test } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
 import { familyOf, packageNameOf } from '../../src/cordis/packages.js'
 import plugin from '../../src/index.js'
-import { bin, expectFindings, expectLeakFound, installedVersion, LEAK, plainProject, TYPED_FINDING, typedProject } from './project.js'
-import { CHECKOUT, must, scratch, writeFiles } from './shell.js'
-import { copySource, pack } from './source.js'
+import { bin, expectFindings, installedVersion, LEAK, plainProject, TYPED_FINDING, typedProject } from './project.js'
+import { linesOf, recipe } from './recipes.js'
+import { CHECKOUT, must, mustPaste, paste, scratch, writeFiles } from './shell.js'
+import { commitAll, pack } from './source.js'
 
 // Not the version that the shim bundles, so that the two can be told apart.
-const CORDIS = '@deepseek-ai/cordis@4.0.2'
+const CORDIS = { '@deepseek-ai/cordis': '4.0.2' }
+const NPM_INSTALL = recipe('npm install --save-dev ./vendor')
 const root = scratch()
+const clone = join(root, 'clone')
 let tarball: string
 
 beforeAll(async () => {
-  tarball = await pack(await copySource(join(root, 'source')))
+  tarball = await pack(clone)
 })
 
-function install(project: string, ...packages: string[]): Promise<string> {
-  return must(project, 'npm', 'install', '--save-dev', '--save-exact', ...packages)
+/** Many plugins have Git ignore tarballs. */
+function install(project: string, command: string): Promise<string> {
+  writeFiles(project, { '.gitignore': 'node_modules\n*.tgz\n' })
+  return mustPaste(project, `git init --quiet\n${recipe('mkdir -p vendor', { clone })}\n${command}`)
 }
 
 async function expectOxlintFindsLeak(project: string): Promise<void> {
-  writeFiles(project, {
-    '.oxlintrc.json': { extends: ['./node_modules/eslint-plugin-cordis/dist/oxlint/recommended.json'] },
-    'leak/package.json': { dsh: {} },
-    'leak/index.js': LEAK,
-  })
-  const { status, stdout } = await bin(project, 'oxlint', '--quiet', '--format', 'json', 'leak')
+  writeFiles(project, { '.oxlintrc.json': recipe('"extends"'), 'leak/package.json': { dsh: {} }, 'leak/index.js': LEAK })
+  const { status, stdout } = await bin(project, 'oxlint', '--format', 'json', 'leak')
   expect(status, stdout).toBe(1)
   expect(JSON.parse(stdout).diagnostics).toMatchObject([{ code: 'cordis(no-unowned-resource)' }])
 }
@@ -44,15 +45,31 @@ describe('the tarball', () => {
   test('passes attw', async () => {
     expect(await bin(CHECKOUT, 'attw', tarball, '--profile', 'esm-only', '--no-definitely-typed')).toMatchObject({ status: 0 })
   })
+
+  test('holds no installed package, so no binary of the machine that packed it', async () => {
+    expect(await must(root, 'tar', '-tzf', tarball)).not.toContain('node_modules')
+  })
 })
 
-describe('installed alone with npm', () => {
-  const project = join(root, 'npm')
+describe('installed alone with npm, committed, and installed again in CI', () => {
+  const project = join(root, 'elsewhere/project')
   const installed = join(project, 'node_modules', manifest.name)
+  const locked = (): [string, { engines?: { node?: string }, optional?: boolean }][] =>
+    Object.entries(JSON.parse(readFileSync(join(project, 'package-lock.json'), 'utf8')).packages)
+  const [npmCi, gate] = linesOf(recipe('- run:')).map(step => step.replace('- run: ', ''))
 
-  beforeAll(() => install(plainProject(project), tarball))
+  beforeAll(async () => {
+    const first = plainProject(join(root, 'npm'))
+    await install(first, `${NPM_INSTALL}\n${linesOf(recipe('# gate in CI'))[1]}`)
+    await commitAll(first)
+    await must(root, 'git', 'clone', '--quiet', first, project)
+    rmSync(first, { recursive: true })
+    await mustPaste(project, npmCi!)
+  })
 
-  test('cordis-lint finds a mistake in plain JavaScript', () => expectLeakFound(project))
+  test('the workflow annotates a mistake in plain JavaScript, and fails', async () => {
+    expect(await paste(project, gate!)).toMatchObject({ status: 1, stdout: expect.stringMatching(/^::error .*file=index\.js,line=2/m) })
+  })
 
   test('cordis-lint verify proves every rule on the bundled Cordis', async () => {
     const { status, stdout, stderr } = await bin(project, 'cordis-lint', 'verify')
@@ -60,71 +77,62 @@ describe('installed alone with npm', () => {
     for (const rule of Object.keys(plugin.rules)) expect(stdout).toContain(rule)
   })
 
-  test('the runtime shim can be imported', async () => {
-    const script = 'console.log(Object.keys(await import("eslint-plugin-cordis/runtime-shim")).length)'
-    expect(Number(await must(project, process.execPath, '--input-type=module', '--eval', script))).toBeGreaterThan(0)
+  test('every entry point can be imported', async () => {
+    const entries = Object.keys(manifest.exports).filter(entry => !entry.endsWith('.json')).map(entry => join(manifest.name, entry))
+    const script = 'for (const entry of process.argv.slice(1)) if (Object.keys(await import(entry)).length > 0) console.log(entry)'
+    expect(linesOf(await must(project, process.execPath, '--input-type=module', '--eval', script, ...entries))).toEqual(entries)
   })
 
   test('the tree is valid, and holds no Cordis package', async () => {
     const paths = await must(project, 'npm', 'ls', '--all', '--parseable')
-    const names = paths.trim().split('\n').slice(1).map(path => path.split('node_modules/').at(-1)!)
+    const names = linesOf(paths).slice(1).map(path => path.split('node_modules/').at(-1)!)
     expect(names).toContain('eslint')
     expect(names.filter(name => familyOf(name) || name.startsWith('cordis'))).toEqual([])
   })
 
-  test('every bundled package supports the oldest Node that this one does', () => {
-    const { packages } = JSON.parse(readFileSync(join(project, 'package-lock.json'), 'utf8'))
-    const ranges = Object.entries<{ engines?: { node?: string } }>(packages).map(([path, { engines }]) => ({ path, range: engines?.node ?? '*' }))
-    expect(ranges.filter(({ path, range }) => path.endsWith('/eslint') && range !== '*')).toHaveLength(1)
-    expect(ranges.filter(({ range }) => !semver.satisfies(semver.minVersion(manifest.engines.node)!, range))).toEqual([])
+  test('every package that came with it supports each Node that it admits', () => {
+    const ranges = locked().flatMap(([path, { engines }]) => engines?.node ? { path, range: engines.node } : [])
+    expect(ranges.map(({ path }) => path)).toContain('node_modules/eslint')
+    expect(ranges.filter(({ range }) => !semver.subset(manifest.engines.node, range))).toEqual([])
   })
 
-  test('no code or declaration imports a package that users lack', () => {
+  test.for(['darwin-arm64', 'win32-x64', 'linux-x64', 'linux-arm64'])('the lock file has the native binaries for %s', platform => {
+    const binaries = locked().filter(([path, { optional }]) => optional && path.includes(platform))
+    expect([...new Set(binaries.map(([path]) => path.split('/')[1]))]).toEqual(['@esbuild', '@oxc-parser', '@oxc-resolver'])
+  })
+
+  test('it imports no package that users lack, and depends on none that it does not use', () => {
     const files = readdirSync(join(installed, 'dist'), { recursive: true, encoding: 'utf8' }).map(file => join(installed, 'dist', file))
     const importsOf = (file: string): string[] => ts.preProcessFile(readFileSync(file, 'utf8')).importedFiles.map(({ fileName }) => fileName)
     // Only the declarations that an entry point leads to are ever read.
     const entries = Object.values(manifest.exports).flatMap(entry => typeof entry === 'string' ? [] : join(installed, entry.types))
     const declarations = ts.createProgram(entries, { module: ts.ModuleKind.NodeNext, noLib: true, types: [] })
       .getSourceFiles().map(({ fileName }) => fileName).filter(file => files.includes(file))
-    const imported = [...files.filter(file => file.endsWith('.js')), ...declarations].flatMap(importsOf)
+    const scripts = files.filter(file => file.endsWith('.js'))
+    const required = scripts.flatMap(file => Array.from(
+      readFileSync(file, 'utf8').matchAll(/(?:\b(?:__require|require\d+(?:\.resolve)?|import\.meta\.resolve)|\(import\.meta\.url\))\("([^"]+)"\)/g),
+      ([, specifier]) => specifier!,
+    ))
+    const used = [...[...scripts, ...declarations].flatMap(importsOf), ...required]
       .filter(specifier => !specifier.startsWith('.') && !isBuiltin(specifier)).map(packageNameOf)
-    expect(imported).toContain('eslint')
-    expect([...new Set(imported)].filter(name => !(name in { ...manifest.dependencies, ...manifest.optionalDependencies }))).toEqual([])
+    expect([...new Set(used)].filter(name => name !== manifest.name).sort()).toEqual(Object.keys(manifest.dependencies))
   })
 
-  // cordis-lint would only be slower without it, so no other test would notice.
-  test('the native parser is installed for the user\'s platform, and not taken from the tarball', async () => {
-    expect(await must(project, 'tar', '-tzf', tarball)).not.toContain('oxc-parser/')
-    const script = 'console.log((await import("oxc-parser")).parseSync("a.js", "a").program.type)'
-    expect(await must(installed, process.execPath, '--input-type=module', '--eval', script)).toBe('Program\n')
-  })
-
-  test('the lockfile that npm wrote installs again, and works without optional packages', async () => {
-    await must(project, 'npm', 'ci', '--omit=optional')
-    await expectLeakFound(project)
+  test('without the native binaries, cordis-lint says so and gives no verdict', async () => {
+    for (const scope of ['@oxc-parser', '@oxc-resolver']) rmSync(join(project, 'node_modules', scope), { recursive: true })
+    const { status, stderr } = await bin(project, 'cordis-lint')
+    expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining('native binary') })
+    expect(stderr).not.toMatch(/^\s+at /m)
   })
 })
 
-describe('installed with pnpm', () => {
-  const project = join(root, 'pnpm')
-  const add = (spec: string): Promise<string> => must(project, join(CHECKOUT, 'node_modules/.bin/pnpm'), 'add', '--save-dev', spec)
+describe('installed with npm beside TypeScript 7 and the newest ESLint', () => {
+  const project = join(root, 'newest')
 
-  test('cordis-lint finds a mistake in plain JavaScript', async () => {
-    plainProject(project)
-    await add(tarball)
-    await expectLeakFound(project)
+  beforeAll(() => {
+    typedProject(project, { ...CORDIS, 'typescript': '7.1.2', 'eslint': '10.17.0', 'lint-staged': '16.3.4' })
+    return install(project, NPM_INSTALL)
   })
-
-  test('oxlint loads the preset through the symlink', async () => {
-    await add(`oxlint@${manifest.devDependencies.oxlint}`)
-    await expectOxlintFindsLeak(project)
-  })
-})
-
-describe('in a project on TypeScript 7', () => {
-  const project = join(root, 'typescript-7')
-
-  beforeAll(() => install(typedProject(project), 'typescript@7.1.2', `oxlint@${manifest.devDependencies.oxlint}`, CORDIS, tarball))
 
   test('cordis-lint finds a mistake that takes types to see', async () => {
     expect(installedVersion(project, 'typescript')).toMatch(/^7\./)
@@ -132,23 +140,38 @@ describe('in a project on TypeScript 7', () => {
     expect(await bin(project, 'cordis-lint', '--no-types', 'src')).toMatchObject({ status: 0 })
   })
 
-  test('oxlint finds a mistake', () => expectOxlintFindsLeak(project))
+  test('so does the standalone config, once it is given types', async () => {
+    writeFiles(project, { 'eslint.config.mjs': recipe('...standalone', {}, 'docs/configuration.md') })
+    expectFindings(project, await bin(project, 'eslint', '--format', 'json'), [TYPED_FINDING])
+  })
 
-  test('the project\'s Cordis stays the only one, and the proofs run on it', async () => {
+  test('the declarations fit defineConfig', () => expectDeclarationsFit(project))
+
+  test('the project\'s Cordis stays the only one', async () => {
     const copies = await must(project, 'npm', 'ls', '--all', '--parseable', '@deepseek-ai/cordis', 'cordis')
     expect(copies.trim()).toBe(join(project, 'node_modules/@deepseek-ai/cordis'))
-    expect(await bin(project, 'cordis-lint', 'verify')).toMatchObject({ status: 0, stdout: expect.stringContaining(CORDIS.replace(/\b@/, ' ')) })
+  })
+
+  test('lint-staged fixes what is staged, passes over build output, and stops a commit with a fault', async () => {
+    const built = `${LEAK}//# sourceMappingURL=index.js.map\n`
+    await commitAll(writeFiles(project, { '.lintstagedrc.json': recipe('--force-exclude --fix'), 'plugin/package.json': { dsh: {} } }))
+    const stage = (files: Record<string, string>) => paste(writeFiles(project, files), 'git add --all\nnpx --no -- lint-staged')
+    expect(await stage({ 'plugin/lib/index.js': built })).toMatchObject({ status: 0 })
+    expect(await stage({ 'plugin/index.js': LEAK })).toMatchObject({ status: 0 })
+    expect(await must(project, 'git', 'show', ':plugin/index.js')).toContain('clearInterval')
+    expect(await must(project, 'git', 'show', ':plugin/lib/index.js')).toBe(built)
+    expect(await stage({ 'plugin/other.js': 'export const apply = ctx => { ctx.effect(() => 1) }\n' }))
+      .toMatchObject({ status: 1, stderr: expect.stringContaining('cordis/valid-effect-result') })
   })
 })
 
-const ESLINT_CONFIG = `// @ts-check
-import parser from '@typescript-eslint/parser'
-import cordis from 'eslint-plugin-cordis'
+const TYPED_CONFIG = `import cordis from 'eslint-plugin-cordis'
+import standalone from 'eslint-plugin-cordis/standalone'
 import { defineConfig } from 'eslint/config'
 
 export default defineConfig(
+  standalone,
   cordis.configs.recommended,
-  { files: ['src/**/*.ts'], languageOptions: { parser, parserOptions: { projectService: true } } },
   { files: ['strict/**'], extends: [cordis.configs.strict] },
   { files: ['named/**'], plugins: { cordis }, extends: ['cordis/recommended'] },
 )
@@ -157,28 +180,70 @@ export default defineConfig(
 void cordis.configs.missing
 `
 
-// The oldest pair and the newest. The plugin meets ESLint and TypeScript in separate places, so the mixed pairs add only time.
-describe.for([
-  { eslint: '9.39.5', typescript: '5.9.3' },
-  { eslint: '10.17.0', typescript: '6.0.3' },
-])('with the user\'s own ESLint $eslint and TypeScript $typescript', ({ eslint, typescript }) => {
-  const project = join(root, `eslint-${eslint}`)
-  const parser = `@typescript-eslint/parser@${installedVersion(CHECKOUT, '@typescript-eslint/parser')}`
+async function expectDeclarationsFit(project: string): Promise<void> {
+  writeFiles(project, {
+    'configs/esm.mjs': TYPED_CONFIG,
+    'configs/commonjs.cjs': 'const cordis = require(\'eslint-plugin-cordis\')\nmodule.exports = [cordis.configs.strict, cordis.default.configs.strict]\n',
+    'configs/tsconfig.json': { extends: '../tsconfig.json', compilerOptions: { allowJs: true, checkJs: true }, include: ['.'] },
+  })
+  expect(await bin(project, 'tsc', '--project', 'configs')).toMatchObject({ status: 0, stdout: '' })
+}
+
+describe('installed with pnpm beside TypeScript 5, ESLint 9 and oxlint', () => {
+  const project = join(root, 'pnpm')
+  const eslint = (name: string) => paste(project, `node node_modules/${name}/bin/eslint.js --format json src leak`)
+  const LEAK_FINDING = 'leak/index.js:2 cordis/no-unowned-resource'
 
   beforeAll(() => {
-    writeFiles(typedProject(project), {
-      'eslint.config.js': ESLINT_CONFIG,
-      'tsconfig.config.json': { extends: './tsconfig.json', compilerOptions: { allowJs: true }, include: ['eslint.config.js'] },
-    })
-    return install(project, `eslint@${eslint}`, `typescript@${typescript}`, parser, CORDIS, tarball)
+    const { oxlint, '@typescript-eslint/parser': parser } = manifest.devDependencies
+    const eslints = { 'eslint': '9.39.5', 'eslint-9.0': 'npm:eslint@9.0.0' }
+    typedProject(project, { ...CORDIS, ...eslints, oxlint, 'typescript': '5.9.3', '@typescript-eslint/parser': parser })
+    writeFiles(project, { 'leak/package.json': { dsh: {} }, 'leak/index.js': LEAK })
+    return install(project, recipe('--allow-build=esbuild ./vendor'))
   })
 
-  test('the plugin finds a mistake that takes types to see', async () => {
-    expect([installedVersion(project, 'eslint'), installedVersion(project, 'typescript')]).toEqual([eslint, typescript])
-    expectFindings(project, await bin(project, 'eslint', '--format', 'json', 'src'), [TYPED_FINDING])
+  test('cordis-lint finds both mistakes', async () => {
+    expectFindings(project, await bin(project, 'cordis-lint', '--format', 'json'), [LEAK_FINDING, TYPED_FINDING])
   })
 
-  test('its declarations fit defineConfig', async () => {
-    expect(await bin(project, 'tsc', '--project', 'tsconfig.config.json')).toMatchObject({ status: 0, stdout: '' })
+  test('oxlint loads the preset through the symlink', () => expectOxlintFindsLeak(project))
+
+  test('ESLint 9.0 runs the README\'s config', async () => {
+    writeFiles(project, { 'eslint.config.mjs': recipe('// eslint.config.mjs') })
+    expectFindings(project, await eslint('eslint-9.0'), [LEAK_FINDING])
+  })
+
+  test('ESLint 9.0 runs a preset with the user\'s own parser and types', async () => {
+    const typed = '{ files: [\'**/*.ts\'], languageOptions: { parser, parserOptions: { projectService: true } } }'
+    const own = recipe('import cordis from', {}, 'docs/configuration.md').replace(/\]\n$/, `  ${typed},\n]\n`)
+    writeFiles(project, { 'eslint.config.mjs': `import parser from '@typescript-eslint/parser'\n${own}` })
+    expectFindings(project, await eslint('eslint-9.0'), [LEAK_FINDING, TYPED_FINDING])
+  })
+
+  test('the declarations fit defineConfig', () => expectDeclarationsFit(project))
+})
+
+describe('installed with Yarn', () => {
+  const tools = join(root, 'tools')
+  const yarn = { 1: '', 4: '' }
+
+  beforeAll(async () => {
+    const dependencies = { 'yarn-1': 'npm:yarn@1.22.22', 'yarn-4': 'npm:@yarnpkg/cli-dist@4.18.1' }
+    await must(writeFiles(tools, { 'package.json': { dependencies } }), 'npm', 'install', '--ignore-scripts')
+    // Yarn has a registry of its own. Yarn 1 would also keep an earlier tarball of the same version in its cache.
+    const registry = (await must(tools, 'npm', 'config', 'get', 'registry')).trim()
+    const define = (major: number, settings: string): string =>
+      `yarn() { ${settings} node "${tools}/node_modules/yarn-${major}/bin/yarn.js" "$@"; }\n`
+    yarn[1] = define(1, `YARN_REGISTRY="${registry}" YARN_CACHE_FOLDER="${tools}/cache"`)
+    yarn[4] = define(4, `YARN_NPM_REGISTRY_SERVER="${registry}" YARN_GLOBAL_FOLDER="${tools}/global"`)
+  })
+
+  test.for([1, 4] as const)('with Yarn %i, cordis-lint finds a mistake, and verify takes the project\'s Cordis', async major => {
+    const project = plainProject(join(root, `yarn-${major}`))
+    writeFiles(project, { 'package.json': { type: 'module', devDependencies: CORDIS } })
+    await install(project, yarn[major] + recipe('yarn add'))
+    const cordisLint = (args: string) => paste(project, `${yarn[major]}yarn ${major === 1 ? '--silent' : ''} cordis-lint ${args}`)
+    expectFindings(project, await cordisLint('--format json'), ['index.js:2 cordis/no-unowned-resource'])
+    expect(await cordisLint('verify')).toMatchObject({ status: 0, stdout: expect.stringContaining('@deepseek-ai/cordis 4.0.2') })
   })
 })
