@@ -1,4 +1,5 @@
 import { isExemptMember } from './members.js'
+import { PUBLISHED_METHODS, PUBLISHED_ROOT_MEMBERS, PUBLISHED_SERVICES } from './published.js'
 
 /** Whether the registration ends with the calling Fiber (`tied`), or only when its disposer is called (`untied`). */
 export type Binding = 'tied' | 'untied'
@@ -67,8 +68,17 @@ const SERVICES: Record<string, Methods> = {
   // Host and browser
   connection: { exact: ['fetch.register', 'rpc.handle', 'rpc.intercept'], untied: { 'hostDescription.subscribe': null } },
   cordisInspect: { untied: { register: 'is already registered' } },
-  dynamicCordisRunner: { untied: { subscribe: null } },
-  sessions: { untied: { 'enter': 'already exists', 'list.subscribe': null, 'provide': 'sessions.provide: duplicate' } },
+  dynamicCordisRunner: {
+    untied: { 'activeRuns.subscribe': null, 'lastRunError.subscribe': null, 'renderFailures.subscribe': null, 'subscribe': null },
+  },
+  sessions: {
+    untied: {
+      'currentProvideInfo.subscribe': null,
+      'enter': 'already exists',
+      'list.subscribe': null,
+      'provide': 'sessions.provide: duplicate',
+    },
+  },
   // `timeout` and `interval` return a disposer only when they are given a callback.
   timer: { exact: ['setInterval', 'setTimeout'] },
   typert: {
@@ -90,6 +100,7 @@ const SERVICES: Record<string, Methods> = {
   remote: { wrapped: ['$mount', '$on'] },
   resources: { untied: { register: 'already has a provider' } },
   scriptRealms: { exact: ['register'] },
+  sessionLogDownload: { untied: { 'store.subscribe': null } },
   settingsScope: { objects: ['bind'] },
   shortcuts: {
     untied: {
@@ -105,36 +116,44 @@ const SERVICES: Record<string, Methods> = {
   sidebarRightTabs: { untied: { register: 'is already registered', subscribe: null } },
   slots: { exact: ['register'], wrapped: ['inject', 'provideRoot'], untied: { onEntryError: null, subscribe: null } },
   theme: { untied: { overrideTokens: null, register: 'is already registered' } },
+  uiRenderer: { untied: { mount: null } },
   workspaces: { untied: { 'list.subscribe': null } },
 }
 
-/** Services of which only the name is known. `config` is one in the browser of the latest commits alone. */
+/** Services that published.ts lacks, and of which only the name is known. `config` is one in the browser of the latest commits alone. */
 const OTHER_SERVICES = [
-  'accountSignIn', 'accountUi', 'actionCards', 'agentDefaultModel', 'agentLoop', 'agentPresets', 'agentTeams', 'apiProxy', 'approval',
-  'attachments', 'chatFileMentions', 'claudeCodeMods', 'cliAccounts', 'codeRuntime', 'compaction', 'config', 'configEditor',
-  'connectorAccounts', 'conversation', 'cotTranslation', 'credentials', 'credentialsController', 'cuaAccess', 'cuaPrograms',
-  'deepseekAccount', 'deepseekAuth', 'deepseekChatImport', 'directoryPicker', 'directoryPickerController', 'e2b', 'feedbackUi',
-  'fileActions', 'fileDrag', 'fileReferences', 'fileUpload', 'forge', 'forgeChanges', 'forgePanel', 'forgeSession', 'fs', 'goals',
-  'headlessStartup', 'inspector', 'jobController', 'layout', 'liveshareShares', 'mcpAccounts', 'mcpClientHost', 'mcpManager',
-  'mcpServers', 'messageFeedback', 'modelDirectories', 'modules', 'officeKit', 'officeToPdf', 'otel', 'permissionPresets', 'planMode',
-  'pluginChanges', 'pluginInventory', 'pluginManager', 'pluginMarket', 'pluginNavigation', 'pluginRecommendations', 'pluginRegistryProbe',
-  'productAnalytics', 'productTelemetry', 'ptcRuntime', 'remoteAccess', 'remoteConnection', 'sandbox', 'sandboxPolicy', 'schedule',
-  'sessionController', 'sessionFeedback', 'sessionFileReferences', 'sessionLogDeepSeek', 'sessionLogDownload', 'sessionPersistence',
-  'sessionProjectionCache', 'sessionQuery', 'sessionReferenceResolver', 'sessionSkillCatalog', 'sessionStatus', 'sessionTelemetry',
-  'settingsController', 'settingsSchema', 'shell', 'speechController', 'spillStore', 'ssh', 'subagentModelSelection',
-  'terminalController', 'timeline', 'tokenMeter', 'toolResultPruner', 'translator', 'typertGateway', 'uiConversation', 'uiRenderer',
-  'uiSession', 'uiWorkspace', 'upstreamSkills', 'userQuestionPanels', 'webApp', 'webRuntime', 'webStartup', 'webTerminals',
-  'workflowEngine', 'workingDirectory', 'workspaceChanges', 'workspaceController', 'workspaceFiles', 'workspaceRegistry', 'worktrees',
+  'accountSignIn', 'accountUi', 'actionCards', 'agentTeams', 'claudeCodeMods', 'cliAccounts', 'config', 'configEditor',
+  'connectorAccounts', 'cotTranslation', 'credentialsController', 'cuaAccess', 'cuaPrograms', 'deepseekAccount', 'deepseekAuth',
+  'deepseekChatImport', 'directoryPickerController', 'e2b', 'feedbackUi', 'fileActions', 'fileDrag', 'fileUpload', 'forge',
+  'forgeChanges', 'forgePanel', 'forgeSession', 'inspector', 'jobController', 'liveshareShares', 'mcpAccounts', 'mcpClientHost',
+  'mcpManager', 'mcpServers', 'officeKit', 'officeToPdf', 'otel', 'pluginChanges', 'pluginManager', 'pluginMarket', 'pluginNavigation',
+  'pluginRecommendations', 'pluginRegistryProbe', 'productAnalytics', 'productTelemetry', 'ptcRuntime', 'remoteAccess',
+  'remoteConnection', 'schedule', 'sessionController', 'sessionFeedback', 'sessionFileReferences', 'sessionLogDeepSeek',
+  'sessionSkillCatalog', 'sessionStatus', 'settingsController', 'speechController', 'ssh', 'subagentModelSelection', 'terminalController',
+  'timeline', 'translator', 'uiConversation', 'uiSession', 'uiWorkspace', 'upstreamSkills', 'userQuestionPanels', 'webApp',
+  'webTerminals', 'workingDirectory', 'workspaceChanges', 'workspaceController', 'workspaceFiles', 'worktrees',
 ]
 
-const METHODS = Object.entries(SERVICES).flatMap(([service, { exact = [], wrapped = [], untied = {} }]) => [
+/** Methods that return an object, or a promise of one, in every known release. An effect that returns it is invalid. */
+export const DSH_OBJECT_RESULTS: ReadonlySet<string> = new Set(
+  Object.entries(SERVICES).flatMap(([service, { objects = [] }]) => objects.map(method => `${service}.${method}`)),
+)
+
+const READ_METHODS = Object.entries(SERVICES).flatMap(([service, { exact = [], wrapped = [], untied = {} }]) => [
   ...exact.map(method => ({ path: `${service}.${method}`, kind: 'exact', error: null })),
   ...wrapped.map(method => ({ path: `${service}.${method}`, kind: 'wrapped', error: null })),
   ...Object.entries(untied).map(([method, error]) => ({ path: `${service}.${method}`, kind: 'untied', error })),
 ])
 
+/** A published method that nobody has read counts only where its code shows that it is tied. */
+const DERIVED_METHODS = Object.entries(PUBLISHED_METHODS)
+  .filter(([path, kind]) => kind !== 'unread' && !DSH_OBJECT_RESULTS.has(path) && !READ_METHODS.some(method => method.path === path))
+  .map(([path, kind]) => ({ path, kind, error: null }))
+
+const METHODS = [...READ_METHODS, ...DERIVED_METHODS]
+
 /** Services that a dsh plugin provides, so that reading one needs `inject`. */
-export const DSH_SERVICES: ReadonlySet<string> = new Set([...Object.keys(SERVICES), ...OTHER_SERVICES])
+export const DSH_SERVICES: ReadonlySet<string> = new Set([...Object.keys(SERVICES), ...OTHER_SERVICES, ...PUBLISHED_SERVICES])
 
 /** Methods that register something and return its disposer (or a promise of it), by their path from the context. */
 export const DSH_REGISTRATIONS: ReadonlyMap<string, Binding> = new Map(
@@ -149,20 +168,11 @@ export const DSH_DUPLICATE_ERRORS: ReadonlyMap<string, string> = new Map(
   METHODS.flatMap(({ path, error }) => error === null ? [] : [[path, error]]),
 )
 
-/** Methods that return an object, or a promise of one, in every known release. An effect that returns it is invalid. */
-export const DSH_OBJECT_RESULTS: ReadonlySet<string> = new Set(
-  Object.entries(SERVICES).flatMap(([service, { objects = [] }]) => objects.map(method => `${service}.${method}`)),
-)
-
 /** What a plugin may read without `inject` on some dsh, in the host or the browser, besides Cordis's own members. */
 export const DSH_ROOT_MEMBERS: ReadonlySet<string> = new Set([
-  // Its Fiber is an ancestor of every plugin that it loads.
-  'loader',
-  // Accessors, or set on the context of an agent or a call.
-  'agent', 'invocation',
-  // A launcher provides these on the root context.
-  'appExit', 'appReady', 'cmdlineArgs', 'configuredAgentIdentities', 'dshHomePath', 'dshPath', 'launchEnvironment',
-  'launcherSessionQueryPath', 'pluginPackages', 'profileContext',
+  ...PUBLISHED_ROOT_MEMBERS,
+  // From later commits.
+  'appReady', 'dshPath', 'invocation', 'pluginPackages', 'profileContext',
 ])
 
 /** Services under which others are provided, as `remote.commands` is, each with the members that are its own. */

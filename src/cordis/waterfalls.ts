@@ -1,3 +1,5 @@
+import { PUBLISHED_WATERFALLS } from './published.js'
+
 /** An event whose listeners wrap one another: each gets `next`, which runs the rest. */
 export interface Waterfall {
   /** The index of `next` among a listener's parameters. More than one where releases differ. */
@@ -10,6 +12,8 @@ export interface Waterfall {
 
 /** The waterfall events of Cordis 4, its loader and dsh. */
 export const WATERFALLS: ReadonlyMap<string, Waterfall> = new Map<string, Waterfall>([
+  // The rows below were read with their callers, and override what the types of one release say.
+  ...Object.entries(PUBLISHED_WATERFALLS),
   ['agent/pre-step', { nextAt: [1], isSync: false, result: 'required' }],
   ['agent/request', { nextAt: [1], isSync: false, result: 'required' }],
   ['agent/request-error', { nextAt: [1], isSync: false, result: 'optional' }],

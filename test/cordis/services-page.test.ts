@@ -1,7 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { describe, expect, it } from 'vitest'
-import { DSH_DUPLICATE_ERRORS, DSH_EXACT_DISPOSERS, DSH_REGISTRATIONS, DSH_SERVICES, DSH_VERSION } from '../../src/cordis/services.js'
+import { PUBLISHED_SERVICES, PUBLISHED_VERSION } from '../../src/cordis/published.js'
+import {
+  DSH_DUPLICATE_ERRORS, DSH_EXACT_DISPOSERS, DSH_OBJECT_RESULTS, DSH_REGISTRATIONS, DSH_ROOT_MEMBERS, DSH_SERVICES, DSH_VERSION,
+} from '../../src/cordis/services.js'
+import { WATERFALLS } from '../../src/cordis/waterfalls.js'
 import { parseSettings } from '../../src/project/settings.js'
 import { mount, providedServices } from './dsh.js'
 import { PROBES } from './probes.js'
@@ -11,6 +15,7 @@ const page = readFileSync(file, 'utf8')
 
 const code = (text: string) => `\`${text}\``
 const row = (cells: string[]) => `| ${cells.join(' | ')} |`
+const codeList = (names: Iterable<string>) => [...names].sort().map(code).join(', ')
 
 function methodTable(binding: string, heading: string, cell: (path: string) => string): string {
   const paths = [...DSH_REGISTRATIONS.keys()].filter(path => DSH_REGISTRATIONS.get(path) === binding).sort()
@@ -22,8 +27,15 @@ async function serviceLists(): Promise<string> {
   const roots = [await mount('host'), await mount('browser')]
   const mounted = new Set(roots.flatMap(providedServices))
   await Promise.all(roots.map(root => root.fiber.dispose()))
-  const list = (run: boolean) => [...DSH_SERVICES].filter(name => mounted.has(name) === run).sort().map(code).join(', ')
-  return `- **Run:** ${list(true)}\n- **Read:** ${list(false)}`
+  const basisOf = (name: string) => mounted.has(name) ? 'Run' : PUBLISHED_SERVICES.includes(name) ? 'Derived' : 'Read'
+  const line = (basis: string) => `- **${basis}:** ${codeList([...DSH_SERVICES].filter(name => basisOf(name) === basis))}`
+  return ['Run', 'Derived', 'Read'].map(line).join('\n')
+}
+
+function waterfallTable(): string {
+  const rows = [...WATERFALLS].sort(([a], [b]) => a < b ? -1 : 1)
+    .map(([event, { nextAt, isSync, result }]) => row([code(event), nextAt.map(index => index + 1).join(' or '), result, isSync ? 'yes' : 'no']))
+  return [row(['Event', '`next` is parameter', 'Result', 'Used at once']), '|---|---|---|---|', ...rows].join('\n')
 }
 
 describe('docs/services.md', () => {
@@ -35,6 +47,10 @@ describe('docs/services.md', () => {
       }),
       tied: methodTable('tied', 'Exact', path => DSH_EXACT_DISPOSERS.has(path) ? 'yes' : 'no'),
       services: await serviceLists(),
+      objects: codeList(DSH_OBJECT_RESULTS),
+      root: codeList(DSH_ROOT_MEMBERS),
+      waterfalls: waterfallTable(),
+      published: `The derived entries come from ${code('@deepseek-ai/dsh')} ${PUBLISHED_VERSION}.`,
     }
     let fresh = page
     for (const [name, list] of Object.entries(lists)) {

@@ -1,5 +1,7 @@
 import Loader from '@deepseek-ai/cordis-plugin-loader'
 import { createScope } from '@deepseek-ai/dsh-scope'
+import Settings from '@deepseek-ai/dsh-settings'
+import Schema from '@deepseek-ai/schemastery'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { CORDIS_4_MEMBERS } from '../../src/cordis/members.js'
 import {
@@ -121,6 +123,29 @@ it('lists no name both as a service and as free to read', () => {
 
 it('lists no method as returning both a disposer and an object', () => {
   expect([...DSH_OBJECT_RESULTS].filter(path => DSH_REGISTRATIONS.has(path))).toEqual([])
+})
+
+describe('a method that returns an object', () => {
+  /** dsh leaves it to a subclass where settings are stored. */
+  class UnsavedSettings extends Settings {
+    writable = false
+    async load() {
+      return {}
+    }
+
+    async persist() {}
+  }
+
+  it.each<[string, Side, (ctx: Untyped) => unknown]>([
+    ['settings.register', 'host', ctx => ctx.settings.register('probe', Schema.object({}))],
+    ['settingsScope.bind', 'browser', ctx => ctx.settingsScope.bind({ namespace: 'probe' })],
+  ])('%s makes an effect invalid', async (path, side, call) => {
+    const root = await start(side)
+    if (side === 'host') await root.plugin(UnsavedSettings)
+    const load = async () => await root.inject(providedServices(root), (ctx: Untyped) => void ctx.effect(() => call(ctx)))
+    await expect(load()).rejects.toThrow('Invalid effect')
+    expect(DSH_OBJECT_RESULTS).toContain(path)
+  })
 })
 
 describe('remote', () => {
