@@ -19,7 +19,8 @@ export function readCode(files) {
     const text = readFileSync(file, 'utf8')
     if (!/\bsuper\(|\.(?:provide|accessor)\(/.test(text)) continue
     const nodes = nodesIn(ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true))
-    const constants = new Map(nodes.filter(node => ts.isVariableDeclaration(node) && node.initializer && ts.isStringLiteral(node.initializer))
+    const constants = new Map(nodes
+      .filter(node => ts.isVariableDeclaration(node) && node.initializer && ts.isStringLiteral(node.initializer))
       .map(node => [node.name.text, node.initializer.text]))
     const nameIn = node => (node && (ts.isStringLiteral(node) ? node.text : ts.isIdentifier(node) && constants.get(node.text))) || []
     for (const node of nodes) {
@@ -46,7 +47,8 @@ function bindingIn(owner, methodName, callers) {
   const method = owner.members.find(member => ts.isMethodDeclaration(member) && member.name.text === methodName)
   if (!method || callers.includes(method)) return 'unread'
   const nodes = nodesIn(method, ts.isFunctionLike)
-  const valueOf = node => nodes.find(other => ts.isVariableDeclaration(other) && other.name.getText() === node.getText())?.initializer ?? node
+  const variables = nodes.filter(ts.isVariableDeclaration)
+  const valueOf = node => variables.find(variable => variable.name.getText() === node.getText())?.initializer ?? node
   const isCaller = node => valueOf(node).getText() === 'this.ctx'
 
   function bindingOfCall(call) {
