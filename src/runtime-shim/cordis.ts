@@ -14,13 +14,14 @@ export interface CordisContext {
 }
 
 export interface Cordis4Context extends CordisContext {
-  fiber: { restart(): unknown }
+  fiber: { restart(): unknown, inject: Record<string, unknown> }
   provide(name: string, value: unknown): unknown
   logger: { exporter(exporter: { export(message: { type: string, args: unknown[] }): void }): unknown }
 }
 
 export interface Cordis3Context extends CordisContext {
-  runtime: { restart(): unknown }
+  runtime: { restart(): unknown, inject: Record<string, { required: boolean }> }
+  get(name: string): unknown
   set(name: string, value: unknown): unknown
   lifecycle: { start(): Promise<void>, flush(): Promise<void>, _hooks: Record<string, unknown[]> }
 }

@@ -9,6 +9,8 @@ export class Host {
   readonly #sandbox: Sandbox
   readonly #recorder: Recorder
   #mounted: Mounted | undefined
+  #hasStarted = false
+  #awaited: string[] = []
 
   constructor(readonly runtime: Runtime, readonly root: CordisContext, sandbox: Sandbox, recorder: Recorder) {
     this.#sandbox = sandbox
@@ -27,6 +29,11 @@ export class Host {
   get mounted(): Mounted {
     if (!this.#mounted) throw new Error('The plugin has not been loaded.')
     return this.#mounted
+  }
+
+  /** The services for lack of which the plugin has not started once. @internal */
+  get awaited(): readonly string[] {
+    return this.#awaited
   }
 
   mark(label: string): void {
@@ -52,6 +59,7 @@ export class Host {
   load(config?: unknown): Promise<void> {
     return this.act('load', () => {
       this.#mounted = this.root.plugin(this.exports.default ?? this.exports, config)
+      this.#watchServices(this.#mounted.ctx)
       return this.runtime.major === 4 ? this.#mounted : (this.root as Cordis3Context).lifecycle.flush()
     })
   }
@@ -95,6 +103,18 @@ export class Host {
   /** Fires each of the source's running intervals once. */
   tick(): Promise<void> {
     return this.act('tick', () => [...this.#sandbox.intervals.values()].forEach(callback => callback()))
+  }
+
+  #watchServices(ctx: CordisContext): void {
+    const required = this.runtime.major === 4
+      ? Object.keys((ctx as Cordis4Context).fiber.inject)
+      : Object.entries((ctx as Cordis3Context).runtime.inject).flatMap(([name, { required }]) => required ? [name] : [])
+    const update = (): void => {
+      this.#awaited = this.#hasStarted ? [] : required.filter(name => (this.root as Cordis3Context).get(name) === undefined)
+      this.#hasStarted = this.#awaited.length === 0
+    }
+    update()
+    if (!this.#hasStarted) this.root.on('internal/service', update)
   }
 }
 

@@ -17,8 +17,10 @@ export async function run(
   const recorder = new Recorder()
   const steps: Steps = { mark: label => recorder.record('mark', label), hold: label => recorder.hold(label) }
   const sandbox = evaluate(compile(source), runtime, recorder, typeof modules === 'function' ? modules(steps) : modules)
-  await drive(new Host(runtime, await startRoot(runtime, recorder), sandbox, recorder))
+  const host = new Host(runtime, await startRoot(runtime, recorder), sandbox, recorder)
+  await drive(host)
   await recorder.settle()
+  if (host.awaited.length > 0) recorder.report('error', `The plugin never became active: it waits for ${host.awaited.join(', ')}.`)
   return recorder.trace
 }
 

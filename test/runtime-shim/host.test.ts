@@ -33,6 +33,18 @@ describe('run', () => {
     vi.restoreAllMocks()
   })
 
+  it.each(INSTALLED)('records that the plugin never became active on $release.version', async ({ runtime }) => {
+    const source = 'export const inject = ["a", "b"]; export function apply() {}'
+    const errorsWith = async (...services: string[]) => (await run(runtime, source, async host => {
+      await host.load()
+      for (const name of services) await host.provide(name, {})
+      await host.unload()
+    })).errors
+    expect(await errorsWith()).toEqual(['The plugin never became active: it waits for a, b.'])
+    expect(await errorsWith('a')).toEqual(['The plugin never became active: it waits for b.'])
+    expect(await errorsWith('a', 'b')).toEqual([])
+  })
+
   it('rejects a syntax error, an unknown import, and unloading before loading', async () => {
     await expect(run(reference, 'export function apply( {')).rejects.toThrow(SyntaxError)
     await expect(run(reference, 'import "node:net"')).rejects.toThrow('imports node:net')
