@@ -1,0 +1,17 @@
+// A thread beside the plugin's, which still runs when the plugin loops for ever.
+import { Session } from 'node:inspector'
+import { Socket } from 'node:net'
+import { BREAK_IN, WATCHDOG_FD } from '../job.js'
+import { endProcessTree } from '../processes.js'
+
+/** The inspector interrupts whatever the main thread runs, so the function finds that code on its stack. */
+function breakIn(): void {
+  const session = new Session()
+  session.connectToMainThread()
+  session.post('Runtime.evaluate', { expression: `globalThis[Symbol.for('${BREAK_IN}')]()` })
+}
+
+new Socket({ fd: WATCHDOG_FD }).on('data', breakIn).on('error', () => {}).on('close', () => {
+  breakIn()
+  setTimeout(() => endProcessTree(process.pid), 500)
+})

@@ -1,0 +1,26 @@
+// A report in words, for the command and for a test's failure alike.
+import { DSH_SERVICES } from '../cordis/services.js'
+import { ownFile } from './own-files.js'
+import type { Finding, Report } from './report.js'
+
+const list = (items: readonly string[]): string => new Intl.ListFormat('en-GB').format(items)
+
+/** The page that explains a finding. */
+export function pageOf({ rule }: Finding): string {
+  return ownFile(rule ? `docs/rules/${rule}.md` : 'docs/reload.md')
+}
+
+/** What was run and what was not. `subject` names the plugin. */
+export function summaryOf(report: Report, subject: string): string[] {
+  const { runtime, loads, withdrawn, standIns, notRun, notes } = report
+  if (!runtime) return []
+  const times = ['`apply` did not run to its end', '`apply` ran to its end once'][loads] ?? `\`apply\` ran to its end ${loads} times`
+  const named = standIns.map(name => DSH_SERVICES.has(name) ? name : `${name} (not in the service table)`)
+  return [
+    `Ran ${subject} on ${runtime}: ${times}.`,
+    ...withdrawn.length > 0 ? [`  Withdrawn and restored: ${withdrawn.join(', ')}`] : [],
+    ...named.length > 0 ? [`  Stand-ins: ${named.join(', ')}`] : [],
+    `  Not run: any browser half, and handlers that nothing triggered${notRun.length > 0 ? `: ${list(notRun)}` : ''}`,
+    ...notes.map(note => `  ${note}`),
+  ]
+}
