@@ -82,7 +82,7 @@ export class Check {
     const { plugin, providers = [], services = {} } = this.#subject
     rig.findings.locatePlugin = () => rig.ledger.origins.sources.locate(bodyOf(plugin))
     for (const { name, plugin: candidate } of [{ name: 'The entry', plugin }, ...providers]) {
-      if (!bodyOf(candidate)) throw new NoVerdict(`${name} is not a plugin: that is a function, a class, or an object or module with \`apply\`.`)
+      if (!bodyOf(candidate)) throw new NoVerdict(`${name} is not a plugin: a function, a class, or a module or object with \`apply\`.`)
     }
     await this.#step({ when: 'before the plugin is loaded', kind: 'other' }, async () => {
       await rig.start()
@@ -245,7 +245,8 @@ export class Check {
     const { findings, survivors } = this.rig
     const portIsTaken = findings.report.findings.some(({ message }) => message.includes('EADDRINUSE'))
     // This server is there only once because it kept the next one from listening.
-    for (const held of survivors.oneTimeHandles()) if (held.kind === 'server' && portIsTaken) findings.add(...survivors.report(held, AFTER_UNLOAD))
+    const servers = portIsTaken ? survivors.oneTimeHandles().filter(({ kind }) => kind === 'server') : []
+    for (const server of servers) findings.add(...survivors.report(server, AFTER_UNLOAD))
     const count = survivors.oneTimeHandles().length
     if (count > 0) findings.report.notes.push(`Not counted: ${count} that a library opened once, and not again at the next load`)
   }

@@ -20,7 +20,7 @@ import { Resources } from './watch/resources.js'
 import { Sources, STACK_DEPTH } from './watch/sources.js'
 
 export interface RigOptions {
-  runtime: Runtime
+  runtime: Pick<Runtime, 'major' | 'module'>
   /** The author's package. */
   directory: string
   /** Files that hold the plugins which were given for their services. */

@@ -94,7 +94,7 @@ function describe(report: Report): string {
     return `- ${[...place, ...lines].join('\n  ')}`
   }
   return [
-    obstacle ? 'The reload check came to no verdict.' : `The plugin has ${findings.length} reload problem${findings.length > 1 ? 's' : ''}.`,
+    obstacle ? 'The reload check came to no verdict.' : `The reload check found ${findings.length > 1 ? 'these' : 'this'}:`,
     ...obstacle ? [entry(obstacle.location, obstacle.message)] : [],
     ...findings.map(finding => entry(finding.location, finding.message, `See ${shownPath(process.cwd(), pageOf(finding))}`)),
     summaryOf(report, 'the plugin').join('\n'),

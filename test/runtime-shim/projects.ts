@@ -6,9 +6,9 @@ import { onTestFinished } from 'vitest'
 import { ROOT } from './runtimes.js'
 
 /** A folder outside the checkout, removed after the test. Objects are written as JSON, and `links` maps paths to targets. */
-export function project(files: Record<string, string | object> = {}, links: Record<string, string> = {}): string {
+export function project(files: Record<string, string | object> = {}, links: Record<string, string> = {}, onFinished: (cleanUp: () => void) => void = onTestFinished): string {
   const directory = realpathSync(mkdtempSync(join(tmpdir(), 'cordis shim 插件 ')))
-  onTestFinished(() => rmSync(directory, { recursive: true, force: true }))
+  onFinished(() => rmSync(directory, { recursive: true, force: true }))
   const prepare = (path: string): string => {
     mkdirSync(dirname(join(directory, path)), { recursive: true })
     return join(directory, path)

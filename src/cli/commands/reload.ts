@@ -45,11 +45,11 @@ export async function reload(options: ReloadOptions, terminal: Terminal): Promis
 
   const { findings, obstacle } = report
   const pages = [...new Set(findings.map(pageOf))].map(page => `  Explained in ${shownPath(cwd, page)}`)
-  const found = findings.length > 0 ? `Found ${count(findings.length, 'problem')}.` : undefined
-  const verdict = obstacle ? [...found ? [found] : [], `No verdict on ${shownPath(cwd, subject)}. ${obstacle.message}`] : [found ?? 'Nothing survived unload.']
+  const verdict = findings.length > 0 ? [`Found ${count(findings.length, 'problem')}.`] : obstacle ? [] : ['Nothing survived unload.']
+  if (obstacle) verdict.push(`No verdict on ${shownPath(cwd, subject)}. ${obstacle.message}`)
   stdout.write(format(options.format, resultsOf(report, subject, options.format), terminal))
   stderr.write([...summaryOf(report, shownPath(cwd, subject)), ...pages, ...verdict].map(line => `${printable(line)}\n`).join(''))
-  return obstacle ? 2 : found ? 1 : 0
+  return obstacle ? 2 : findings.length > 0 ? 1 : 0
 }
 
 function jobOf({ file, directory, manifest }: Entry, options: ReloadOptions, cwd: string): Job {
@@ -72,7 +72,8 @@ function jobOf({ file, directory, manifest }: Entry, options: ReloadOptions, cwd
 /** One result for each file, the entry's among them. No verdict is a fatal message, as a syntax error is in ESLint. */
 function resultsOf({ findings, obstacle }: Report, entry: string, name: Format): ESLint.LintResult[] {
   const files = new Map<string, Linter.LintMessage[]>([[entry, []]])
-  const add = ({ file, line, column }: Location = { file: entry, line: 1, column: 1 }, message: Omit<Linter.LintMessage, 'line' | 'column'>): void => {
+  const add = (location: Location | undefined, message: Omit<Linter.LintMessage, 'line' | 'column'>): void => {
+    const { file, line, column } = location ?? { file: entry, line: 1, column: 1 }
     files.set(file, [...files.get(file) ?? [], { ...message, line, column }])
   }
   if (obstacle) add(obstacle.location, { ruleId: null, fatal: true, severity: 2, message: obstacle.message })

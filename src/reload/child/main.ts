@@ -48,7 +48,8 @@ async function run(job: Job): Promise<Message> {
   const runtime = await loadHostRuntime(job.directory, job.major)
   await installLoader(runtime, job.typescript)
   const { directory, bindings, limit, interrupt } = job
-  const own = rig = new Rig({ runtime, directory, bindings, hostFiles: job.with.map(({ file }) => file), remedies: REMEDIES, ownsProcess: true })
+  const hostFiles = job.with.map(({ file }) => file)
+  const own = rig = new Rig({ runtime, directory, bindings, hostFiles, remedies: REMEDIES, ownsProcess: true })
   own.findings.report.runtime = runtime.label
   own.resources.onChildren = () => send({})
   const check = new Check(own, { limit, interrupt, onStep: () => send({ report: own.summarize(), when: own.findings.step.when }) })

@@ -105,7 +105,7 @@ function originalOf(script: Debugger.ScriptParsedEventDataType, { lineNumber, co
   const inline = /^data:.*;base64,(.*)/.exec(script.sourceMapURL ?? '')?.[1]
   const map = findSourceMap(script.url)
     ?? (inline ? new SourceMap(JSON.parse(Buffer.from(inline, 'base64').toString()) as SourceMapPayload) : undefined)
-  const entry = map?.findEntry(lineNumber, columnNumber) as Partial<SourceMapping> | undefined
+  const entry: Partial<SourceMapping> | undefined = map?.findEntry(lineNumber, columnNumber)
   if (!entry?.originalSource) return { file, line: lineNumber + 1, column: columnNumber + 1 }
   const { originalSource, originalLine = 0, originalColumn = 0 } = entry
   const source = isAbsolute(originalSource) ? originalSource : pathOf(new URL(originalSource, pathToFileURL(file)).href)
