@@ -11,20 +11,10 @@ import { emptyReport, NoVerdict, type Location, type Report } from '../../reload
 import { pageOf, summaryOf } from '../../reload/summary.js'
 import { supervise } from '../../reload/supervise.js'
 import { createConfigs } from '../files/config.js'
-import type { Format } from '../options.js'
+import type { Format, ReloadOptions } from '../options.js'
 import { resultWithoutMessages, withMessages } from '../outcome.js'
 import { format } from '../output/format.js'
 import { count, printable, type Terminal } from '../terminal.js'
-
-export interface ReloadOptions {
-  path: string
-  config: string | undefined
-  with: string[]
-  /** In seconds. */
-  timeout: number | undefined
-  interrupt: boolean
-  format: Format
-}
 
 const DEFAULT_TIMEOUT = 10
 const TYPESCRIPT = /\.(?:[cm]?ts|[jt]sx)$/
