@@ -1,5 +1,5 @@
-import { resolve } from 'node:path'
-import type { CompilerHost, CompilerOptions, CreateSourceFileOptions, SourceFile } from 'typescript'
+import { dirname, resolve } from 'node:path'
+import type { CompilerHost, CompilerOptions, CreateSourceFileOptions, ResolvedModuleFull, SourceFile } from 'typescript'
 import { memoize } from '../../project/memoize.js'
 import type { Tsconfigs } from '../files/tsconfig.js'
 import { readWithinLimit, ts } from '../typescript.js'
@@ -27,6 +27,9 @@ export function createHosts(tsconfigs: Tsconfigs, onTooLarge: (path: string, lim
     realpath: memoize((path: string) => ts.sys.realpath?.(path) ?? path),
   }
 
+  // A file's imports resolve by the options of its own project, and so alike in every program that refers to that project.
+  const resolutionsUnder = memoize<CompilerOptions, Map<string, ResolvedModuleFull | undefined>>(() => new Map())
+
   function sourceFile(name: string, format: CreateSourceFileOptions, settings: string): SourceFile | undefined {
     const key = `${settings}|${format.impliedNodeFormat}|${name}`
     const edit = edited.get(resolve(name))
@@ -45,12 +48,24 @@ export function createHosts(tsconfigs: Tsconfigs, onTooLarge: (path: string, lim
   return {
     hostFor(options) {
       const settings = registry.getKeyForCompilationSettings(options)
+      const cache = ts.createModuleResolutionCache(process.cwd(), name => name, options)
       const host: CompilerHost & { useSourceOfProjectReferenceRedirect: () => boolean } = {
         ...ts.createCompilerHost(options),
         ...disk,
         readFile: readForTypes,
         jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeInfo,
         getSourceFile: (name, format) => sourceFile(name, typeof format === 'object' ? format : { languageVersion: format }, settings),
+        getModuleResolutionCache: () => cache,
+        resolveModuleNameLiterals: (literals, importer, reference, _, file) => literals.map(literal => {
+          const own = reference?.commandLine.options ?? options
+          const mode = ts.getModeForUsageLocation(file, literal, own)
+          const known = resolutionsUnder(own)
+          const key = `${mode}|${literal.text}|${dirname(importer)}`
+          if (known.has(key)) return { resolvedModule: known.get(key) }
+          const resolution = ts.resolveModuleName(literal.text, importer, options, host, cache, reference, mode)
+          known.set(key, resolution.resolvedModule)
+          return resolution
+        }),
         getParsedCommandLine(path) {
           const project = tsconfigs.load(resolve(path))
           return typeof project === 'string' ? undefined : project.commandLine
