@@ -26,7 +26,9 @@ plugin.configs = { recommended: preset('recommended'), strict: preset('strict') 
 
 // `require` gives the plugin itself. The rest is for `require(…).default`, and for the types of what `require` gives.
 Object.defineProperty(plugin, 'default', { value: plugin })
-export const { meta, rules, configs } = plugin
+export const meta: CordisPlugin['meta'] = plugin.meta
+export const rules: CordisPlugin['rules'] = plugin.rules
+export const configs: CordisPlugin['configs'] = plugin.configs
 /** @internal TypeScript before 5.6 cannot read this in a declaration file. */
 export { plugin as 'module.exports' }
 export default plugin
