@@ -6,7 +6,7 @@ import { awaitLateWork, drain, endingOf, finishCleanups, finishLoading } from '.
 import { NoVerdict, type Location, type Report } from './report.js'
 import { bodyOf, type Rig } from './rig.js'
 import type { Provider } from './services/providers.js'
-import { floatingCleanups, hangsOf, locateTask } from './unfinished.js'
+import { floatingCleanups, reportUnending } from './unfinished.js'
 import type { Context } from './watch/fibers.js'
 
 export interface Subject {
@@ -109,6 +109,7 @@ export class Check {
   #mount(): void {
     const { rig } = this
     const { plugin, config = defaultConfigOf(plugin), inject = [] } = this.#subject
+    rig.findings.lacksConfig = config === undefined && !('Config' in (plugin as object)) && (bodyOf(plugin)?.length ?? 0) > 1
     try {
       this.#mounted = rig.within({ owner: 'plugin', load: ++rig.fibers.load }, () => rig.fibers.mount(plugin, config, inject))
     } catch (error) {
@@ -253,23 +254,14 @@ export class Check {
 
   async #step(step: Step, action: () => Promise<unknown>): Promise<void> {
     const { rig, course } = this
-    const { findings, fibers, ledger, options } = rig
+    const { findings } = rig
     if (findings.report.obstacle) throw new Stop()
     findings.step = step
     course.onStep?.()
     const ending = await endingOf(action(), course.limit, rig)
     if (ending === 'ended') return
-    const why = ending === 'stuck' ? 'and nothing is left that could settle its promise' : `which has not ended in ${course.limit / 1000} s`
-    const hangs = step.kind === 'unload' || step.kind === 'interrupt' || fibers.cleanups.size > 0 ? hangsOf(ledger, fibers, why) : []
-    findings.add(...hangs)
-    if (hangs.length > 0) throw new Stop()
-    const waiting = [...fibers.setUps].findLast(({ origin }) => origin.scope.owner === 'plugin')
-    const standIn = [...rig.providers.standInNames].join(', ')
-    throw new NoVerdict([
-      `The check got no further ${step.when}: it waits for ${waiting ? 'this set-up' : 'a promise'}, ${why}.`,
-      ...standIn ? [`If that needs more than the stand-ins (${standIn}): ${options.remedies.service}`] : [],
-      ...ending === 'late' ? [`If it is only slow: ${options.remedies.timeout}`] : [],
-    ].join(' '), waiting && locateTask(ledger, waiting))
+    reportUnending(rig, ending === 'late' ? course.limit : undefined)
+    throw new Stop()
   }
 }
 

@@ -1,7 +1,8 @@
 import { describeError, ruleOf, standInBehind } from './errors.js'
 import { emptyReport, type Finding, type Location, type Obstacle, type Report } from './report.js'
+import type { StandIns } from './services/stand-ins.js'
 import type { Ledger } from './watch/ledger.js'
-import { authorsLineIn, type Origin, type Scope } from './watch/origins.js'
+import { authorsLineIn, type Origin } from './watch/origins.js'
 
 /** One thing that the host does to the plugin. */
 export interface Step {
@@ -26,13 +27,11 @@ export class Findings {
   step: Step = { when: 'at import', kind: 'import' }
   /** Where to point when no line of the author's is on the stack. */
   locatePlugin: () => Location | undefined = () => undefined
+  /** Whether the plugin takes a config, and is given none. */
+  lacksConfig = false
   readonly #seen = new Set<unknown>()
 
-  constructor(
-    private readonly ledger: Ledger,
-    private readonly remedies: Remedies,
-    private readonly madeUp: ReadonlyMap<Scope, string>,
-  ) {}
+  constructor(private readonly ledger: Ledger, private readonly remedies: Remedies, private readonly standIns: StandIns) {}
 
   get hasErrors(): boolean {
     return this.report.findings.some(({ kind }) => kind === 'error' || kind === 'exit')
@@ -60,7 +59,12 @@ export class Findings {
     const text = describeError(reason)
     const thrownAt = authorsLineIn(origins.sources.framesOf(reason))
     const location = thrownAt ?? fallback?.() ?? origins.siteOf(origin)
-    const standIn = standInBehind(reason, scope, this.madeUp)
+    const provided = /service "?([^\s"]+)"? has been registered/.exec(text)?.[1]
+    if (provided && this.standIns.names.has(provided)) {
+      const cause = 'A plugin that injects its own service stays pending in a host (see the rule valid-inject).'
+      return this.block({ message: `The plugin provides "${provided}" itself, and something waited for that first. ${cause}`, location })
+    }
+    const standIn = standInBehind(reason, scope, this.standIns.madeUp)
     if (standIn) {
       const [service] = standIn.split(/[.(]/)
       const cause = `The stand-in for "${service}" may be the cause: it made up \`${standIn}\`.`
@@ -72,7 +76,8 @@ export class Findings {
     // The same line fails alike at each load, and is reported at the first.
     if (!this.#isNew([text, location])) return
     const when = scope.run?.isOver && !scope.cleanup ? 'after unload' : this.step.when
-    this.add({ kind: 'error', rule: ruleOf(reason, scope), message: `This ${verb} ${when}: ${text}.`, location })
+    const hint = this.lacksConfig && /^TypeError.*undefined/.test(text) ? ` It was given no config. ${this.remedies.config}` : ''
+    this.add({ kind: 'error', rule: ruleOf(reason, scope), message: `This ${verb} ${when}: ${text}.${hint}`, location })
   }
 
   /** Takes what would end the process, as far as it comes from this check. `fallback` is the origin of what comes from none. */

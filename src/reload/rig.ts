@@ -9,7 +9,6 @@ import { RealServices } from './services/real-services.js'
 import { bindingsWith } from './services/registrations.js'
 import { StandIns } from './services/stand-ins.js'
 import { Survivors } from './survivors.js'
-import { locateTask } from './unfinished.js'
 import { Cordis3Fibers } from './watch/cordis-3.js'
 import { Cordis4Fibers } from './watch/cordis-4.js'
 import { originalOf, type Context, type Fibers } from './watch/fibers.js'
@@ -52,7 +51,7 @@ export class Rig {
     this.#realServices = new RealServices(ledger, bindings)
     this.resources = new Resources(ledger)
     this.standIns = new StandIns(ledger, bindings, (path, origin) => this.#reportStaleUse(path, origin))
-    this.findings = new Findings(ledger, remedies, this.standIns.madeUp)
+    this.findings = new Findings(ledger, remedies, this.standIns)
     this.survivors = new Survivors(ledger, held => this.#isFromHandler(held))
     watchListeners(ledger)
     this.findings.guardProcess(ownsProcess ? derive(undefined, { owner: 'plugin', load: 0 }) : undefined)
@@ -66,7 +65,7 @@ export class Rig {
       onFailure: (reason, task, during) => {
         // Whatever is unloaded half-way fails to finish its set-up. What matters is what it leaves.
         if (during === 'set-up' && this.findings.step.kind === 'interrupt') return
-        this.findings.fail(reason, task.origin, 'throws', () => locateTask(ledger, task))
+        this.findings.fail(reason, task.origin, 'throws', () => ledger.origins.sources.locate(task.fn))
       },
     })
     this.providers = new Providers(this.fibers, ledger, this.standIns)
@@ -103,7 +102,7 @@ export class Rig {
     }
     if (this.#logged.length > 0 && !this.findings.hasErrors && !report.obstacle) notes.push(`It logged an error: ${this.#logged[0]}`)
     const handlers = [...[...fibers.unheard].map(event => `on("${event}")`), ...standIns.givenCallbacks]
-    return { ...report, notes, standIns: [...this.providers.standInNames], notRun: [...handlers, ...report.notRun] }
+    return { ...report, notes, standIns: [...standIns.names], notRun: [...handlers, ...report.notRun] }
   }
 
   #log(subject: unknown): void {
@@ -142,7 +141,7 @@ export class Rig {
 }
 
 /** The function that Cordis calls to start a plugin, if it is one. */
-export function bodyOf(plugin: unknown): unknown {
+export function bodyOf(plugin: unknown): { length: number } | undefined {
   const body = typeof plugin === 'object' && plugin !== null && 'apply' in plugin ? plugin.apply : plugin
   return typeof body === 'function' ? body : undefined
 }

@@ -3,8 +3,6 @@ import { DSH_SERVICES } from '../cordis/services.js'
 import { ownFile } from './own-files.js'
 import type { Finding, Report } from './report.js'
 
-const list = (items: readonly string[]): string => new Intl.ListFormat('en-GB').format(items)
-
 /** The page that explains a finding. */
 export function pageOf({ rule }: Finding): string {
   return ownFile(rule ? `docs/rules/${rule}.md` : 'docs/reload.md')
@@ -20,7 +18,7 @@ export function summaryOf(report: Report, subject: string): string[] {
     `Ran ${subject} on ${runtime}: ${times}.`,
     ...withdrawn.length > 0 ? [`  Withdrawn and restored: ${withdrawn.join(', ')}`] : [],
     ...named.length > 0 ? [`  Stand-ins: ${named.join(', ')}`] : [],
-    `  Not run: any browser half, and handlers that nothing triggered${notRun.length > 0 ? `: ${list(notRun)}` : ''}`,
+    `  Not run: the browser half (if any), and handlers that nothing triggered${notRun.length > 0 ? `: ${notRun.join(', ')}` : ''}`,
     ...notes.map(note => `  ${note}`),
   ]
 }

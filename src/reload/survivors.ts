@@ -18,7 +18,8 @@ export class Survivors {
   readonly found = new Set<Held>()
   /** Cleanups that have a finding of their own, which covers their timers. */
   readonly floating = new Set<Task>()
-  readonly #places = new Set<string>()
+  readonly #reportedPlaces = new Set<string>()
+  readonly #placesOf = new WeakMap<Held, string>()
 
   /** `isPlugins` tells of something that began in a host's scope whether a handler of the plugin made it. */
   constructor(private readonly ledger: Ledger, private readonly isPlugins: (held: Held) => boolean) {}
@@ -29,7 +30,7 @@ export class Survivors {
     // Counted in polls, not by the clock: a busy machine must not use up the grace.
     for (let waited = 0; ; waited += POLL) {
       const leaks = this.#leaks(moment)
-      const due = leaks.filter(held => held.grace <= waited || this.#places.has(this.#placeOf(held)))
+      const due = leaks.filter(held => held.grace <= waited || this.#reportedPlaces.has(this.#placeOf(held)))
       findings.push(...due.flatMap(held => this.report(held, moment)))
       if (due.length === leaks.length) return findings
       await sleep(POLL)
@@ -44,8 +45,8 @@ export class Survivors {
   report(held: Held, { label }: Moment): Finding[] {
     const place = this.#placeOf(held)
     this.found.add(held)
-    if (this.#places.has(place)) return []
-    this.#places.add(place)
+    if (this.#reportedPlaces.has(place)) return []
+    this.#reportedPlaces.add(place)
     const advice = held.maker() === 'library' && held.kind !== 'registration'
       ? 'A library or a service starts it for this call, anew at each load: stop that in the cleanup of a `ctx.effect`.'
       : held.origin.scope.load === 0 && held.origin.scope.owner === 'plugin'
@@ -72,17 +73,20 @@ export class Survivors {
 
   #leaks({ isUnloaded }: Moment): Held[] {
     const alive = this.#alive()
-    const starts = new Map<string, Set<unknown>>()
-    for (const held of alive) {
-      const { load, run } = held.origin.scope
+    // A service that is mounted anew has its one-time handles anew.
+    const piles = new Map<unknown, Map<string, Set<unknown>>>()
+    const pileOf = (held: Held): Set<unknown> => {
+      const { service } = held.origin.scope
       const place = this.#placeOf(held)
-      starts.set(place, (starts.get(place) ?? new Set()).add(isUnloaded ? load : run))
+      const places = piles.get(service) ?? piles.set(service, new Map()).get(service)!
+      return places.get(place) ?? places.set(place, new Set()).get(place)!
     }
+    for (const held of alive) pileOf(held).add(isUnloaded ? held.origin.scope.load : held.origin.scope.run)
     return alive.filter(held => {
       const { run, cleanup } = held.origin.scope
       if (this.found.has(held) || run?.isOver === false || (cleanup && held.kind === 'timer' && this.floating.has(cleanup))) return false
       // What is there once may be shared on purpose. What is there once for each start is a leak.
-      const pilesUp = starts.get(this.#placeOf(held))!.size > 1
+      const pilesUp = pileOf(held).size > 1
       if (isUnloaded) return pilesUp || held.maker() === 'author'
       return run !== undefined && (pilesUp || (held.kind === 'effect' && held.maker() === 'author' && run.isDisposed()))
     })
@@ -94,9 +98,11 @@ export class Survivors {
 
   /** The same for each load's copy of one leak. */
   #placeOf(held: Held): string {
-    const { origins } = this.ledger
-    const caller = origins.callsOf(held.origin).find(({ owner }) => owner === 'library')
-    const isDirect = held.maker() === 'author'
-    return JSON.stringify([held.kind, this.#siteOf(held), isDirect || !caller ? null : [caller.file, caller.line]])
+    let place = this.#placesOf.get(held)
+    if (place) return place
+    const calls = held.maker() === 'author' ? [] : this.ledger.origins.callsOf(held.origin)
+    const caller = calls.find(({ owner }) => owner === 'library')
+    this.#placesOf.set(held, place = JSON.stringify([held.kind, this.#siteOf(held), caller?.file, caller?.line]))
+    return place
   }
 }

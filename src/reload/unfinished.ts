@@ -1,7 +1,7 @@
 // Finds the work that unload waits for in vain, and the work that it does not wait for.
 import { basename } from 'node:path'
 import type { Finding, Location } from './report.js'
-import type { Fibers } from './watch/fibers.js'
+import type { Rig } from './rig.js'
 import type { Ledger } from './watch/ledger.js'
 import { authorsLineIn, type Origin, type Task } from './watch/origins.js'
 import type { Resources } from './watch/resources.js'
@@ -39,26 +39,40 @@ export function floatingCleanups(ledger: Ledger, resources: Resources): Floating
   ))
 }
 
-/** Where the author wrote a set-up or a cleanup, or else the line that handed it to Cordis. */
-export function locateTask({ origins }: Ledger, { fn, origin }: Task): Location | undefined {
-  return origins.sources.locate(fn) ?? origins.siteOf(origin)
+/** Reports what the current step is waiting for. `limit` has passed; without one, nothing is left that could end the wait. */
+export function reportUnending({ ledger, fibers, findings, standIns, options }: Rig, limit: number | undefined): void {
+  const { kind, when } = findings.step
+  const why = limit ? `which has not ended in ${limit / 1000} s` : 'and nothing is left that could settle its promise'
+  const cleanups = waitingAmong(fibers.cleanups, ledger)
+  const isUnloading = kind === 'unload' || kind === 'interrupt' || cleanups.length > 0
+  const tasks = cleanups.some(({ isAuthors }) => isAuthors) ? cleanups : [...waitingAmong(fibers.setUps, ledger), ...cleanups]
+  // Cordis's own cleanups of the Fibers above are waiting too, for the author's.
+  const culprits = tasks.some(({ isAuthors }) => isAuthors) ? tasks.filter(({ isAuthors }) => isAuthors) : tasks.slice(-1)
+  const [first] = culprits
+
+  if (!isUnloading || !first || culprits.some(({ task }) => standIns.madeUp.has(task.origin.scope))) {
+    const what = first ? `this ${first.task.origin.scope.cleanup ? 'cleanup' : 'set-up'}` : 'a promise'
+    const names = [...standIns.names].join(', ')
+    const message = [
+      `The check got no further ${when}: it waits for ${what}, ${why}.`,
+      ...names ? [`If that needs more than the stand-ins (${names}): ${options.remedies.service}`] : [],
+      ...limit ? [`If it is only slow: ${options.remedies.timeout}`] : [],
+    ].join(' ')
+    return findings.block({ message, location: first?.location })
+  }
+  for (const { task, location } of culprits) {
+    const given = ledger.origins.siteOf(task.origin)
+    const isElsewhere = given && (given.file !== location?.file || given.line !== location.line)
+    const what = (task.origin.scope.cleanup ? 'this cleanup' : 'the set-up of this effect')
+      + (isElsewhere ? ` (given to Cordis at ${basename(given.file)}:${given.line})` : '')
+    const subject = options.runtime.major === 4 ? 'Unload' : 'The teardown'
+    findings.add({ kind: 'hang', message: `${subject} does not end: it waits for ${what}, ${why}.`, location })
+  }
 }
 
-/** What an unload is waiting for. `why` says how it is known not to end. */
-export function hangsOf(ledger: Ledger, fibers: Fibers, why: string): Finding[] {
-  const { origins } = ledger
-  const ofPlugin = (tasks: Set<Task>): Task[] => [...tasks].filter(({ origin }) => origin.scope.owner === 'plugin')
-  const suspects = [
-    ...ofPlugin(fibers.cleanups).map(task => ({ task, what: 'this cleanup' })),
-    ...ofPlugin(fibers.setUps).map(task => ({ task, what: 'the set-up of this effect' })),
-  ].map(suspect => ({ ...suspect, written: origins.sources.locate(suspect.task.fn) }))
-  // Cordis's own cleanups of the Fibers above are waiting too, for the author's.
-  const authors = suspects.filter(({ written }) => written)
-  return (authors.length > 0 ? authors : suspects.slice(-1)).map(({ task, what, written }) => {
-    const given = origins.siteOf(task.origin)
-    const where = written && given && (given.file !== written.file || given.line !== written.line)
-      ? ` (given to Cordis at ${basename(given.file)}:${given.line})`
-      : ''
-    return { kind: 'hang', message: `Unload does not end: it waits for ${what}${where}, ${why}.`, location: written ?? given }
+function waitingAmong(tasks: Set<Task>, { origins }: Ledger): { task: Task, isAuthors: boolean, location: Location | undefined }[] {
+  return [...tasks].filter(({ origin }) => origin.scope.owner === 'plugin').map(task => {
+    const written = origins.sources.locate(task.fn)
+    return { task, isAuthors: written !== undefined, location: written ?? origins.siteOf(task.origin) }
   })
 }

@@ -25,8 +25,6 @@ const KOISHI_MEMBERS = new Set([...KOISHI_FILTERS, ...[...KOISHI_REGISTRATIONS].
 
 export class Providers {
   readonly all: Provider[] = []
-  /** The services that were stood in for. */
-  readonly standInNames = new Set<string>()
 
   constructor(private readonly fibers: Fibers, private readonly ledger: Ledger, private readonly standIns: StandIns) {}
 
@@ -86,13 +84,13 @@ export class Providers {
   }
 
   #madeUpMember(name: string): object {
-    this.standInNames.add(name)
+    this.standIns.names.add(name)
     return placeholder(name, { onUse: this.standIns.noteUse })
   }
 
   #standIn(name: string): Provider {
     let standIn: StandIn | undefined
-    this.standInNames.add(name)
+    this.standIns.names.add(name)
     const apply = (ctx: Context): void => {
       standIn = this.standIns.create(name, ctx)
       this.fibers.provide(ctx, name, standIn.service)

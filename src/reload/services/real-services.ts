@@ -44,13 +44,13 @@ export class RealServices {
     const { ledger } = this
     const { path, args } = call
     const scope = ledger.origins.scope
-    if (scope?.owner !== 'plugin' || scope.inService) return proceed()
+    if (scope?.owner !== 'plugin' || scope.service) return proceed()
     for (const earlier of owner.calls) {
       earlier.mayBeUndone ||= scope.cleanup !== undefined || (earlier.path !== path && args.some(value => earlier.args.includes(value)))
     }
     const origin = ledger.origins.here(scope)
     const effects = ledger.effects
-    const result = ledger.origins.within({ ...origin, scope: { ...scope, inService: true } }, proceed)
+    const result = ledger.origins.within({ ...origin, scope: { ...scope, service: owner.service } }, proceed)
 
     const binding = this.bindings.get(path)
     const callback = args.find(isCallback)

@@ -21,13 +21,15 @@ export interface StandIn {
 }
 
 /** A loop that waits for a made-up value to change would never end. */
-const MAX_USES = 100_000
+const MAX_USES = 20_000
 
 /** Thrown where the real service would throw. */
 export class DuplicateError extends Error {}
 
 /** Makes services that record what is registered on them, as the service table describes each method. */
 export class StandIns {
+  /** The services that were stood in for. */
+  readonly names = new Set<string>()
   /** The methods that were given a callback, which nothing then called. */
   readonly givenCallbacks = new Set<string>()
   /** Those of them of which it is not known whether the registration ends with the plugin. */

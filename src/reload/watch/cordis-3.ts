@@ -25,6 +25,9 @@ interface Lifecycle {
 const FAILED = 3
 
 export class Cordis3Fibers extends Fibers<EffectScope> {
+  /** Where each cleanup was handed over. */
+  readonly #given = new WeakMap<object, Origin>()
+
   get #lifecycle(): Lifecycle {
     return this.root.lifecycle as Lifecycle
   }
@@ -37,6 +40,9 @@ export class Cordis3Fibers extends Fibers<EffectScope> {
         if (scope.uid !== null && this.meet(scope)) this.#watch(scope)
       }, { global: true })
     }
+    root.on('internal/listener', (event: unknown, listener: Disposer) => {
+      if (event === 'dispose') this.#noteGiven(listener)
+    }, { global: true, prepend: true })
     this.watchEvents(this.#lifecycle, event => event === 'dispose')
     this.watchProviders('set')
     await this.#lifecycle.start()
@@ -98,9 +104,17 @@ export class Cordis3Fibers extends Fibers<EffectScope> {
     wrapMethod(scope, 'reset', (proceed, args) => {
       this.leave(scope)
       const isCordis = (dispose: Disposer): boolean => Symbol.for('cordis.static') in dispose
-      scope.disposables = scope.disposables.map(dispose => origin && !isCordis(dispose) ? this.watchCleanup(dispose, origin) : dispose)
+      scope.disposables = scope.disposables.map(dispose => {
+        const given = this.#given.get(dispose) ?? origin
+        return given && !isCordis(dispose) ? this.watchCleanup(dispose, given) : dispose
+      })
       return proceed(args)
     })
+  }
+
+  #noteGiven(dispose: Disposer): void {
+    const { origins } = this.ledger
+    if (origins.scope) this.#given.set(dispose, origins.here(origins.scope))
   }
 
   #watchEffects(scope: EffectScope): void {
@@ -108,6 +122,7 @@ export class Cordis3Fibers extends Fibers<EffectScope> {
       wrapMethod(scope, method, (proceed, args) => {
         const result = proceed(args)
         const dispose = scope.disposables.at(-1)!
+        this.#noteGiven(dispose)
         this.watchEffect(scope, dispose, args[0], () => scope.disposables.includes(dispose))
         return result
       })

@@ -58,7 +58,7 @@ export class Ledger {
 }
 
 function makerAt(frame: Frame | undefined, { scope }: Origin): Maker {
-  if (frame?.owner === 'author') return scope.inService ? 'library' : 'author'
+  if (frame?.owner === 'author') return scope.service ? 'library' : 'author'
   return frame?.owner === 'library' ? 'library' : 'node'
 }
 

@@ -24,8 +24,8 @@ export interface Scope {
   load: number
   run?: Run
   cleanup?: Task
-  /** Inside a method of a real service. */
-  inService?: boolean
+  /** The real service whose method is running. */
+  service?: object
 }
 
 export interface Origin {
