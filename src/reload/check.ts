@@ -158,19 +158,22 @@ export class Check {
   }
 
   async #exercise(): Promise<void> {
-    const { rig } = this
-    const { exercise } = this.#subject
-    if (!exercise) return
+    if (!this.#subject.exercise) return
     await this.#step({ when: 'while it is exercised', kind: 'other' }, async () => {
-      await rig.within({ owner: 'plugin', load: rig.fibers.load }, () => exercise(rig.fibers.root))
+      await this.#callExercise()
       await this.#settleLoad()
     })
     await this.#judge({ label: 'After its Fiber was disposed', isUnloaded: false })
   }
 
-  async #unload(when: string, kind: Step['kind'] = 'unload'): Promise<void> {
-    await this.#tearDown({ when, kind }, this.#mounted!)
-    await this.#judge(kind === 'interrupt' ? { label: 'After an unload during its load', isUnloaded: true } : AFTER_UNLOAD)
+  async #callExercise(): Promise<void> {
+    const { rig } = this
+    await rig.within({ owner: 'plugin', load: rig.fibers.load }, () => this.#subject.exercise?.(rig.fibers.root))
+  }
+
+  async #unload(when: string): Promise<void> {
+    await this.#tearDown({ when, kind: 'unload' }, this.#mounted!)
+    await this.#judge(AFTER_UNLOAD)
   }
 
   async #tearDown(step: Step, mounted: { dispose(): unknown }): Promise<void> {
@@ -227,14 +230,27 @@ export class Check {
     return true
   }
 
+  /** Unloads the plugin with its set-up under way, and then with whatever its handlers began. */
   async #interrupt(): Promise<void> {
     const { rig } = this
-    const step = { when: 'when it is unloaded during its load', kind: 'interrupt' } as const
-    await this.#step(step, async () => {
+    const { exercise } = this.#subject
+    const cutShort = async (what: string, begin: () => Promise<unknown>): Promise<void> => {
+      const step = { when: `when it is unloaded during ${what}`, kind: 'interrupt' } as const
+      await this.#step(step, begin)
+      await this.#tearDown(step, this.#mounted!)
+      await finishLoading(rig)
+      await this.#judge({ label: `After an unload during ${what}`, isUnloaded: true })
+    }
+    await cutShort('its load', () => {
       this.#mount()
-      for (let turn = 0; turn < 100 && !rig.fibers.hasStarted(this.#mounted!.fiber); turn++) await Promise.resolve()
+      return drain()
     })
-    await this.#unload(step.when, step.kind)
+    if (!exercise) return
+    await this.#step({ when: 'at a later load', kind: 'load' }, () => {
+      this.#mount()
+      return this.#settleLoad()
+    })
+    await cutShort('the work of a handler', () => this.#callExercise())
   }
 
   async #judge(moment: { label: string, isUnloaded: boolean }): Promise<void> {

@@ -1,4 +1,5 @@
 // Puts a real root context and everything that watches it together.
+import { syncBuiltinESMExports } from 'node:module'
 import type { Binding } from '../cordis/services.js'
 import type { Runtime } from '../runtime-shim/runtime.js'
 import { describeError } from './errors.js'
@@ -12,6 +13,7 @@ import { Survivors } from './survivors.js'
 import { Cordis3Fibers } from './watch/cordis-3.js'
 import { Cordis4Fibers } from './watch/cordis-4.js'
 import { originalOf, type Context, type Fibers } from './watch/fibers.js'
+import { watchFiles } from './watch/files.js'
 import { Ledger, type Held } from './watch/ledger.js'
 import { watchListeners } from './watch/listeners.js'
 import { derive, Origins, type Origin, type Scope } from './watch/origins.js'
@@ -53,8 +55,12 @@ export class Rig {
     this.standIns = new StandIns(ledger, bindings, (path, origin) => this.#reportStaleUse(path, origin))
     this.findings = new Findings(ledger, remedies, this.standIns)
     this.survivors = new Survivors(ledger, held => this.#isFromHandler(held))
+    // Named imports of Node's modules are to follow each wrapper, as it comes and as it goes.
+    ledger.onClose(syncBuiltinESMExports)
     watchListeners(ledger)
+    watchFiles(ledger)
     this.findings.guardProcess(ownsProcess ? derive(undefined, { owner: 'plugin', load: 0 }) : undefined)
+    syncBuiltinESMExports()
     const limit = Error.stackTraceLimit
     Error.stackTraceLimit = Math.max(limit, STACK_DEPTH)
     if (limit < STACK_DEPTH) ledger.onClose(() => Error.stackTraceLimit = limit)
