@@ -6,7 +6,7 @@ import { awaitLateWork, drain, endingOf, finishCleanups, finishLoading } from '.
 import { NoVerdict, type Location, type Report } from './report.js'
 import { bodyOf, type Rig } from './rig.js'
 import type { Provider } from './services/providers.js'
-import { floatingCleanups, reportUnending } from './unfinished.js'
+import { floatingCleanups, reportUnending, type Floating } from './unfinished.js'
 import type { Context } from './watch/fibers.js'
 
 export interface Subject {
@@ -178,18 +178,18 @@ export class Check {
 
   async #tearDown(step: Step, mounted: { dispose(): unknown }): Promise<void> {
     const { rig } = this
-    const floating = (): ReturnType<typeof floatingCleanups> => floatingCleanups(rig.ledger, rig.resources)
-      .filter(({ cleanup }) => !rig.survivors.floating.has(cleanup))
+    const isCordis4 = rig.options.runtime.major === 4
+    const floating = (): Floating[] => floatingCleanups(rig).filter(({ cleanup }) => !rig.survivors.floating.has(cleanup))
+    let unfinished: Floating[] = []
     await this.#step(step, async () => {
       await mounted.dispose()
+      await drain()
+      unfinished = floating()
       await rig.fibers.settle()
     })
-    await drain()
-    const unfinished = floating()
-    if (unfinished.length === 0) return
-    await finishCleanups(rig, () => floating().length > 0)
-    // No plugin can make Cordis 3 wait.
-    for (const { cleanup, finding } of rig.options.runtime.major === 4 ? unfinished : floating()) {
+    if (unfinished.length > 0) await finishCleanups(rig, () => floating().length > 0)
+    // No plugin can make Cordis 3 wait, so there it counts only if it goes on and on.
+    for (const { cleanup, finding } of isCordis4 ? unfinished : floating()) {
       rig.findings.add(finding)
       rig.survivors.floating.add(cleanup)
     }

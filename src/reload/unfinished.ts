@@ -4,15 +4,21 @@ import type { Finding, Location } from './report.js'
 import type { Rig } from './rig.js'
 import type { Ledger } from './watch/ledger.js'
 import { authorsLineIn, type Origin, type Task } from './watch/origins.js'
-import type { Resources } from './watch/resources.js'
 
 export interface Floating {
   cleanup: Task
   finding: Finding
 }
 
+const DROPPED = [
+  'no-floating-cleanup', 'Unload has ended, and the work that this cleanup started is still running. Return or await its promise.',
+] as const
+const ABANDONED = [
+  'await-delete', 'Unload has ended, and this cleanup is still running. Whatever disposes its Fiber must wait for that.',
+] as const
+
 /** The cleanups that have work under way. To be asked when unload has ended, and every promise that can settle at once has. */
-export function floatingCleanups(ledger: Ledger, resources: Resources): Floating[] {
+export function floatingCleanups({ ledger, resources, fibers }: Rig): Floating[] {
   const { origins } = ledger
   const found = new Map<Task, Location>()
   const note = (origin: Origin, location: Location | undefined): void => {
@@ -33,10 +39,13 @@ export function floatingCleanups(ledger: Ledger, resources: Resources): Floating
     ...requests.filter(request => ledger.callerOf(request, /^node:(?:fs|internal\/fs\/promises|internal\/util)$/) === 'author'),
   ]) note(origin, authorsLineIn(origins.callsOf(origin).toReversed()))
 
-  const message = 'Unload has ended, and the work that this cleanup started is still running. Return or await its promise.'
-  return [...found].map(([cleanup, location]) => (
-    { cleanup, finding: { kind: 'floating-cleanup', rule: 'no-floating-cleanup', message, location } }
-  ))
+  // A cleanup that did return its promise, to a Fiber that nothing waits for.
+  for (const { task, location, isAuthors } of waitingAmong(fibers.cleanups, ledger)) if (isAuthors) found.set(task, location!)
+
+  return [...found].map(([cleanup, location]) => {
+    const [rule, message] = fibers.cleanups.has(cleanup) ? ABANDONED : DROPPED
+    return { cleanup, finding: { kind: 'floating-cleanup', rule, message, location } }
+  })
 }
 
 /** Reports what the current step is waiting for. `limit` has passed; without one, nothing is left that could end the wait. */

@@ -118,7 +118,7 @@ export class StandIns {
     const isTied = this.bindings.get(path) === 'tied'
     // `settings.configure` has one seat for each Fiber.
     const fiber = isTied || path === 'settings.configure' ? ('fiber' in caller ? caller.fiber : caller.scope) : undefined
-    const entry: Registration = { path, key: keyOf(args), load: scope?.load, fiber }
+    const entry: Registration = { path, key: keyOf(path, args), load: scope?.load, fiber }
     const error = duplicateErrorOf(path)
     if (error && [...registrations].some(other => repeats(entry, other))) {
       throw new DuplicateError(`${path}${entry.key ? ` "${entry.key}"` : ''}: ${error}`)

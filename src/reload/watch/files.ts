@@ -1,9 +1,11 @@
 // async_hooks does not tell who opened a file, so the functions that open one are wrapped.
 import fs from 'node:fs'
 import type { FileHandle } from 'node:fs/promises'
-import { ENDING } from './handles.js'
 import type { Held, Ledger } from './ledger.js'
 import type { Origin } from './origins.js'
+
+/** A stream that is told to end writes what it has first, in milliseconds. */
+const FLUSHING = 500
 
 export function watchFiles(ledger: Ledger): void {
   const { origins } = ledger
@@ -23,7 +25,7 @@ export function watchFiles(ledger: Ledger): void {
       kind: 'handle',
       origin,
       rule: 'no-unowned-resource',
-      grace: ENDING,
+      grace: FLUSHING,
       describe: () => 'this file is still open',
       advice: 'Close it in the cleanup of a `ctx.effect`.',
       maker: () => ledger.requesterOf(origin),

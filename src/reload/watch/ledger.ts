@@ -57,6 +57,12 @@ export class Ledger {
   }
 }
 
+/** Once false, false for good: a later load may register the very same function again. */
+export function latched(isAlive: () => boolean): () => boolean {
+  let isGone = false
+  return () => !(isGone ||= !isAlive())
+}
+
 function makerAt(frame: Frame | undefined, { scope }: Origin): Maker {
   if (frame?.owner === 'author') return scope.service ? 'library' : 'author'
   return frame?.owner === 'library' ? 'library' : 'node'

@@ -1,7 +1,13 @@
 import { EventEmitter, getEventListeners } from 'node:events'
-import type { Held, Ledger } from './ledger.js'
+import { latched, type Held, type Ledger } from './ledger.js'
 
 type Listener = (...args: unknown[]) => unknown
+
+interface Addition {
+  target: object
+  event: unknown
+  listener: unknown
+}
 
 /** The parts of Node through which a call of `on` or `once` passes. */
 const PASSES_ON = /^node:(?:events|internal\/streams\/readable)$/
@@ -10,15 +16,19 @@ const STANDARD_STREAMS = ['process.stdin', 'process.stdout', 'process.stderr']
 /** Enters the plugin's listeners on whatever outlives it: `process`, its streams, and any emitter that two loads have listened to. */
 export function watchListeners(ledger: Ledger): void {
   const { origins } = ledger
+  // Asked before the same function is added again, to learn whether it had been removed in between.
+  const lastAdded = new WeakMap<object, () => boolean>()
   const loadsOf = new WeakMap<object, Set<number>>()
 
-  const enter = (target: object, event: unknown, remove: string, isAttached: () => boolean, release: () => void): void => {
+  const enter = ({ target, event, listener }: Addition, remove: string, isThere: () => boolean, release: () => void): void => {
     const scope = origins.scope
     if (scope?.owner !== 'plugin') return
     const origin = origins.here(scope)
     const loads = loadsOf.get(target) ?? new Set()
     if (scope.load > 0) loadsOf.set(target, loads.add(scope.load))
     const name = nameOf(target)
+    const isAttached = latched(isThere)
+    if (listener instanceof Object) lastAdded.set(listener, isAttached)
     const held: Held = {
       kind: 'listener',
       origin,
@@ -28,7 +38,7 @@ export function watchListeners(ledger: Ledger): void {
       advice: `Call \`${remove}\` with the same function in the cleanup of a \`ctx.effect\`.`,
       // Node's readline listens to stdin for its caller.
       maker: () => ledger.callerOf(origin, name === 'process.stdin' ? /^node:(?!internal\/bootstrap|net|tty)/ : PASSES_ON),
-      isAlive: () => (name !== undefined || (scope.load > 0 && loads.size > 1)) && isAttached(),
+      isAlive: () => isAttached() && (name !== undefined || (scope.load > 0 && loads.size > 1)),
       release,
     }
     ledger.held.add(held)
@@ -38,11 +48,12 @@ export function watchListeners(ledger: Ledger): void {
     ledger.wrap(EventEmitter.prototype, method, (proceed, args, self) => {
       const emitter = self as EventEmitter
       const [event, listener] = args as [string, Listener]
+      lastAdded.get(listener)?.()
       const result = proceed(args)
       const count = (): number => EventEmitter.prototype.rawListeners.call(emitter, event).filter(other => other === listener).length
       // The same function may have been added before, by another load or by the host.
       const position = origins.scope ? count() : 0
-      enter(emitter, event, 'off', () => count() >= position, () => emitter.removeListener(event, listener))
+      enter({ target: emitter, event, listener }, 'off', () => count() >= position, () => emitter.removeListener(event, listener))
       return result
     })
   }
@@ -50,9 +61,10 @@ export function watchListeners(ledger: Ledger): void {
   ledger.wrap(EventTarget.prototype, 'addEventListener', (proceed, args, self) => {
     const target = self as EventTarget
     const [event, listener, options] = args as [string, Listener, { capture?: boolean }?]
+    lastAdded.get(listener)?.()
     const result = proceed(args)
     const isAttached = (): boolean => getEventListeners(target, event).includes(listener)
-    enter(target, event, 'removeEventListener', isAttached, () => target.removeEventListener(event, listener, options))
+    enter({ target, event, listener }, 'removeEventListener', isAttached, () => target.removeEventListener(event, listener, options))
     return result
   })
 }

@@ -4,7 +4,7 @@ import type { Held, Ledger } from './ledger.js'
 import { derive, type Origin, type Scope } from './origins.js'
 
 /** One operation that ends with one callback. */
-const REQUEST = /^(?:FSREQCALLBACK|FSREQPROMISE|GETADDRINFOREQWRAP|QUERYWRAP|TCPCONNECTWRAP|PIPECONNECTWRAP)$/
+const REQUEST = /^(?:FSREQCALLBACK|FSREQPROMISE|FILEHANDLECLOSEREQ|GETADDRINFOREQWRAP|QUERYWRAP|TCPCONNECTWRAP|PIPECONNECTWRAP)$/
 /** A stack costs microseconds, which a plugin that awaits a million times would feel. */
 const STACKS_PER_SCOPE = 5000
 
