@@ -23,7 +23,7 @@ export async function main(args: string[], terminal: Terminal): Promise<0 | 1 | 
       case 'init':
         return (await import('./commands/init.js')).init(terminal)
       case 'reload':
-        throw new Error(`--${command.name} is not available.`)
+        return await (await import('./commands/reload.js')).reload(command.options, terminal)
       case 'lint':
         return await (await import('./commands/lint.js')).lint(command.options, terminal)
     }

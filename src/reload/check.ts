@@ -1,4 +1,5 @@
 // The course of a reload check: load, unload, load, unload, then withdraw and restore each service.
+import { basename } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { describeError } from './errors.js'
 import type { Step } from './findings.js'
@@ -109,7 +110,7 @@ export class Check {
   #mount(): void {
     const { rig } = this
     const { plugin, config = defaultConfigOf(plugin), inject = [] } = this.#subject
-    rig.findings.lacksConfig = config === undefined && !('Config' in (plugin as object)) && (bodyOf(plugin)?.length ?? 0) > 1
+    rig.findings.lacksConfig = config === undefined && !('Config' in (plugin as object))
     try {
       this.#mounted = rig.within({ owner: 'plugin', load: ++rig.fibers.load }, () => rig.fibers.mount(plugin, config, inject))
     } catch (error) {
@@ -264,8 +265,11 @@ export class Check {
     // This server is there only once because it kept the next one from listening.
     const servers = portIsTaken ? survivors.oneTimeHandles().filter(({ kind }) => kind === 'server') : []
     for (const server of servers) findings.add(...survivors.report(server, AFTER_UNLOAD))
-    const count = survivors.oneTimeHandles().length
-    if (count > 0) findings.report.notes.push(`Not counted: ${count} that a library opened once, and not again at the next load`)
+    const names = survivors.oneTimeHandles().map(({ kind, origin }) => {
+      const site = this.rig.ledger.origins.siteOf(origin)
+      return site ? `${kind} (${basename(site.file)}:${site.line})` : kind
+    })
+    if (names.length > 0) findings.report.notes.push(`Not counted, as a library opened them only once: ${[...new Set(names)].join(', ')}`)
   }
 
   async #step(step: Step, action: () => Promise<unknown>): Promise<void> {

@@ -44,7 +44,8 @@ export function standInBehind(reason: unknown, scope: Scope, madeUp: ReadonlyMap
   if (reason instanceof DuplicateError || KNOWN_ERRORS.some(([pattern]) => pattern.test(text))) return undefined
   if (text.includes(MADE_UP)) return /[\w$]+/.exec(text.slice(text.indexOf(MADE_UP) + MADE_UP.length))?.[0]
   if (scope.load > 1) return undefined
-  if (scope.cleanup) return madeUp.get(scope)
-  if (scope.run?.isOver) return undefined
+  // A value may be missing because a stand-in never called back. Otherwise only the cleanup's own calls count.
+  if (scope.cleanup && !/^TypeError.*(?:undefined|null|not a function)/.test(text)) return madeUp.get(scope)
+  if (scope.run?.isOver && !scope.cleanup) return undefined
   return madeUp.get(scope) ?? [...madeUp].findLast(([other]) => other.owner === scope.owner && other.load === scope.load)?.[1]
 }

@@ -27,7 +27,7 @@ export class Findings {
   step: Step = { when: 'at import', kind: 'import' }
   /** Where to point when no line of the author's is on the stack. */
   locatePlugin: () => Location | undefined = () => undefined
-  /** Whether the plugin takes a config, and is given none. */
+  /** Whether the plugin has neither a config nor a schema for its defaults. */
   lacksConfig = false
   readonly #seen = new Set<unknown>()
 
@@ -76,8 +76,10 @@ export class Findings {
     // The same line fails alike at each load, and is reported at the first.
     if (!this.#isNew([text, location])) return
     const when = scope.run?.isOver && !scope.cleanup ? 'after unload' : this.step.when
-    const hint = this.lacksConfig && /^TypeError.*undefined/.test(text) ? ` It was given no config. ${this.remedies.config}` : ''
-    this.add({ kind: 'error', rule: ruleOf(reason, scope), message: `This ${verb} ${when}: ${text}.${hint}`, location })
+    const rule = ruleOf(reason, scope)
+    const needsConfig = this.lacksConfig && !rule && /^TypeError.*undefined|config/i.test(text)
+    const hint = needsConfig ? ` It was given no config. ${this.remedies.config}` : ''
+    this.add({ kind: 'error', rule, message: `This ${verb} ${when}: ${text}.${hint}`, location })
   }
 
   /** Takes what would end the process, as far as it comes from this check. `fallback` is the origin of what comes from none. */

@@ -63,6 +63,6 @@ export function finishCleanups(rig: Rig, isFloating: () => boolean): Promise<voi
 /** Lets each timer that is left and due soon fire once more, to see what it throws. */
 export async function awaitLateWork(rig: Rig): Promise<void> {
   const delays = timersOf(rig, LATE).map(({ delay }) => delay!)
-  if (delays.length > 0) await sleep(delays.reduce((longest, delay) => Math.max(longest, delay)) + BRIEF_DELAY)
+  await sleep(delays.reduce((longest, delay) => Math.max(longest, delay), 0) + BRIEF_DELAY)
   await finishLoading(rig)
 }

@@ -75,6 +75,7 @@ export class Rig {
       },
     })
     this.providers = new Providers(this.fibers, ledger, this.standIns)
+    if (runtime.major === 4) this.providers.standInForNode22()
   }
 
   within<Result>(scope: Scope, action: () => Result): Result {
@@ -147,7 +148,7 @@ export class Rig {
 }
 
 /** The function that Cordis calls to start a plugin, if it is one. */
-export function bodyOf(plugin: unknown): { length: number } | undefined {
+export function bodyOf(plugin: unknown): unknown {
   const body = typeof plugin === 'object' && plugin !== null && 'apply' in plugin ? plugin.apply : plugin
   return typeof body === 'function' ? body : undefined
 }

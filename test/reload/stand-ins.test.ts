@@ -58,8 +58,8 @@ describe.each(PROBES.filter(({ path }) => DSH_REGISTRATIONS.has(path)))('the sta
     const tied = await findingsOnStandIn(probe, ctx => void ctx.effect(() => call(ctx, probe, real.args)))
     expect(once.survives).toBe(real.survives)
     expect(tied).toEqual({ survives: false, error: undefined })
-    // The check runs no browser half, and a skill provider has no name until it is called.
-    const knowsRepeats = real.survives || (probe.side === 'host' && probe.path !== 'skills.registerProvider')
+    // The check runs no browser half.
+    const knowsRepeats = real.survives || probe.side === 'host'
     for (const [standIn, text] of [[once.error, real.reloaded], ...knowsRepeats ? [[twice.error, real.twice]] : []]) {
       if (text === undefined) expect(standIn).toBeUndefined()
       else expect(text).toContain(standIn?.split(probe.path)[1]?.replace(/^[^:]*: |\.$/g, '') ?? 'an error from the stand-in')

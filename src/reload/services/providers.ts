@@ -69,6 +69,13 @@ export class Providers {
     }, { global: true })
   }
 
+  /** dsh needs Node 22, so its packages and Cordis's timer plugin call this, which Node 20 lacks. */
+  standInForNode22(): void {
+    if ('withResolvers' in Promise) return
+    // It stays: another check in this process may be relying on it.
+    Object.defineProperty(Promise, 'withResolvers', { value: withResolvers, configurable: true, writable: true })
+  }
+
   /** A bare Cordis 3 lacks what Koishi puts on every context. All of that ends with its caller. */
   standInForKoishi(): void {
     const { root } = this.fibers
@@ -100,11 +107,6 @@ export class Providers {
 
   /** Cordis's own timer plugin ships with this package, because a plugin's timers must really fire. */
   async #timer(): Promise<Provider> {
-    // The plugin calls this, which Node 20 lacks.
-    if (!('withResolvers' in Promise)) {
-      Object.defineProperty(Promise, 'withResolvers', { value: withResolvers, configurable: true, writable: true })
-      this.ledger.onClose(() => Reflect.deleteProperty(Promise, 'withResolvers'))
-    }
     return { name: 'timer', plugin: (await import('../../runtime-shim/bundled-cordis.js')).timer }
   }
 }

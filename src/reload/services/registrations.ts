@@ -15,15 +15,17 @@ export function bindingsWith(own: Iterable<readonly [string, Binding]>): Binding
 const TIED_DUPLICATE_ERRORS: ReadonlyMap<string, string> = new Map([
   ...[
     'agents.register', 'agents.setFactory', 'commands.register', 'llm.registerAdapter', 'llm.registerModelDiscovery',
-    'sessionTitle.register', 'subagents.registerProvider', 'systemPrompt.context', 'systemPrompt.section', 'systemPrompt.variable',
-    'tools.register', 'typert.contexts.configureHost', 'typert.contexts.registerClient', 'typert.contexts.registerHost',
-    'typert.lookups.configure', 'typert.lookups.register', 'typert.register', 'typert.remotes.register',
+    'sessionTitle.register', 'skills.registerProvider', 'subagents.registerProvider', 'systemPrompt.context', 'systemPrompt.section',
+    'systemPrompt.variable', 'tools.register', 'typert.contexts.registerClient', 'typert.contexts.registerHost',
+    'typert.lookups.register', 'typert.register', 'typert.remotes.register',
     'userQuestions.registerProvider', 'web.registerFetchProvider', 'web.registerSearchProvider',
   ].map(path => [path, 'is already registered'] as const),
   ['connection.rpc.handle', 'duplicate prefix route'],
   ['connection.rpc.intercept', 'already has an interceptor'],
   ['llm.registerConfigurableProviders', 'is already declared'],
   ['tools.presentAs', 'conflicts with'],
+  ['typert.contexts.configureHost', 'is already configured'],
+  ['typert.lookups.configure', 'is already configured'],
 ])
 
 /** These take one object, whatever it is called. */

@@ -118,14 +118,20 @@ export class StandIns {
     const isTied = this.bindings.get(path) === 'tied'
     // `settings.configure` has one seat for each Fiber.
     const fiber = isTied || path === 'settings.configure' ? ('fiber' in caller ? caller.fiber : caller.scope) : undefined
-    const entry: Registration = { path, key: keyOf(path, args), load: scope?.load, fiber }
+    // This one takes a factory, which it calls at once, and aborts the signal when the registration ends.
+    const lifetime = path === 'skills.registerProvider' ? new AbortController() : undefined
+    const given = lifetime ? [(args[0] as (control: object) => unknown)({ signal: lifetime.signal, invalidate() {} })] : args
+    const entry: Registration = { path, key: keyOf(path, given), load: scope?.load, fiber }
     const error = duplicateErrorOf(path)
     if (error && [...registrations].some(other => repeats(entry, other))) {
       throw new DuplicateError(`${path}${entry.key ? ` "${entry.key}"` : ''}: ${error}`)
     }
     const add = (): (() => void) => {
       registrations.add(entry)
-      return () => void registrations.delete(entry)
+      return () => {
+        registrations.delete(entry)
+        lifetime?.abort()
+      }
     }
     if (isTied) {
       const dispose = caller.effect(add)

@@ -20,6 +20,7 @@ interface Lifecycle {
   start(): Promise<void>
   stop(): Promise<void>
   flush(): Promise<void>
+  _hooks: Record<string, unknown[]>
 }
 
 const FAILED = 3
@@ -43,6 +44,8 @@ export class Cordis3Fibers extends Fibers<EffectScope> {
     root.on('internal/listener', (event: unknown, listener: Disposer) => {
       if (event === 'dispose') this.#noteGiven(listener)
     }, { global: true, prepend: true })
+    // Cordis 3 would print each error that is in the report.
+    this.#lifecycle._hooks['internal/error'] = []
     this.watchEvents(this.#lifecycle, event => event === 'dispose')
     this.watchProviders('set')
     await this.#lifecycle.start()

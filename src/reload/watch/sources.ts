@@ -41,7 +41,10 @@ export class Sources {
     let frames = this.#frames.get(error)
     if (!frames) {
       const lines = 'stack' in error && typeof error.stack === 'string' ? error.stack.split('\n') : []
-      this.#frames.set(error, frames = lines.filter(line => /^\s+at /.test(line)).map(line => this.#parse(line)))
+      const all = lines.filter(line => /^\s+at /.test(line)).map(line => this.#parse(line))
+      // The test that asked for the check is not what went wrong.
+      const end = all.findIndex(({ owner, name }) => owner === 'host' && name.endsWith('checkReload'))
+      this.#frames.set(error, frames = end < 0 ? all : all.slice(0, end))
     }
     return frames
   }
