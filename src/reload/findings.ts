@@ -77,7 +77,7 @@ export class Findings {
     if (!this.#isNew([text, location])) return
     const when = scope.run?.isOver && !scope.cleanup ? 'after unload' : this.step.when
     const rule = ruleOf(reason, scope)
-    const needsConfig = this.lacksConfig && !rule && /^TypeError.*undefined|config/i.test(text)
+    const needsConfig = this.lacksConfig && !rule && /^TypeError.*undefined|config(?:uration)?\b/i.test(text)
     const hint = needsConfig ? ` It was given no config. ${this.remedies.config}` : ''
     this.add({ kind: 'error', rule, message: `This ${verb} ${when}: ${text}.${hint}`, location })
   }

@@ -11,6 +11,8 @@ import { authorsLineIn } from '../watch/origins.js'
 import type { Sources } from '../watch/sources.js'
 
 const RUNTIME = 'cordis-lint.runtime'
+/** Without Koishi, `koishi` has only the exports of Cordis. */
+const NOT_INSTALLED = /Cannot find (?:package|module) '[^./]|module 'koishi' does not provide/
 
 export class NeedsTypeScript extends Error {}
 
@@ -39,7 +41,7 @@ export async function importPlugin(file: string, sources: Sources, hasLoader: bo
   } catch (error) {
     const text = describeError(error)
     if (!hasLoader && /Unknown file extension "\.[cm]?tsx?"/.test(text)) throw new NeedsTypeScript()
-    const advice = /Cannot find (?:package|module) '[^./]/.test(text) ? ' Install the dependencies of the plugin.' : ''
+    const advice = NOT_INSTALLED.test(text) ? ' Install the dependencies of the plugin.' : ''
     const location = authorsLineIn(sources.framesOf(error)) ?? { file, line: 1, column: 1 }
     throw new NoVerdict(`${basename(file)} does not import: ${text}.${advice}`, location)
   }
