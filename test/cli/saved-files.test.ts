@@ -23,6 +23,11 @@ describe('the same finding', () => {
     expect(results[0]!.messages[0]!.column).toBe(3)
   })
 
+  it('beside a sloppy script with no Cordis code', async () => {
+    const cwd = plugin({ 'a.js': LEAK, 'b.cjs': 'if (process.env.CI) return\nconsole.log("\\033[0m")\n' })
+    expect((await lint(cwd)).found).toEqual(['a.js:2 no-unowned-resource'])
+  })
+
   it('with a shebang', async () => {
     expect((await lint(plugin({ 'index.js': `#!/usr/bin/env node\n${LEAK}` }))).found).toEqual(['index.js:3 no-unowned-resource'])
   })

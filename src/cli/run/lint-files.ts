@@ -6,7 +6,7 @@ import { memoize } from '../../project/memoize.js'
 import { shownPath } from '../../project/paths.js'
 import { parseSettings } from '../../project/settings.js'
 import { TooLargeError, type Source } from '../../project/source.js'
-import { ParseError } from '../../syntax/parse.js'
+import { ParseError, parseSource } from '../../syntax/parse.js'
 import { levelsOf, type Config } from '../files/config.js'
 import type { Target } from '../files/discover.js'
 import { readTarget } from '../files/read.js'
@@ -17,7 +17,7 @@ import { createHosts } from './compiler-host.js'
 import { describeCordis } from './describe-cordis.js'
 import { createEngine } from './engine.js'
 import { createNativeParser } from './native-parser.js'
-import { checkSyntax } from './parse.js'
+import { explainSyntaxError } from './parse.js'
 import { openProject, type Types } from './programs.js'
 import { repair } from './repair.js'
 import type { Run } from './run.js'
@@ -65,7 +65,11 @@ export async function lintFiles(targets: Target[], run: Run): Promise<void> {
     const { path } = target
     const { text, types, tree } = file
     if (!types) {
-      if (!file.isValid) checkSyntax(path, text)
+      try {
+        if (!file.isValid) parseSource(path, text)
+      } catch (error) {
+        throw error instanceof ParseError ? explainSyntaxError(path, text, error) : error
+      }
       return void outcome.linted.set(path, { result: resultWithoutMessages(path), depth: 'syntax' })
     }
     const config = configs.of(dirname(path))
