@@ -1,14 +1,13 @@
 // A whole ESLint config, for a project that has none: the files, the parser and the rules of `cordis-lint`.
-import { readFileSync } from 'node:fs'
 import { basename, resolve } from 'node:path'
 import type { TSESLint } from '@typescript-eslint/utils'
 import type { Linter } from 'eslint'
 import { createConfigs, levelsOf } from './cli/files/config.js'
+import { readTarget } from './cli/files/read.js'
 import { parse } from './cli/run/parse.js'
 import plugin from './index.js'
 import { meta } from './meta.js'
 import { statOf } from './project/file-cache.js'
-import { whyGenerated } from './project/generated.js'
 import { judgeFromAbove } from './project/ignores.js'
 import { DECLARATION_FILE, INSTALLED, SOURCE_FILE } from './project/walk.js'
 import { ParseError } from './syntax/parse.js'
@@ -40,7 +39,12 @@ function isSkipped(given: string): boolean {
   const stats = statOf(path)
   if (INSTALLED.has(basename(path)) || typeof judgeFromAbove(path, stats?.isDirectory() ?? false) === 'string') return true
   if (!stats?.isFile() || !SOURCE_FILE.test(path)) return false
-  return DECLARATION_FILE.test(path) || whyGenerated(path, readFileSync(path, 'utf8')) !== undefined
+  try {
+    return DECLARATION_FILE.test(path) || 'reason' in readTarget({ path, named: false })
+  } catch {
+    // To skip a file that cannot be judged would pass it as clean. ESLint reads it, or says why it cannot.
+    return false
+  }
 }
 
 const field = createConfigs(process.cwd()).of(process.cwd())

@@ -61,7 +61,7 @@ describe('in a repository as authors keep them', () => {
 describe('the standalone config', () => {
   const root = scratch()
 
-  test('follows the cordis-lint field, and says where a syntax error is', async () => {
+  test('follows the cordis-lint field, and names the files that do not parse', async () => {
     const field = { rules: { 'no-unowned-resource': 'off' }, settings: { version: 4 }, ignores: ['/legacy'] }
     const project = linked(join(root, 'field'), {
       'package.json': { 'type': 'module', 'cordis-lint': field },
@@ -69,8 +69,10 @@ describe('the standalone config', () => {
       'broken.ts': '\nconst = 1\n',
       'index.js': LEAK.replace(/}\n$/, '  ctx.effect(() => 1)\n}\n'),
       'legacy/index.js': 'this is no code',
+      'utf-16.js': [...'let a'].join('\0'),
     })
-    expectFindings(project, await eslint(project), [expect.stringMatching(/^broken\.ts:2 Parsing error/), 'index.js:3 cordis/valid-effect-result'])
+    const [broken, unreadable] = ['broken.ts:2', 'utf-16.js:1'].map(place => expect.stringContaining(`${place} Parsing error`))
+    expectFindings(project, await eslint(project), [broken, 'index.js:3 cordis/valid-effect-result', unreadable])
   })
 
   test('applies fixes, and names a misspelt rule of ours', async () => {
