@@ -1,16 +1,16 @@
 // What a plugin's package says about how to run it.
-import { createRequire } from 'node:module'
 import { existsSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { join, resolve } from 'node:path'
 import { packageNameOf } from '../cordis/packages.js'
 import { detectCordis } from '../project/cordis-version.js'
-import { parseSettings, type Settings } from '../project/settings.js'
+import type { Settings } from '../project/settings.js'
 import { findPackage } from '../runtime-shim/runtime.js'
 import { findEntry } from './entry.js'
 import { NoVerdict } from './report.js'
 
 /** The Cordis that a file is written for, as the rules see it. */
-export function cordisMajorOf(file: string, text: string, settings: Settings = parseSettings(undefined)): 3 | 4 {
+export function cordisMajorOf(file: string, text: string, settings: Settings): 3 | 4 {
   const { releases } = detectCordis(file, text, settings)
   return releases.length > 0 && releases.every(({ major }) => major === 3) ? 3 : 4
 }

@@ -108,7 +108,8 @@ export class Rig {
       notes.push(`Not known to end with the plugin, and not checked: ${[...standIns.unknownBindings].join(', ')}`)
     }
     if (this.#logged.length > 0 && !this.findings.hasErrors && !report.obstacle) notes.push(`It logged an error: ${this.#logged[0]}`)
-    const handlers = [...[...fibers.unheard].map(event => `on("${event}")`), ...standIns.givenCallbacks]
+    const unheard = [...fibers.listened].filter(event => !fibers.heard.has(event))
+    const handlers = [...unheard.map(event => `on("${event}")`), ...standIns.givenCallbacks]
     return { ...report, notes, standIns: [...standIns.names], notRun: [...handlers, ...report.notRun] }
   }
 

@@ -1,5 +1,8 @@
 import { join, resolve } from 'node:path'
+import { isRecord, manifestOf } from '../project/manifest.js'
+import { injectedByPatches } from '../project/patch-file.js'
 import { shownPath } from '../project/paths.js'
+import { parseSettings } from '../project/settings.js'
 import { Check } from '../reload/check.js'
 import { cordisMajorOf } from '../reload/package.js'
 import type { Finding, Location, Report } from '../reload/report.js'
@@ -27,7 +30,7 @@ export interface ReloadOptions {
   timeout?: number
   /** Also unloads the plugin once while it is still loading. */
   interrupt?: boolean
-  /** The plugin's package, which decides the Cordis. By default the working directory. */
+  /** The plugin's package, for its Cordis, settings and patch files. By default the working directory. */
   directory?: string
   /** A Cordis from `eslint-plugin-cordis/runtime-shim`, in place of the project's. */
   runtime?: Runtime
@@ -63,18 +66,22 @@ export async function checkReload(plugin: unknown, options: ReloadOptions = {}):
   if ('clock' in setTimeout) throw new Error('checkReload needs real timers: it cannot see a fake one leak.')
 
   const directory = resolve(options.directory ?? '.')
+  const manifest = manifestOf(join(directory, 'index.js'))
+  const field = manifest?.json['cordis-lint']
+  const settings = parseSettings(isRecord(field) ? field.settings : undefined)
+  const inject = (manifest && injectedByPatches(manifest)) ?? []
   const runtime = options.runtime
     ? { ...options.runtime, label: labelOf(options.runtime) }
-    : await loadHostRuntime(directory, cordisMajorOf(join(directory, 'index.js'), ''))
+    : await loadHostRuntime(directory, cordisMajorOf(join(directory, 'index.js'), '', settings))
   const providers = plugins.map((entry, index) => {
     const [given, ownConfig] = Array.isArray(entry) ? entry as unknown[] : [entry]
     return { name: `plugins[${index}]`, plugin: unwrap(given), config: ownConfig }
   })
-  const rig = new Rig({ runtime, directory, hostFiles: [], bindings: [], remedies: REMEDIES, ownsProcess: false })
+  const rig = new Rig({ runtime, directory, hostFiles: [], bindings: settings.registrations, remedies: REMEDIES, ownsProcess: false })
   rig.findings.report.runtime = runtime.label
   const check = new Check(rig, { limit: timeout, interrupt })
   try {
-    const report = await check.run(() => ({ plugin: unwrap(plugin), config, services, providers, exercise }))
+    const report = await check.run(() => ({ plugin: unwrap(plugin), config, inject, services, providers, exercise }))
     if (report.obstacle || report.findings.length > 0) throw new ReloadError(report)
     return report
   } finally {

@@ -105,6 +105,17 @@ describe('checkReload', () => {
     expect(bus.listenerCount('change')).toBe(0)
   })
 
+  it('reads the package\'s settings and patch file', async () => {
+    const directory = project({
+      'package.json': { 'name': 'dsh-plugin-a', 'cordis-lint': { settings: { services: { routes: { untied: ['add'] } } } } },
+      'cordis.patch.yml': '- insert: [{ name: dsh-plugin-a, inject: [routes] }]',
+    })
+    const markers = await markersOf((ctx: Untyped) => {
+      ctx.routes.add('/a') // untied
+    }, { directory })
+    expect(markers).toEqual(['untied'])
+  })
+
   it('keeps late errors from the test runner', async () => {
     const markers = await markersOf((ctx: Untyped) => {
       void sleep(300).then(() => { // timer

@@ -3,7 +3,7 @@ import { writeSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
 import { setInterval } from 'node:timers'
 import { Worker } from 'node:worker_threads'
-import { Check, type Subject } from '../check.js'
+import { Check } from '../check.js'
 import { describeError } from '../errors.js'
 import { BREAK_IN, MESSAGES_FD, type Job, type Message } from '../job.js'
 import { ownFile } from '../own-files.js'
@@ -12,6 +12,7 @@ import { emptyReport } from '../report.js'
 import { Rig } from '../rig.js'
 import { loadHostRuntime } from '../runtime.js'
 import type { Provider } from '../services/providers.js'
+import type { Subject } from '../stage.js'
 import { authorsLineIn } from '../watch/origins.js'
 import { captureStack } from '../watch/sources.js'
 import { importPlugin, installLoader, NeedsTypeScript } from './loader.js'
@@ -57,7 +58,7 @@ async function run(job: Job): Promise<Message> {
     const { origins } = own.ledger
     // This may be inside any call at all, so it must not start the inspector.
     own.findings.locatePlugin = () => undefined
-    check.reportBlocked(authorsLineIn(origins.sources.framesOf(captureStack())) ?? origins.siteOf(origins.current))
+    check.reportBlocked(authorsLineIn(origins.sources.framesOf(captureStack())) ?? origins.siteOf(own.resources.lastActive))
     send({ report: own.summarize(), isFinal: true })
   })
   setInterval(send, 100, {}).unref()

@@ -1,7 +1,7 @@
 // Mounts everything that stands round the plugin: the author's plugins and services, and stand-ins for the rest.
 import { KOISHI_FILTERS, KOISHI_REGISTRATIONS } from '../../cordis/members.js'
 import { DSH_ROOT_MEMBERS, DSH_SERVICES } from '../../cordis/services.js'
-import type { Context, Fibers } from '../watch/fibers.js'
+import type { Context, Fibers, Mounted } from '../watch/fibers.js'
 import type { Ledger } from '../watch/ledger.js'
 import { derive } from '../watch/origins.js'
 import { placeholder } from './placeholder.js'
@@ -12,7 +12,7 @@ export interface Provider {
   name: string
   plugin: unknown
   config?: unknown
-  mounted?: { fiber: object, dispose(): unknown }
+  mounted?: Mounted
   /** Called once it has been withdrawn and the plugin has let go of it. */
   retire?(): void
 }

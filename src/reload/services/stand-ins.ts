@@ -124,7 +124,7 @@ export class StandIns {
     const entry: Registration = { path, key: keyOf(path, given), load: scope?.load, fiber }
     const error = duplicateErrorOf(path)
     if (error && [...registrations].some(other => repeats(entry, other))) {
-      throw new DuplicateError(`${path}${entry.key ? ` "${entry.key}"` : ''}: ${error}`)
+      throw new DuplicateError(`${path} refuses a second ${entry.key ? `"${entry.key}"` : 'one'}: ${error}`)
     }
     const add = (): (() => void) => {
       registrations.add(entry)

@@ -1,5 +1,5 @@
 import { setImmediate as turn, setTimeout as sleep } from 'node:timers/promises'
-import { Fibers, type Context } from './fibers.js'
+import { Fibers, type Context, type Mounted } from './fibers.js'
 import { wrapMethod } from './ledger.js'
 import type { Origin } from './origins.js'
 
@@ -66,7 +66,7 @@ export class Cordis3Fibers extends Fibers<EffectScope> {
     while ([...this.cleanups].some(({ origin }) => origin.scope.owner === 'plugin')) await sleep(5, undefined, { ref: false })
   }
 
-  mount(plugin: unknown, config: unknown): { fiber: EffectScope, dispose(): unknown } {
+  mount(plugin: unknown, config: unknown): Mounted<EffectScope> {
     const fork = this.root.plugin(plugin, config) as EffectScope
     return { fiber: fork.runtime.isReusable ? fork : fork.runtime, dispose: () => fork.dispose() }
   }

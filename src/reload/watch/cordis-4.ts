@@ -1,5 +1,5 @@
 import { NoVerdict } from '../report.js'
-import { Fibers, type Context } from './fibers.js'
+import { Fibers, type Context, type Mounted } from './fibers.js'
 import { wrapMethod } from './ledger.js'
 import type { Origin } from './origins.js'
 
@@ -72,7 +72,7 @@ export class Cordis4Fibers extends Fibers<Fiber> {
     }
   }
 
-  mount(plugin: unknown, config: unknown, inject: readonly string[]): { fiber: Fiber, dispose(): unknown } {
+  mount(plugin: unknown, config: unknown, inject: readonly string[]): Mounted<Fiber> {
     let mounted: Fiber | undefined
     this.#onNextFiber = fiber => {
       this.#onNextFiber = undefined

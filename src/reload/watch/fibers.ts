@@ -18,6 +18,11 @@ export interface FiberEvents {
   onStart(): void
 }
 
+export interface Mounted<Fiber = object> {
+  fiber: Fiber
+  dispose(): unknown
+}
+
 export interface Waiting {
   origin: Origin
   services: string[]
@@ -34,13 +39,13 @@ export abstract class Fibers<Fiber extends object = object> {
   /** Asynchronous set-ups and cleanups that have not ended. */
   readonly setUps = new Set<Task>()
   readonly cleanups = new Set<Task>()
-  /** The events of listeners that have not been called. */
-  readonly unheard = new Set<string>()
+  /** The events that the plugin has listened to, and those of them that have reached it. */
+  readonly listened = new Set<string>()
+  readonly heard = new Set<string>()
   /** The services that others than the plugin provide. */
   readonly hostServices = new Set<string>()
   /** Where each Fiber was mounted, in that order. */
   protected readonly mountedAt = new Map<Fiber, Origin>()
-  readonly #heard = new Set<string>()
   readonly #runs = new Map<object, Run>()
 
   constructor(readonly root: Context, protected readonly ledger: Ledger, protected readonly events: FiberEvents) {}
@@ -50,8 +55,8 @@ export abstract class Fibers<Fiber extends object = object> {
   abstract provide(ctx: Context, name: string, service: unknown): void
   /** Resolves when no Fiber is loading or unloading. */
   abstract settle(): Promise<void>
-  /** Mounts a plugin with further services to wait for, as a patch file can give them. Returns its Fiber. */
-  abstract mount(plugin: unknown, config: unknown, inject: readonly string[]): { fiber: Fiber, dispose(): unknown }
+  /** Mounts a plugin with further services to wait for, as a patch file can give them. */
+  abstract mount(plugin: unknown, config: unknown, inject: readonly string[]): Mounted<Fiber>
   abstract stateOf(fiber: Fiber): 'waiting' | 'active' | 'failed' | 'other'
   abstract errorOf(fiber: Fiber): unknown
   abstract requiredBy(fiber: Fiber): string[]
@@ -82,7 +87,7 @@ export abstract class Fibers<Fiber extends object = object> {
     return this.#runs.has(fiber)
   }
 
-  /** Notes a new Fiber. False if it is known, or is not this check's. */
+  /** Notes a new Fiber. False if it is known. */
   protected meet(fiber: Fiber): boolean {
     const { origins } = this.ledger
     if (this.mountedAt.has(fiber)) return false
@@ -163,10 +168,10 @@ export abstract class Fibers<Fiber extends object = object> {
       if (!scope || typeof listener !== 'function' || isCleanup(event)) return proceed(args)
       const origin = origins.here(scope)
       const name = String(event)
-      if (scope.owner === 'plugin' && !this.#heard.has(name)) this.unheard.add(name)
+      if (scope.owner === 'plugin') this.listened.add(name)
       const scoped = new Proxy(listener, {
         apply: (_, self: unknown, values: unknown[]): unknown => {
-          if (scope.owner === 'plugin' && this.unheard.delete(name)) this.#heard.add(name)
+          if (scope.owner === 'plugin') this.heard.add(name)
           return origins.within(origin, (): unknown => Reflect.apply(listener, self, values))
         },
       })

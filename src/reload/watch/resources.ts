@@ -16,6 +16,8 @@ export class Resources {
   readonly cleanupPromises = new Map<number, Origin>()
   /** Called when a child process has been started or has ended. */
   onChildren?: () => void
+  /** The code that last began anything. Between two promises there is no current one. */
+  lastActive: Origin | undefined
   readonly #open = new Map<number, { held: Held, resource: Resource }>()
   readonly #stacks = new WeakMap<Scope, number>()
 
@@ -42,6 +44,7 @@ export class Resources {
     const { origins } = this.ledger
     const current = origins.current
     if (!current) return this.#accept(id, type, trigger, resource)
+    this.lastActive = current
     const { scope } = current
     const isStep = type === 'PROMISE' || type === 'TickObject' || type === 'Microtask'
     if (type === 'CORDIS_SCOPE' || (isStep && !this.#takesStack(scope, type))) return origins.assign(resource, current)
