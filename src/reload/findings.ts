@@ -18,6 +18,8 @@ export interface Remedies {
   timeout: string
 }
 
+type Verb = 'throws' | 'throws, uncaught,' | 'is rejected, with no handler,'
+
 /** Stands for the end of the process, in the code that asked for it. */
 class Exit extends Error {}
 
@@ -37,6 +39,10 @@ export class Findings {
     return this.report.findings.some(({ kind }) => kind === 'error' || kind === 'exit')
   }
 
+  has({ message, location }: Finding): boolean {
+    return this.#seen.has(JSON.stringify([message, location]))
+  }
+
   add(...findings: Finding[]): void {
     for (const finding of findings) {
       if (this.#isNew([finding.message, finding.location])) {
@@ -51,7 +57,7 @@ export class Findings {
   }
 
   /** `fallback` locates the function that failed, for an error whose stack does not. */
-  fail(reason: unknown, origin: Origin, verb: string, fallback?: () => Location | undefined): void {
+  fail(reason: unknown, origin: Origin, verb: Verb, fallback?: () => Location | undefined): void {
     if (reason instanceof Exit || this.#seen.has(reason)) return
     if (reason instanceof Object) this.#seen.add(reason)
     const { origins } = this.ledger
@@ -70,7 +76,8 @@ export class Findings {
       const cause = `The stand-in for "${service}" may be the cause: it made up \`${standIn}\`.`
       return this.block({ message: `This ${verb} ${this.step.when}: ${text}. ${cause} ${this.remedies.service}`, location })
     }
-    if (scope.owner === 'host' && !thrownAt) {
+    // A stray error in a host's scope may come from a handler of the plugin's.
+    if (scope.owner === 'host' && (verb === 'throws' || !thrownAt)) {
       return this.block({ message: `A plugin that was given for its services ${verb} ${this.step.when}: ${text}.` })
     }
     // The same line fails alike at each load, and is reported at the first.

@@ -2,7 +2,7 @@
 import { clearTimeout, setTimeout } from 'node:timers'
 import { setImmediate as turn, setTimeout as sleep } from 'node:timers/promises'
 import type { Rig } from './rig.js'
-import { BRIEF_DELAY } from './watch/handles.js'
+import { BRIEF_DELAY, ENDING } from './watch/handles.js'
 import type { Held } from './watch/ledger.js'
 import type { Origin } from './watch/origins.js'
 
@@ -56,8 +56,8 @@ export async function finishLoading(rig: Rig): Promise<void> {
 }
 
 /** Lets the work that cleanups did not wait for come to its end. */
-export function finishCleanups(rig: Rig, isFloating: () => boolean): Promise<void> {
-  return waitWhile(isFloating, rig.options.runtime.major === 3 ? 2 * LATE : LATE)
+export function finishCleanups(isFloating: () => boolean): Promise<void> {
+  return waitWhile(isFloating, ENDING)
 }
 
 /** Lets each timer that is left and due soon fire once more, to see what it throws. */

@@ -127,9 +127,9 @@ export class Stage {
       unfinished = floating()
       await rig.fibers.settle()
     })
-    if (unfinished.length > 0) await finishCleanups(rig, () => floating().length > 0)
+    await finishCleanups(() => floating().some(({ finding }) => !rig.findings.has(finding)))
     // No plugin can make Cordis 3 wait, so there it counts only if it goes on and on.
-    for (const { cleanup, finding } of rig.options.runtime.major === 4 ? unfinished : floating()) {
+    for (const { cleanup, finding } of rig.options.runtime.major === 4 ? unfinished.filter(work => work.isWork()) : floating()) {
       rig.findings.add(finding)
       rig.survivors.floating.add(cleanup)
     }

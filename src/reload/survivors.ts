@@ -26,13 +26,17 @@ export class Survivors {
 
   /** Gives whatever is closing the time to do so, and returns the findings that are new. */
   async judge(moment: Moment): Promise<Finding[]> {
-    const findings: Finding[] = []
+    const timers = this.#leaks(moment).filter(({ kind, grace }) => kind === 'timer' && grace === 0)
     // Counted in polls, not by the clock: a busy machine must not use up the grace.
     for (let waited = 0; ; waited += POLL) {
       const leaks = this.#leaks(moment)
-      const due = leaks.filter(held => held.grace <= waited || this.#reportedPlaces.has(this.#placeOf(held)))
-      findings.push(...due.flatMap(held => this.report(held, moment)))
-      if (due.length === leaks.length) return findings
+      const isKnown = (held: Held): boolean => this.#reportedPlaces.has(this.#placeOf(held))
+      // A timer or a listener may be taken off only when some socket or child has closed.
+      const closing = leaks.every(isKnown) ? [] : this.#alive().filter(held => {
+        const { run, load } = held.origin.scope
+        return held.grace > waited && (run?.isOver || (!run && load > 0) || leaks.includes(held)) && !isKnown(held)
+      })
+      if (closing.length === 0) return [...timers.filter(({ hasFired }) => hasFired), ...leaks].flatMap(held => this.report(held, moment))
       await sleep(POLL)
     }
   }

@@ -2,16 +2,21 @@
 import { basename } from 'node:path'
 import type { Finding, Location } from './report.js'
 import type { Rig } from './rig.js'
-import type { Ledger } from './watch/ledger.js'
+import type { Held, Ledger } from './watch/ledger.js'
 import { authorsLineIn, type Origin, type Task } from './watch/origins.js'
 
 export interface Floating {
   cleanup: Task
   finding: Finding
+  /** False for a deadline that has since been cleared: the cleanup only guarded something that closed by itself. */
+  isWork(): boolean
 }
 
+const FILE_SYSTEM = /^node:(?:fs|internal\/fs\/promises|internal\/util)$/
+
 const DROPPED = [
-  'no-floating-cleanup', 'Unload has ended, and the work that this cleanup started is still running. Return or await its promise.',
+  'no-floating-cleanup',
+  'Unload has ended, and the work that this cleanup started is still running. Return or await its promise, or clear its timer.',
 ] as const
 const ABANDONED = [
   'await-delete', 'Unload has ended, and this cleanup is still running. Whatever disposes its Fiber must wait for that.',
@@ -20,10 +25,10 @@ const ABANDONED = [
 /** The cleanups that have work under way. To be asked when unload has ended, and every promise that can settle at once has. */
 export function floatingCleanups({ ledger, resources, fibers }: Rig): Floating[] {
   const { origins } = ledger
-  const found = new Map<Task, Location>()
-  const note = (origin: Origin, location: Location | undefined): void => {
+  const found = new Map<Task, { location: Location, timer?: Held }>()
+  const note = (origin: Origin, location: Location | undefined, timer?: Held): void => {
     const { owner, cleanup } = origin.scope
-    if (owner === 'plugin' && cleanup && location && !found.has(cleanup)) found.set(cleanup, location)
+    if (owner === 'plugin' && cleanup && location && !found.has(cleanup)) found.set(cleanup, { location, timer })
   }
 
   // An async function that has not returned. Its promise is the first, and the line that called it dropped that.
@@ -31,20 +36,24 @@ export function floatingCleanups({ ledger, resources, fibers }: Rig): Floating[]
     const [callee, ...callers] = origins.callsOf(origin)
     if (callee?.owner === 'author' || callee?.owner === 'library') note(origin, authorsLineIn([...callers, callee]))
   }
-  const timers = [...ledger.held].filter(held => held.kind === 'timer' && held.origin.scope.cleanup && held.isAlive())
-  const requests = [...resources.requests.values()].filter(origin => origin.scope.cleanup)
-  for (const origin of [
-    ...timers.filter(held => held.maker() !== 'node').map(held => held.origin),
-    // A stream that is told to end flushes by itself.
-    ...requests.filter(request => ledger.callerOf(request, /^node:(?:fs|internal\/fs\/promises|internal\/util)$/) === 'author'),
-  ]) note(origin, authorsLineIn(origins.callsOf(origin).toReversed()))
-
+  const outermost = (origin: Origin): Location | undefined => authorsLineIn(origins.callsOf(origin).toReversed())
+  for (const origin of resources.requests.values()) {
+    // Not through a stream, which flushes by itself when it is told to end.
+    if (origin.scope.cleanup && ledger.callerOf(origin, FILE_SYSTEM) === 'author') note(origin, outermost(origin))
+  }
+  for (const held of ledger.held) {
+    const { kind, origin } = held
+    if (kind === 'timer' && origin.scope.cleanup && held.isAlive() && held.maker() !== 'node') note(origin, outermost(origin), held)
+  }
   // A cleanup that did return its promise, to a Fiber that nothing waits for.
-  for (const { task, location, isAuthors } of waitingAmong(fibers.cleanups, ledger)) if (isAuthors) found.set(task, location!)
+  for (const { task, location, isAuthors } of waitingAmong(fibers.cleanups, ledger)) {
+    if (isAuthors) found.set(task, { location: location! })
+  }
 
-  return [...found].map(([cleanup, location]) => {
+  return [...found].map(([cleanup, { location, timer }]) => {
     const [rule, message] = fibers.cleanups.has(cleanup) ? ABANDONED : DROPPED
-    return { cleanup, finding: { kind: 'floating-cleanup', rule, message, location } }
+    const isWork = (): boolean => !timer || timer.hasFired || timer.isAlive()
+    return { cleanup, finding: { kind: 'floating-cleanup', rule, message, location }, isWork }
   })
 }
 

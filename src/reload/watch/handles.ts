@@ -8,7 +8,7 @@ export const BRIEF_DELAY = 10
 /** For what closes within a few turns of the event loop. */
 const CLOSING = 100
 /** For what needs another thread, process or peer to end. */
-const ENDING = 2000
+export const ENDING = 2000
 
 const TIMER_MODULES = /^node:(?:internal\/)?timers/
 const CONNECTION_POOLS = /^node:_http_agent|[\\/]undici[\\/]/

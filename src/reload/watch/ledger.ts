@@ -15,6 +15,8 @@ export interface Held {
   grace: number
   /** In how many milliseconds a timer fires. */
   delay?: number
+  /** Tells a timer that has run out from one that was cleared. */
+  hasFired?: boolean
   maker(): Maker
   isAlive(): boolean
   release(): void

@@ -24,7 +24,11 @@ export class Resources {
   constructor(private readonly ledger: Ledger) {
     const hook = createHook({
       init: (id, type, trigger, resource) => this.#begin(id, type, trigger, resource),
-      before: id => this.requests.delete(id),
+      before: id => {
+        this.requests.delete(id)
+        const held = this.#open.get(id)?.held
+        if (held?.kind === 'timer') held.hasFired = true
+      },
       promiseResolve: id => this.cleanupPromises.delete(id),
       destroy: id => this.#end(id),
     }).enable()
