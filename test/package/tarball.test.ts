@@ -37,6 +37,17 @@ async function expectOxlintFindsLeak(project: string): Promise<void> {
   expect(JSON.parse(stdout).diagnostics).toMatchObject([{ code: 'cordis(no-unowned-resource)' }])
 }
 
+/** The plugin is in TypeScript, so the loader and its native binary have to be there. */
+async function expectReloadFindsLeak(project: string, cordisLint = 'npx --no -- cordis-lint'): Promise<void> {
+  const files = { 'package.json': { type: 'module', main: 'index.ts', dsh: {} }, 'index.ts': LEAK.replace('(ctx)', '(ctx: unknown)') }
+  const directory = writeFiles(join(project, 'reloaded'), files)
+  const command = `${recipe(/^npx .* --reload$/m).trim().replace(/^.*cordis-lint/, () => cordisLint)} reloaded --format json`
+  const { status, stdout, stderr } = await paste(project, command)
+  rmSync(directory, { recursive: true })
+  expect(status, stderr).toBe(1)
+  expect(JSON.parse(stdout)).toMatchObject([{ filePath: join(directory, 'index.ts'), messages: [{ line: 2 }] }])
+}
+
 describe('the tarball', () => {
   test('passes publint', async () => {
     expect(await bin(CHECKOUT, 'publint', 'run', tarball, '--strict')).toMatchObject({ status: 0 })
@@ -77,6 +88,8 @@ describe('installed alone with npm, committed, and installed again in CI', () =>
     for (const rule of Object.keys(plugin.rules)) expect(stdout).toContain(rule)
   })
 
+  test('the reload check runs on the bundled Cordis', () => expectReloadFindsLeak(project))
+
   test('every entry point can be imported', async () => {
     const entries = Object.keys(manifest.exports).filter(entry => !entry.endsWith('.json')).map(entry => join(manifest.name, entry))
     const script = 'for (const entry of process.argv.slice(1)) if (Object.keys(await import(entry)).length > 0) console.log(entry)'
@@ -113,7 +126,8 @@ describe('installed alone with npm, committed, and installed again in CI', () =>
       readFileSync(file, 'utf8').matchAll(/(?:\b(?:__require|require\d+(?:\.resolve)?|import\.meta\.resolve)|\(import\.meta\.url\))\("([^"]+)"\)/g),
       ([, specifier]) => specifier!,
     ))
-    const used = [...[...scripts, ...declarations].flatMap(importsOf), ...required]
+    // Cordis and its hosts are looked up in the user's project.
+    const used = [...[...scripts, ...declarations].flatMap(importsOf), ...required.filter(specifier => !familyOf(specifier))]
       .filter(specifier => !specifier.startsWith('.') && !isBuiltin(specifier)).map(packageNameOf)
     expect([...new Set(used)].filter(name => name !== manifest.name).sort()).toEqual(Object.keys(manifest.dependencies))
   })
@@ -206,6 +220,8 @@ describe('installed with pnpm beside TypeScript 5, ESLint 9 and oxlint', () => {
     expectFindings(project, await bin(project, 'cordis-lint', '--format', 'json'), [LEAK_FINDING, TYPED_FINDING])
   })
 
+  test('the reload check runs', () => expectReloadFindsLeak(project))
+
   test('oxlint loads the preset through the symlink', () => expectOxlintFindsLeak(project))
 
   test('ESLint 9.0 runs the README\'s config', async () => {
@@ -238,12 +254,13 @@ describe('installed with Yarn', () => {
     yarn[4] = define(4, `YARN_NPM_REGISTRY_SERVER="${registry}" YARN_GLOBAL_FOLDER="${tools}/global"`)
   })
 
-  test.for([1, 4] as const)('with Yarn %i, cordis-lint finds a mistake, and verify takes the project\'s Cordis', async major => {
+  test.for([1, 4] as const)('with Yarn %i, linting and the reload check find a mistake, and verify takes the project\'s Cordis', async major => {
     const project = plainProject(join(root, `yarn-${major}`))
     writeFiles(project, { 'package.json': { type: 'module', devDependencies: CORDIS } })
     await install(project, yarn[major] + recipe('yarn add'))
-    const cordisLint = (args: string) => paste(project, `${yarn[major]}yarn ${major === 1 ? '--silent' : ''} cordis-lint ${args}`)
-    expectFindings(project, await cordisLint('--format json'), ['index.js:2 cordis/no-unowned-resource'])
-    expect(await cordisLint('verify')).toMatchObject({ status: 0, stdout: expect.stringContaining('@deepseek-ai/cordis 4.0.2') })
+    const cordisLint = `${yarn[major]}yarn ${major === 1 ? '--silent' : ''} cordis-lint`
+    expectFindings(project, await paste(project, `${cordisLint} --format json`), ['index.js:2 cordis/no-unowned-resource'])
+    expect(await paste(project, `${cordisLint} verify`)).toMatchObject({ status: 0, stdout: expect.stringContaining('@deepseek-ai/cordis 4.0.2') })
+    await expectReloadFindsLeak(project, cordisLint)
   })
 })
