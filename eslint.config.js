@@ -24,7 +24,7 @@ export default defineConfig(
     files: ['src/rules/*.ts'],
     extends: [eslintPlugin.configs.recommended],
   },
-  ...importsGoOneWay(['cli', 'rules', 'analysis', 'project', 'cordis']),
+  ...importsGoOneWay(['cli', 'rules', 'rewrites', 'model', 'package', 'summary', 'syntax', 'project', 'cordis']),
 )
 
 /** Each layer may import only those after it, and only the first may load the shim, ESLint or TypeScript. */
@@ -34,7 +34,7 @@ function importsGoOneWay(layers) {
     rules: {
       '@typescript-eslint/no-restricted-imports': ['error', {
         patterns: [
-          { group: [...layers.slice(0, index + 1), 'runtime-shim'].map(name => `../**/${name}/**`) },
+          { group: [...layers.slice(0, index + 1), 'runtime-shim', 'reload', 'testing'].map(name => `../**/${name}/**`) },
           { regex: '^(eslint|typescript|@typescript-eslint/.*)$', allowTypeImports: true },
         ],
       }],

@@ -1,7 +1,6 @@
 import { dirname, join } from 'node:path'
 import { familyOf, packageNameOf, type Family } from '../cordis/packages.js'
 import { affectsAll, differsWithinMajor, DROPPED_MEMBERS, releasesAffected, type Affected, type Release } from '../cordis/versions.js'
-import { moduleSpecifiersIn } from './imports.js'
 import { installedPackage, readManifest, type Dependency, type Manifest } from './manifest.js'
 import { hasPatchFile, hostManifestsOf, isForDsh, isForKoishi } from './plugin-manifests.js'
 import { isNewerThanProven, lowestMajorOf, releasesMatching } from './releases.js'
@@ -35,10 +34,6 @@ export function runsOnly(version: CordisVersion, affected: Affected): boolean {
 /** Whether `version` may have dropped this member of a context, so that no rewrite may use it. */
 export function lacksMember(version: CordisVersion, name: string): boolean {
   return version.isNewer && DROPPED_MEMBERS.has(name) && version.releases.some(({ major }) => major === 4)
-}
-
-export function detectCordis(file: string, text: string, settings: Settings): CordisVersion {
-  return cordisOfPackage(file, moduleSpecifiersIn(text), settings)
 }
 
 /** The Cordis that `file` runs on, given the module specifiers that it imports. */

@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join, resolve } from 'node:path'
 import { packageNameOf } from '../cordis/packages.js'
-import { detectCordis } from '../project/cordis-version.js'
+import { Source } from '../package/summaries.js'
+import { cordisOfPackage } from '../project/cordis-version.js'
 import type { Settings } from '../project/settings.js'
 import { findPackage } from '../runtime-shim/runtime.js'
 import { findEntry } from './entry.js'
@@ -11,7 +12,7 @@ import { NoVerdict } from './report.js'
 
 /** The Cordis that a file is written for, as the rules see it. */
 export function cordisMajorOf(file: string, text: string, settings: Settings): 3 | 4 {
-  const { releases } = detectCordis(file, text, settings)
+  const { releases } = cordisOfPackage(file, [...new Source(file, text).summary?.specifiers ?? []], settings)
   return releases.length > 0 && releases.every(({ major }) => major === 3) ? 3 : 4
 }
 

@@ -1,9 +1,11 @@
-import { createRule } from '../analysis/create-rule.js'
-import { cleanupsOf } from '../analysis/lifecycle/effects.js'
-import { isDropped, returnersOf, waiterOf } from '../analysis/lifecycle/flow.js'
-import { applicable } from '../analysis/rewrites/edits.js'
-import { waitForFibers } from '../analysis/rewrites/wait-for-fibers.js'
-import { cordisCalls } from '../analysis/values/calls.js'
+import { closuresIn, cordisCalls } from '../model/sites.js'
+import { carriersOf, useOf } from '../model/uses.js'
+import { callsReturnedOnUnload, isFollowedByWait, waitersOf } from '../model/waits.js'
+import type { Link } from '../package/link.js'
+import type { Call } from '../package/values.js'
+import { waitForFibers } from '../rewrites/wait-for-fibers.js'
+import { contains, nameOf, receiverOf } from '../summary/ops.js'
+import { createRule, type Finding } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -17,18 +19,37 @@ export default createRule({
       waitForFibers: 'Wait for the fibers of the deleted plugin.',
     },
   },
-  trigger: /[rR]egistry/,
-  create(context, file) {
-    for (const { call } of cordisCalls(file, ['delete'], each => !isDropped(file, each))) {
-      const isOnCordis4 = file.runsOnly('cordis-4')
-      // Cordis 3 waits for no disposer, so returning from one changes nothing there.
-      const isWaitedFor = waiterOf(file, call) ?? (isOnCordis4 && returnersOf(file, call).some(fn => cleanupsOf(file).has(fn)))
-      if (!isWaitedFor) continue
-      context.report({
-        node: call,
-        messageId: isOnCordis4 ? 'noWait' : 'noWaitOnCordis3',
-        suggest: isOnCordis4 ? applicable({ messageId: 'waitForFibers', fix: waitForFibers(file, call) }) : [],
-      })
-    }
-  },
+  find: link => [
+    ...cordisCalls(link, 'delete').filter(call => isWaitedFor(link, call)).map(call => findingAt(link, call)),
+    ...link.outwardCalls.filter(mayBeOnRegistry).filter(call => !isFollowedByWait(call)).map((call): Finding<MessageId> => ({
+      ...findingAt(link, call),
+      ifTypes: types => types.kindOf(receiverOf(call.op)!) === 'registry',
+    })),
+  ],
 })
+
+type MessageId = 'noWait' | 'noWaitOnCordis3' | 'waitForFibers'
+
+function isWaitedFor(link: Link, call: Call): boolean {
+  // Cordis 3 waits for no disposer, so returning from one changes nothing there.
+  const isReturned = link.runsOnly(call.op, 'cordis-4') && callsReturnedOnUnload(link).has(call)
+  return (isReturned || waitersOf(link, call).some(waiter => !isFollowedByWait(waiter))) && !isFollowedByWait(call)
+}
+
+/** An awaited `registry.delete()` on something that only its type can show to be a context. */
+function mayBeOnRegistry({ callee, op }: Call): boolean {
+  const registry = receiverOf(op, 'delete')
+  return callee.kind === 'foreign' && callee.origin !== 'service' && nameOf(registry) === 'registry'
+    && carriersOf(op).some(carrier => useOf(carrier).kind === 'awaited')
+}
+
+function findingAt(link: Link, call: Call): Finding<MessageId> {
+  if (!link.runsOnly(call.op, 'cordis-4')) return { site: call, messageId: 'noWaitOnCordis3' }
+  // A plugin that waits for its own end would wait for ever.
+  const deletesItself = closuresIn(call.args[0]).some(({ fn }) => fn.file === call.op.fn.file && contains(fn, call.op))
+  return {
+    site: call,
+    messageId: 'noWait',
+    remedies: file => ({ suggest: [{ messageId: 'waitForFibers', fix: deletesItself ? undefined : waitForFibers(file, call.op) }] }),
+  }
+}

@@ -1,4 +1,3 @@
-import type { CordisRule } from '../analysis/create-rule.js'
 import awaitDelete from './await-delete.js'
 import noCleanupAtSetup from './no-cleanup-at-setup.js'
 import noDiscardedDisposer from './no-discarded-disposer.js'
@@ -16,6 +15,7 @@ import noWrappedRawDispose from './no-wrapped-raw-dispose.js'
 import prependInternalUpdate from './prepend-internal-update.js'
 import requireInject from './require-inject.js'
 import returnExactDisposer from './return-exact-disposer.js'
+import type { CordisRule } from './support/create-rule.js'
 import validEffectResult from './valid-effect-result.js'
 import validInject from './valid-inject.js'
 

@@ -1,7 +1,7 @@
-import { createRule } from '../analysis/create-rule.js'
-import { cleanupsRunAtSetUp } from '../analysis/lifecycle/early-cleanups.js'
-import { deferCleanup } from '../analysis/rewrites/defer-cleanup.js'
-import { applicable, labelOf } from '../analysis/rewrites/edits.js'
+import { cleanupsRunAtSetUp } from '../model/early-cleanups.js'
+import { labelOf } from '../model/labels.js'
+import { deferCleanup } from '../rewrites/defer-cleanup.js'
+import { createRule } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -16,15 +16,10 @@ export default createRule({
       defer: 'Run the cleanup on unload.',
     },
   },
-  create(context, file) {
-    for (const cleanup of cleanupsRunAtSetUp(file)) {
-      const { kind, node } = cleanup
-      context.report({
-        node,
-        messageId: kind,
-        data: { cleanup: labelOf(file, node) },
-        suggest: applicable({ messageId: 'defer', fix: deferCleanup(file, cleanup) }),
-      })
-    }
-  },
+  find: link => cleanupsRunAtSetUp(link).map(cleanup => ({
+    site: cleanup.site,
+    messageId: cleanup.kind,
+    data: { cleanup: labelOf(cleanup.site.op) },
+    remedies: file => ({ suggest: [{ messageId: 'defer', fix: deferCleanup(file, cleanup) }] }),
+  })),
 })

@@ -1,12 +1,17 @@
-import { createRule } from '../analysis/create-rule.js'
-import { dropSitesOf } from '../analysis/lifecycle/flow.js'
-import { providedHere } from '../analysis/lifecycle/inject.js'
-import { isDoneOnce } from '../analysis/lifecycle/set-up.js'
-import { applicable, labelOf } from '../analysis/rewrites/edits.js'
-import { tieToFiber } from '../analysis/rewrites/tie-to-fiber.js'
-import { registrationsOf } from '../analysis/values/calls.js'
-import { ancestorOwnersOf } from '../analysis/values/owners.js'
+import { LISTEN, UPDATE_EVENT } from '../cordis/api.js'
 import { DSH_DUPLICATE_ERRORS } from '../cordis/services.js'
+import { ancestorsOf } from '../model/fibers.js'
+import { providedIn } from '../model/inject.js'
+import { labelOf, unreachedReleaseOf } from '../model/labels.js'
+import { leaksOf, type Leak } from '../model/leaks.js'
+import { isFlagSet } from '../model/options.js'
+import { fiberSettingUp, isDoneOnce, isDoneOnceFor } from '../model/reach.js'
+import { callsOfDisposer, cordisCalls, stringOf, type CordisCall } from '../model/sites.js'
+import { dropSitesOf } from '../model/uses.js'
+import type { Link } from '../package/link.js'
+import type { Disposer, Site } from '../package/values.js'
+import { tieToFiber } from '../rewrites/tie-to-fiber.js'
+import { createRule, type Finding } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -15,27 +20,49 @@ export default createRule({
     hasSuggestions: true,
     schema: [],
     messages: {
-      throwsAgain: '`{{method}}` is not tied to the fiber, and its disposer is thrown away. The registration outlives the plugin, and enabling it again throws "{{error}}". Write `ctx.effect(() => {{call}})`.',
-      pilesUp: '`{{method}}` is not tied to the fiber, and its disposer is thrown away. The registration outlives the plugin, and each reload repeats it. Write `ctx.effect(() => {{call}})`.',
+      throwsAgain: '`{{method}}` is not tied to the fiber, and {{fate}}, so the registration outlives the plugin, and enabling it again throws "{{error}}". {{release}}Write `ctx.effect(() => {{call}})`.',
+      pilesUp: '`{{method}}` is not tied to the fiber, and {{fate}}, so the registration outlives the plugin, and each reload repeats it. {{release}}Write `ctx.effect(() => {{call}})`.',
+      updateListener: 'A restart does not remove a local `internal/update` listener, so each change of the configuration adds another. Write `ctx.effect(() => {{call}})`.',
       tie: 'Hand the disposer to `ctx.effect`.',
     },
   },
-  create(context, file) {
-    for (const { call, origin, owner, path } of registrationsOf(file)) {
-      if (origin !== 'untied') continue
-      // What is registered on the root, or by the plugin that provides the service, ends with the service.
-      if (owner.kind === 'root' || providedHere(file).has(path.split('.')[0]) || isDoneOnce(file, call)) continue
-      // A test's context is thrown away whole.
-      if (file.isTest && ![owner, ...ancestorOwnersOf(file, owner)].some(({ kind }) => kind === 'plugin')) continue
-      const error = DSH_DUPLICATE_ERRORS.get(path)
-      for (const node of dropSitesOf(file, call)) {
-        context.report({
-          node,
-          messageId: error ? 'throwsAgain' : 'pilesUp',
-          data: { method: path, error, call: labelOf(file, node) },
-          suggest: applicable({ messageId: 'tie', fix: tieToFiber(file, node, call) }),
-        })
-      }
-    }
-  },
+  find: link => [
+    ...leaksOf(link).filter(({ sort }) => sort === 'registration').flatMap(leak => findingsOf(link, leak, leak.handle as Disposer)),
+    ...cordisCalls(link, 'on').filter(call => pilesUp(link, call)).map((call): Finding<MessageId> => ({
+      site: call, messageId: 'updateListener', data: { call: labelOf(call.op) }, remedies: tie(call, call.result as Disposer),
+    })),
+  ],
 })
+
+type MessageId = 'throwsAgain' | 'pilesUp' | 'updateListener' | 'tie'
+
+function tie(site: Site, disposer: Disposer): Finding<MessageId>['remedies'] {
+  return file => ({ suggest: [{ messageId: 'tie', fix: tieToFiber(file, site, disposer) }] })
+}
+
+function findingsOf(link: Link, leak: Leak, disposer: Disposer): Finding<MessageId>[] {
+  const { fiber, path = '' } = disposer
+  // What is registered on the root, or by the plugin that provides the service, ends with the service.
+  if (fiber.kind === 'root' || providedIn(link).has(path.split('.')[0]) || (leak.releases.length === 0 && isDoneOnce(link, leak.site)))
+    return []
+  // A test's context is thrown away whole.
+  if (link.surroundings.isTest(leak.site.op.fn.file) && ![fiber, ...ancestorsOf(fiber)].some(({ kind }) => kind === 'plugin')) return []
+  const error = DSH_DUPLICATE_ERRORS.get(path)
+  const dropped = dropSitesOf(link, leak.site)
+  const fate = dropped.length > 0 ? 'its disposer is thrown away' : 'unload never calls its disposer'
+  return (dropped.length > 0 ? dropped : [leak.site]).map(site => ({
+    site,
+    messageId: error ? 'throwsAgain' : 'pilesUp',
+    data: { method: path, error, fate, call: labelOf(site.op), release: unreachedReleaseOf(link, leak) },
+    remedies: tie(site, disposer),
+  }))
+}
+
+/** A restart takes every listener off but a local one for `internal/update`. */
+function pilesUp(link: Link, call: CordisCall): boolean {
+  const { args, op, result, callee } = call
+  if (stringOf(args[0]) !== UPDATE_EVENT || !LISTEN.includes(callee.name) || !link.runsOnly(op, 'piling-update-listeners')) return false
+  const isLocal = isFlagSet(args[2], 'prepend') === false && (!args[2] || isFlagSet(args[2], 'global') === false)
+  const isLost = result?.kind === 'disposer' && !result.escapes && callsOfDisposer(link, result).length === 0
+  return isLocal && isLost && fiberSettingUp(link, call.frame) === callee.fiber && !isDoneOnceFor(link, call, callee.fiber)
+}

@@ -1,6 +1,8 @@
-import { createRule } from '../analysis/create-rule.js'
-import { earlyEmitOf, emitsOf } from '../analysis/lifecycle/early-emits.js'
-import { bodiesOf } from '../analysis/lifecycle/effects.js'
+import { bodiesOf, generatorsOf } from '../model/bodies.js'
+import { earlyEmitOf } from '../model/early-emits.js'
+import { lineOf } from '../model/labels.js'
+import { cordisCalls } from '../model/sites.js'
+import { createRule } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -11,12 +13,8 @@ export default createRule({
       emit: 'If a listener throws here, the effect never hands over its disposer, and the change on line {{line}} stays for good. Yield the undo before this `emit`, or emit after `ctx.effect` has returned.',
     },
   },
-  trigger: /\bemit\b/,
-  create(context, file) {
-    if (emitsOf(file).size === 0) return
-    for (const { fn } of bodiesOf(file)) {
-      const early = earlyEmitOf(file, fn)
-      if (early) context.report({ node: early.emit, messageId: 'emit', data: { line: early.change.node.loc.start.line } })
-    }
-  },
+  find: link => (cordisCalls(link, 'emit').length > 0 ? bodiesOf(link) : [])
+    .flatMap(body => [body.frame, ...generatorsOf(link, body)])
+    .flatMap(frame => earlyEmitOf(link, frame) ?? [])
+    .map(({ emit, change }) => ({ site: emit, messageId: 'emit', data: { line: lineOf(change) } })),
 })

@@ -1,9 +1,10 @@
-import { createRule } from '../analysis/create-rule.js'
-import { generatorBodiesOf, generatorsOf } from '../analysis/lifecycle/effects.js'
-import { handsOverContents, holdsCleanup } from '../analysis/lifecycle/finalizers.js'
-import { applicable } from '../analysis/rewrites/edits.js'
-import { yieldFinalizer, yieldUsing } from '../analysis/rewrites/yield-cleanup.js'
-import { contains, firstAfter, type Node } from '../analysis/syntax/ast.js'
+import { bodiesOf, generatorsOf } from '../model/bodies.js'
+import { holdsCleanup, releasesEarly } from '../model/finalizers.js'
+import type { Link } from '../package/link.js'
+import type { Frame } from '../package/values.js'
+import { yieldFinalizer, yieldUsing } from '../rewrites/yield-cleanup.js'
+import { contains, opsOf } from '../summary/ops.js'
+import { createRule, type Finding } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -17,24 +18,29 @@ export default createRule({
       yieldDisposer: 'Yield the cleanup as a disposer.',
     },
   },
-  trigger: /\bfinally\b|\busing\s/,
-  create(context, file) {
-    const yieldsIn = (block: Node): boolean => file.syntax.ownIn(block, 'YieldExpression').length > 0
-    for (const fn of generatorBodiesOf(file).flatMap(body => generatorsOf(file, body.fn))) {
-      const yields = file.syntax.own(fn, 'YieldExpression')
-      for (const statement of file.syntax.own(fn, 'TryStatement')) {
-        const { block, finalizer } = statement
-        if (!finalizer || !yieldsIn(block) || yieldsIn(finalizer)) continue
-        if (!holdsCleanup(file, fn, statement)) continue
-        const suggest = applicable({ messageId: 'yieldDisposer', fix: yieldFinalizer(file, statement) })
-        context.report({ node: finalizer, messageId: 'finally', suggest })
-      }
-      for (const declaration of file.syntax.own(fn, 'VariableDeclaration')) {
-        const next = declaration.kind.endsWith('using') ? firstAfter(yields, declaration) : undefined
-        if (!next || !contains(declaration.parent, next) || handsOverContents(file, declaration)) continue
-        const suggest = applicable({ messageId: 'yieldDisposer', fix: yieldUsing(file, declaration) })
-        context.report({ node: declaration, messageId: 'using', suggest })
-      }
-    }
-  },
+  find: link => bodiesOf(link).flatMap(body => generatorsOf(link, body)).flatMap(frame => findingsIn(link, frame)),
 })
+
+function findingsIn(link: Link, frame: Frame): Finding<'finally' | 'using' | 'yieldDisposer'>[] {
+  const yields = opsOf(frame.fn, 'yield')
+  const findings: ReturnType<typeof findingsIn> = []
+  for (const attempt of frame.fn.attempts) {
+    const { block, finalizer } = attempt
+    const op = yields.find(each => contains(block!, each))
+    if (!finalizer || !op || yields.some(each => contains(finalizer, each)) || !holdsCleanup(link, frame, attempt)) continue
+    const remedies: Finding<'yieldDisposer'>['remedies'] = file => ({
+      suggest: [{ messageId: 'yieldDisposer', fix: yieldFinalizer(file, frame, attempt) }],
+    })
+    findings.push({ site: { frame, op }, mark: finalizer, messageId: 'finally', remedies })
+  }
+  for (const op of opsOf(frame.fn, 'write').filter(({ key }) => key.endsWith('using'))) {
+    const isAroundYield = yields.some(each => each.index > op.index && each.end <= op.detail.scopeEnd)
+    if (!isAroundYield || !releasesEarly(frame, op)) continue
+    findings.push({
+      site: { frame, op },
+      messageId: 'using',
+      remedies: file => ({ suggest: [{ messageId: 'yieldDisposer', fix: yieldUsing(file, op) }] }),
+    })
+  }
+  return findings
+}

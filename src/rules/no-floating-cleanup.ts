@@ -1,8 +1,9 @@
-import { createRule } from '../analysis/create-rule.js'
-import { cleanupsOf } from '../analysis/lifecycle/effects.js'
-import { floatingWorkOf } from '../analysis/lifecycle/floating-work.js'
-import { awaitInCleanup } from '../analysis/rewrites/await-in-cleanup.js'
-import { applicable, labelOf } from '../analysis/rewrites/edits.js'
+import { cleanupsOf } from '../model/bodies.js'
+import { floatingWorkOf } from '../model/floating-work.js'
+import { labelOf } from '../model/labels.js'
+import { isLive } from '../model/liveness.js'
+import { awaitInCleanup } from '../rewrites/await-in-cleanup.js'
+import { createRule } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -15,16 +16,12 @@ export default createRule({
       wait: 'Wait for the promise.',
     },
   },
-  create(context, file) {
-    for (const [fn, body] of cleanupsOf(file)) {
-      for (const { call, start } of floatingWorkOf(file, fn, body)) {
-        context.report({
-          node: call,
-          messageId: 'floating',
-          data: { call: labelOf(file, start) },
-          suggest: applicable({ messageId: 'wait', fix: awaitInCleanup(file, fn, call) }),
-        })
-      }
-    }
-  },
+  find: link => cleanupsOf(link).filter(call => isLive(link, call)).flatMap(({ target, fiber }) =>
+    floatingWorkOf(link, target, fiber).map(({ site, start, isDoubtful }) => ({
+      site,
+      messageId: 'floating',
+      data: { call: labelOf(start) },
+      ifTypes: isDoubtful ? types => types.shapeOf(start) === 'promise' : undefined,
+      remedies: file => ({ suggest: [{ messageId: 'wait', fix: site.frame === target ? awaitInCleanup(file, site.op) : undefined }] }),
+    }))),
 })

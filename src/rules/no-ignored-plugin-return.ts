@@ -1,9 +1,8 @@
-import { createRule } from '../analysis/create-rule.js'
-import { handoversOf, pluginBodiesOf } from '../analysis/lifecycle/effects.js'
-import { lossOf } from '../analysis/lifecycle/lost-results.js'
-import { applicable } from '../analysis/rewrites/edits.js'
-import { makeAsync, registerResult } from '../analysis/rewrites/plugin-result.js'
-import { isResultReadElsewhere } from '../analysis/syntax/callers.js'
+import { allBodiesOf, resultsOf, type Body, type Handover } from '../model/bodies.js'
+import { isResultReadElsewhere, lossAt, mayBeLost, type Loss } from '../model/lost-results.js'
+import type { Link } from '../package/link.js'
+import { makeAsync, registerResult } from '../rewrites/plugin-result.js'
+import { createRule, type Finding } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -19,22 +18,30 @@ export default createRule({
       makeAsync: 'Make the plugin `async`.',
     },
   },
-  create(context, file) {
-    for (const { fn, dropsResult } of pluginBodiesOf(file)) {
-      if (!dropsResult || fn.generator) continue
-      for (const { value } of handoversOf(file, fn)) {
-        const loss = lossOf(file, value)
-        if (!loss || isResultReadElsewhere(file, fn)) continue
-        if (loss === 'promise') {
-          context.report({ node: value, messageId: 'promise', suggest: applicable({ messageId: 'makeAsync', fix: makeAsync(file, fn) }) })
-          continue
-        }
-        context.report({
-          node: value,
-          messageId: file.runsOnly('cordis-4') ? 'disposer' : 'disposerOnCordis3',
-          suggest: applicable({ messageId: 'register', fix: registerResult(file, fn, value) }),
-        })
-      }
-    }
-  },
+  find: link => allBodiesOf(link).filter(body => body.dropsResult && !isResultReadElsewhere(body)).flatMap(body =>
+    resultsOf(link, body.frame).flatMap(result => {
+      const loss = lossAt(link, result)
+      if (loss) return [findingOf(link, body, result, loss)]
+      const doubts: Loss[] = !mayBeLost(link, result) ? [] : link.runsOnly(result.op, 'cordis-4') ? ['cleanup', 'promise'] : ['cleanup']
+      return doubts.map((each): Finding<MessageId> => ({
+        ...findingOf(link, body, result, each),
+        ifTypes: types => types.shapeOf(result.op) === (each === 'cleanup' ? 'function' : 'promise') && types.kindOf(result.op) !== 'fiber',
+      }))
+    })),
 })
+
+type MessageId = 'disposer' | 'disposerOnCordis3' | 'promise' | 'register' | 'makeAsync'
+
+function findingOf(link: Link, body: Body, result: Handover, loss: Loss): Finding<MessageId> {
+  if (loss === 'promise')
+    return {
+      site: result,
+      messageId: 'promise',
+      remedies: file => ({ suggest: [{ messageId: 'makeAsync', fix: makeAsync(file, body.frame) }] }),
+    }
+  return {
+    site: result,
+    messageId: link.runsOnly(result.op, 'cordis-4') ? 'disposer' : 'disposerOnCordis3',
+    remedies: file => ({ suggest: [{ messageId: 'register', fix: registerResult(file, result) }] }),
+  }
+}

@@ -1,14 +1,10 @@
-import { createRule } from '../analysis/create-rule.js'
-import { question, type Question } from '../analysis/file-model.js'
-import { isAlsoRegistered } from '../analysis/lifecycle/held-cleanups.js'
-import { pluginsOf } from '../analysis/lifecycle/plugins.js'
-import { mayBeCalled, serviceLineageOf } from '../analysis/lifecycle/service-classes.js'
-import { applicable } from '../analysis/rewrites/edits.js'
-import { listenerToEffect } from '../analysis/rewrites/listener-to-effect.js'
-import { argumentOf, isClass, isFunction, keyOf, parametersOf, stepsOf, type Call, type Node, type NodeOf } from '../analysis/syntax/ast.js'
-import { constantString } from '../analysis/syntax/constants.js'
-import { cordisCalls } from '../analysis/values/calls.js'
-import { LEGACY_EVENTS, LEGACY_METHODS, LISTEN } from '../cordis/api.js'
+import { LEGACY_EVENTS, LISTEN } from '../cordis/api.js'
+import { isAlsoRegistered } from '../model/held-cleanups.js'
+import { isEmittedByPackage, uncalledHooksOf } from '../model/legacy-hooks.js'
+import { cordisCalls, stringOf } from '../model/sites.js'
+import { listenerToEffect } from '../rewrites/listener-to-effect.js'
+import { textOf } from '../summary/ops.js'
+import { createRule, type Finding } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -25,41 +21,25 @@ export default createRule({
       useEffect: 'Register the cleanup with `ctx.effect`.',
     },
   },
-  trigger: /['"`](?:dispose|ready|fork)['"`]|\b(?:start|stop)\b/,
-  create(context, file) {
-    const eventOf = (call: Call): string => constantString(file, argumentOf(call, 0)) ?? ''
-    for (const { call } of cordisCalls(file, LISTEN, each => LEGACY_EVENTS.includes(eventOf(each)))) {
-      const event = eventOf(call) as 'dispose' | 'ready' | 'fork'
-      const listener = argumentOf(call, 1)
+  find: link => [
+    ...cordisCalls(link, ...LISTEN).flatMap((call): Finding<MessageId>[] => {
+      const event = stringOf(call.args[0]) as MessageId
+      if (!LEGACY_EVENTS.includes(event) || !link.runsOnly(call.op, 'cordis-4') || isEmittedByPackage(link, event)) return []
       // Code for both majors registers the same cleanup twice.
-      if (isEmittedByPackage(file, event) || (event === 'dispose' && listener && isAlsoRegistered(file, listener))) continue
-      const fix = event === 'dispose' ? listenerToEffect(file, call) : undefined
-      context.report({ node: call.arguments[0]!, messageId: event, suggest: applicable({ messageId: 'useEffect', fix }) })
-    }
-    for (const { node: cls } of pluginsOf(file)) {
-      if (!isClass(cls) || serviceLineageOf(file, cls) !== 'direct') continue
-      for (const member of cls.body.body) {
-        const name = keyOf(member) as 'start' | 'stop'
-        if (!LEGACY_METHODS.includes(name) || !mayBeHook(member) || mayBeCalled(file, cls, name)) continue
-        context.report({ node: member.key, messageId: name })
-      }
-    }
-  },
+      if (event === 'dispose' && call.args[1]?.some(listener => isAlsoRegistered(link, listener))) return []
+      return [{
+        site: call,
+        mark: call.op.operands[0],
+        messageId: event,
+        remedies: file => ({ suggest: [{ messageId: 'useEffect', fix: event === 'dispose' ? listenerToEffect(file, call) : undefined }] }),
+      }]
+    }),
+    ...uncalledHooksOf(link).map(site => {
+      const key = site.op.key as MessageId
+      const start = site.op.start + textOf(site.op).indexOf(key)
+      return { site, mark: { start, end: start + key.length }, messageId: key }
+    }),
+  ],
 })
 
-/** A method with parameters is part of the service's own interface. */
-function mayBeHook(member: Node): member is NodeOf<'PropertyDefinition' | 'MethodDefinition'> {
-  const isMethod = member.type === 'PropertyDefinition' || (member.type === 'MethodDefinition' && member.kind === 'method')
-  if (!isMethod || member.static || member.decorators?.length) return false
-  return isFunction(member.value) && parametersOf(member.value).length === 0 && stepsOf(member.value).length > 0
-}
-
-const DISPATCHERS = ['emit', 'parallel', 'serial', 'bail']
-
-const isEmittedByPackage: Question<string, boolean> = question(false, (file, event) => {
-  // The event comes second where a `this` is passed first.
-  const namesEvent = (call: Call): boolean => call.arguments.slice(0, 2).some(argument => constantString(file, argument) === event)
-  if (cordisCalls(file, DISPATCHERS, namesEvent).length > 0) return true
-  const dispatch = new RegExp(String.raw`(?:[cC]tx|[cC]ontext|root)\.(?:${DISPATCHERS.join('|')})\(\s*['"]${event}['"]`)
-  return file.package.matching(dispatch).length > 0
-})
+type MessageId = 'dispose' | 'ready' | 'fork' | 'start' | 'stop' | 'useEffect'

@@ -1,7 +1,7 @@
-import { createRule } from '../analysis/create-rule.js'
-import { isTiedToParent, kinshipsOf } from '../analysis/lifecycle/kinship.js'
-import { labelOf } from '../analysis/rewrites/edits.js'
-import { isSameNameAt, isSettledAt } from '../analysis/syntax/variables.js'
+import { straysOf } from '../model/kinship.js'
+import { labelOf } from '../model/labels.js'
+import { createOnParent } from '../rewrites/inner-context.js'
+import { createRule } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -14,22 +14,10 @@ export default createRule({
       useParent: 'Create it on `{{parent}}.ctx`.',
     },
   },
-  trigger: /\bparent(?:Agent)?\b/,
-  create(context, file) {
-    for (const kinship of kinshipsOf(file)) {
-      const { call, option, contextNode, parentName } = kinship
-      // A test builds such a tree to check its routing, and throws it away whole.
-      if (!kinship.isElsewhere || file.isTest || isTiedToParent(file, kinship)) continue
-      const isParentInReach = parentName && isSettledAt(file, parentName, call) && isSameNameAt(file, parentName, call)
-      const parent = isParentInReach && kinship.isContextReplaceable ? file.textOf(parentName) : undefined
-      context.report({
-        node: option,
-        messageId: 'outlives',
-        data: { option: labelOf(file, option.key), context: labelOf(file, contextNode) },
-        suggest: parent
-          ? [{ messageId: 'useParent', data: { parent }, fix: fixer => fixer.replaceText(contextNode, `${parent}.ctx`) }]
-          : [],
-      })
-    }
-  },
+  find: link => straysOf(link).map(stray => ({
+    site: stray.option,
+    messageId: 'outlives',
+    data: { option: stray.option.op.key, context: labelOf(stray.context) },
+    remedies: file => ({ suggest: [{ messageId: 'useParent', ...createOnParent(file, stray) }] }),
+  })),
 })

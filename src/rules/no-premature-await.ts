@@ -1,12 +1,12 @@
-import { createRule } from '../analysis/create-rule.js'
-import { isDropped, waiterOn } from '../analysis/lifecycle/flow.js'
-import { isUncalledDisposer, waitsForRestart } from '../analysis/lifecycle/premature-awaits.js'
-import { pluginSettingUp } from '../analysis/lifecycle/set-up.js'
-import { applicable, labelOf } from '../analysis/rewrites/edits.js'
-import { callDisposer, emitInParallel, waitForRestart } from '../analysis/rewrites/premature-awaits.js'
-import { objectOf, unwrap, type Call } from '../analysis/syntax/ast.js'
-import { usesOf } from '../analysis/syntax/resolve.js'
-import { cordisCalls } from '../analysis/values/calls.js'
+import { labelOf } from '../model/labels.js'
+import { fiberSettingUp } from '../model/reach.js'
+import { beside, cordisCalls, sitesIn, type CordisCall } from '../model/sites.js'
+import { carriersOf } from '../model/uses.js'
+import { isFollowedByWait, isUncalledDisposer, waitersOf } from '../model/waits.js'
+import type { Link } from '../package/link.js'
+import { callDisposer, emitInParallel, waitForRestart } from '../rewrites/premature-awaits.js'
+import { receiverOf } from '../summary/ops.js'
+import { createRule, type Finding } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -28,31 +28,50 @@ export default createRule({
       wait: 'Wait for the restart.',
     },
   },
-  trigger: /\bawait\b/,
-  create(context, file) {
-    for (const { argument, parent } of file.syntax.all('AwaitExpression')) {
-      const node = unwrap(argument)
-      const isReference = node.type === 'Identifier' || node.type === 'MemberExpression'
-      if (parent.type !== 'ExpressionStatement' || !isReference || !isUncalledDisposer(file, node)) continue
-      const suggest = applicable({ messageId: 'call', fix: callDisposer(node) })
-      context.report({ node, messageId: 'uncalled', data: { name: labelOf(file, node) }, suggest })
-    }
-    const isAwaited = (call: Call): boolean => !isDropped(file, call) && usesOf(file, call).some(use => waiterOn(file, use))
-    for (const { call, name, owner } of cordisCalls(file, ['emit', 'update'], isAwaited)) {
-      const receiver = objectOf(call.callee)
-      if (name === 'emit') {
-        context.report({ node: call, messageId: 'emit', suggest: applicable({ messageId: 'parallel', fix: emitInParallel(call) }) })
-      } else if (receiver && file.runsOnly('early-update') && !waitsForRestart(file, call, receiver)) {
-        // A plugin that waited for its own restart during set-up would never finish either.
-        if (owner.node === pluginSettingUp(file, call)?.node) continue
-        const isOnCordis4 = file.runsOnly('cordis-4')
-        context.report({
-          node: call,
-          messageId: isOnCordis4 ? 'update' : 'updateOnCordis3',
-          data: { name: labelOf(file, receiver) },
-          suggest: isOnCordis4 ? applicable({ messageId: 'wait', fix: waitForRestart(file, call, receiver) }) : [],
-        })
-      }
-    }
-  },
+  find: link => [
+    ...uncalledDisposersOf(link),
+    ...cordisCalls(link, 'emit').filter(call => isAwaitedAsWritten(link, call)).map((call): Finding<MessageId> => ({
+      site: call, messageId: 'emit', remedies: file => ({ suggest: [{ messageId: 'parallel', fix: emitInParallel(file, call.op) }] }),
+    })),
+    ...cordisCalls(link, 'update').filter(call => isAwaitedAsWritten(link, call)).flatMap(call => earlyUpdateOf(link, call) ?? []),
+  ],
 })
+
+type MessageId = 'uncalled' | 'emit' | 'update' | 'updateOnCordis3' | 'call' | 'parallel' | 'wait'
+
+/** A helper that returns the result may be awaited only because its other branches give promises. */
+function isAwaitedAsWritten(link: Link, call: CordisCall): boolean {
+  const carriers = carriersOf(call.op)
+  return waitersOf(link, call).some(({ op }) => op.fn === call.op.fn || carriers.some(({ fn }) => fn === op.fn))
+}
+
+function uncalledDisposersOf(link: Link): Finding<MessageId>[] {
+  return [...link.frames]
+    .flatMap(([fn, frames]) => (fn.isAsync || fn.form === 'module' ? frames : []))
+    .flatMap(frame => sitesIn(frame, 'await'))
+    .filter(({ op }) => !op.user && (op.subject.kind === 'read' || op.subject.kind === 'get'))
+    .map(site => beside(site, site.op.subject))
+    .filter(site => isUncalledDisposer(link, site))
+    .map(site => ({
+      site,
+      messageId: 'uncalled',
+      data: { name: labelOf(site.op) },
+      remedies: file => ({ suggest: [{ messageId: 'call', fix: callDisposer(file, site.op) }] }),
+    }))
+}
+
+function earlyUpdateOf(link: Link, call: CordisCall): Finding<MessageId> | undefined {
+  const { op, callee: { fiber } } = call
+  const receiver = receiverOf(op)
+  // A plugin that waited for its own restart during set-up would never finish either.
+  if (!receiver || !link.runsOnly(op, 'early-update') || isFollowedByWait(call, fiber) || fiber === fiberSettingUp(link, call.frame))
+    return undefined
+  const data = { name: labelOf(receiver) }
+  if (!link.runsOnly(op, 'cordis-4')) return { site: call, messageId: 'updateOnCordis3', data }
+  return {
+    site: call,
+    messageId: 'update',
+    data,
+    remedies: file => ({ suggest: [{ messageId: 'wait', fix: waitForRestart(file, op, receiver) }] }),
+  }
+}

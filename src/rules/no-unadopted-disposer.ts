@@ -1,8 +1,7 @@
-import { createRule } from '../analysis/create-rule.js'
-import { isHeldUntilLater, isOrderAtStake, obstacleTo } from '../analysis/lifecycle/adoption.js'
-import { generatorBodiesOf, handoversOf } from '../analysis/lifecycle/effects.js'
-import { labelOf } from '../analysis/rewrites/edits.js'
-import { disposerOf } from '../analysis/values/value-of.js'
+import { cannotRace, chainedHandoversOf, isOrderAtStake, obstacleTo } from '../model/adoption.js'
+import { labelOf } from '../model/labels.js'
+import { exactDisposerAt } from '../model/wrappers.js'
+import { createRule } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -19,15 +18,11 @@ export default createRule({
       'other-fiber': '`{{disposer}}` belongs to another fiber, so this effect cannot adopt it, and that fiber runs it without waiting for the cleanups here. Make it on the same context as this effect.',
     },
   },
-  trigger: /\byield\b/,
-  create(context, file) {
-    for (const body of generatorBodiesOf(file)) {
-      for (const handover of handoversOf(file, body.fn)) {
-        const disposer = disposerOf(file, handover.value)
-        const obstacle = disposer?.isExact && disposer.unloads !== body.owner && obstacleTo(file, body, disposer)
-        if (!obstacle || isHeldUntilLater(file, body, handover, disposer) || !isOrderAtStake(file, body, handover, disposer)) continue
-        context.report({ node: handover.value, messageId: obstacle, data: { disposer: labelOf(file, handover.value) } })
-      }
-    }
-  },
+  find: link => chainedHandoversOf(link).flatMap(placed => {
+    const site = placed.handover
+    const disposer = exactDisposerAt(site)
+    const obstacle = disposer && obstacleTo(placed, disposer)
+    if (!obstacle || cannotRace(link, placed, disposer) || !isOrderAtStake(link, placed, disposer)) return []
+    return [{ site, messageId: obstacle, data: { disposer: labelOf(site.op) } }]
+  }),
 })

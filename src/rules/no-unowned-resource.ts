@@ -1,40 +1,61 @@
-import { createRule } from '../analysis/create-rule.js'
-import { bodiesByFunction } from '../analysis/lifecycle/effects.js'
-import { unreleasedResourcesOf } from '../analysis/lifecycle/resources.js'
-import { runsForPlugin } from '../analysis/lifecycle/set-up.js'
-import { applicable } from '../analysis/rewrites/edits.js'
-import { releaseOnUnload } from '../analysis/rewrites/release-on-unload.js'
-import { returnerOf, type Node } from '../analysis/syntax/ast.js'
-import { shapeOf } from '../analysis/values/shapes.js'
+import { ELEMENT, INTERVAL, TIMEOUT } from '../cordis/resources.js'
+import { releaseTextOf, startOfLeak, unreachedReleaseOf } from '../model/labels.js'
+import { leaksOf, type Leak } from '../model/leaks.js'
+import { releaseOnUnload } from '../rewrites/release-on-unload.js'
+import { createRule } from './support/create-rule.js'
 
 export default createRule({
   meta: {
     type: 'problem',
     docs: {
-      description: 'Release the intervals, global listeners, watchers and servers that a plugin starts',
+      description: 'Release on unload the timers, listeners, connections and other resources that a plugin acquires',
       level: 'error',
       affects: 'all',
     },
     hasSuggestions: true,
     schema: [],
     messages: {
-      interval: 'Nothing clears this interval, so it keeps firing after unload, and each reload adds another. Keep its handle and write `ctx.effect(() => () => clearInterval(timer))`.',
-      listener: 'Nothing removes this listener, so it still runs after unload, and each reload adds another. Name the listener, and call `{{remover}}` with it in `ctx.effect(() => () => …)`.',
-      watcher: 'Nothing closes this watcher, so it keeps firing after unload, and each reload adds another. Close it in `ctx.effect(() => () => …)`.',
-      server: 'Nothing closes this server, so it keeps its port after unload, and a reload cannot listen there. Write `ctx.effect(() => () => server.close())`.',
+      interval: 'This interval{{start}} keeps firing after unload, and each reload adds another. {{remedy}}',
+      loop: 'This callback{{start}} always schedules itself again, so it keeps running after unload, and each reload adds another loop. {{remedy}}',
+      timeout: 'This long timeout{{start}} still fires if the plugin unloads first. {{remedy}}',
+      listener: 'This listener{{start}} still runs after unload, and each reload adds another. {{remedy}}',
+      patch: 'This replaced method{{start}} stays in place after unload, and each reload wraps it again. {{remedy}}',
+      element: 'This element{{start}} stays in the page after unload, and each reload adds another. {{remedy}}',
+      watcher: 'This watcher{{start}} keeps firing after unload, and each reload adds another. {{remedy}}',
+      server: 'This server{{start}} keeps its port after unload, so a reload cannot listen there. {{remedy}}',
+      handle: 'This {{noun}}{{start}} stays open after unload, and each reload adds another. {{remedy}}',
       release: 'Release it on unload.',
     },
   },
-  trigger: /setInterval|addEventListener|\bprocess\b|\bwatch|Server\b/,
-  create(context, file) {
-    // Returned from an effect, it fails the plugin, which is another rule's report.
-    const isInvalidResult = (call: Node): boolean =>
-      bodiesByFunction(file).has(returnerOf(call)) && file.runsOnly('cordis-4') && shapeOf(file, call) === 'object'
-    for (const resource of unreleasedResourcesOf(file, call => runsForPlugin(file, call) && !isInvalidResult(call))) {
-      const { call, kind, remover } = resource
-      const suggest = applicable({ messageId: 'release', fix: releaseOnUnload(file, resource) })
-      // The callback can be long, so only the start of the call is marked.
-      context.report({ node: call, loc: call.callee.loc, messageId: kind, data: { remover }, suggest })
-    }
-  },
+  find: link =>
+    leaksOf(link)
+      .filter(({ sort }) => sort !== 'registration')
+      .map(leak => ({
+        site: leak.site,
+        // The callback can be long, so only the start is marked.
+        mark:
+          leak.site.op.kind === 'set'
+            ? { start: leak.site.op.start, end: leak.site.op.subject.end + leak.site.op.key!.length + 1 }
+            : leak.site.op.subject,
+        messageId: messageOf(leak),
+        data: { noun: leak.kind?.noun, start: startOfLeak(leak), remedy: remedyOf(leak, unreachedReleaseOf(link, leak)) },
+        remedies: file => ({ suggest: [{ messageId: 'release', fix: releaseOnUnload(file, leak) }] }),
+      })),
 })
+
+function messageOf({
+  sort,
+  kind,
+  isLoop,
+}: Leak): 'interval' | 'loop' | 'timeout' | 'listener' | 'patch' | 'element' | 'watcher' | 'server' | 'handle' {
+  if (sort === 'listener' || sort === 'patch') return sort
+  if (kind === TIMEOUT) return isLoop ? 'loop' : 'timeout'
+  if (kind === INTERVAL || kind === ELEMENT) return kind === INTERVAL ? 'interval' : 'element'
+  return kind?.noun === 'watcher' || kind?.noun === 'server' ? kind.noun : 'handle'
+}
+
+function remedyOf(leak: Leak, unreached: string): string {
+  if (leak.nearMiss)
+    return 'Its `removeEventListener` names the other capture phase, and so removes nothing. Pass both calls the same `capture`.'
+  return unreached ? `${unreached}Call it in \`ctx.effect(() => () => …)\`.` : `Write \`ctx.effect(() => () => ${releaseTextOf(leak)})\`.`
+}

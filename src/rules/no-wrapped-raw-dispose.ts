@@ -1,12 +1,22 @@
-import { createRule } from '../analysis/create-rule.js'
-import type { FileModel } from '../analysis/file-model.js'
-import { isAdoptedByAll, isAwaitedLater, isHeldUntilLater, isOrderAtStake, obstacleTo } from '../analysis/lifecycle/adoption.js'
-import { generatorBodiesOf, handoversOf, type Body, type Handover } from '../analysis/lifecycle/effects.js'
-import { isReadableAt, isYieldedExactly, mayNeedThis, wrapperOf, type Forward, type Wrapper } from '../analysis/lifecycle/wrappers.js'
-import { applicable, labelOf } from '../analysis/rewrites/edits.js'
-import { replaceWrapper } from '../analysis/rewrites/replace-wrapper.js'
-import { splitWrapper } from '../analysis/rewrites/split-wrapper.js'
-import { actionOf, contains, isFunction, stepsOf, unwrap } from '../analysis/syntax/ast.js'
+import { chainedHandoversOf, obstacleTo, races, type Placed } from '../model/adoption.js'
+import { riskOfAdopting, type Risk } from '../model/fix-risks.js'
+import { exactLabelOf } from '../model/labels.js'
+import { instabilityAt, wrapperAt, type Forward, type Wrapper } from '../model/wrappers.js'
+import type { Remedies } from '../rewrites/edits.js'
+import type { OpenFile } from '../rewrites/open-file.js'
+import { replaceWrapper } from '../rewrites/replace-wrapper.js'
+import { splitWrapper } from '../rewrites/split-wrapper.js'
+import { createRule, type Finding } from './support/create-rule.js'
+
+const RISKS: Record<Risk, string> = {
+  method: 'it may be a method that needs its `this`',
+  replaced: 'it is replaced later, and the effect would dispose the old one',
+  dropsPromise: 'the earlier yields would then wait for a promise that the wrapper drops',
+  awaited: 'an async generator or a plugin body runs this generator too, and will not adopt it',
+  laterThrows: 'a later yield can throw, and would then cut it off',
+  laterLoops: 'a later yield loops, and unload would hang if only this disposer ends that loop',
+  laterWaits: 'a later yield waits for something that it did not start, and unload would hang if only this disposer ends that',
+}
 
 export default createRule({
   meta: {
@@ -22,52 +32,34 @@ export default createRule({
     messages: {
       wrapped: 'This wrapper leaves `{{exact}}` on the fiber, where it runs concurrently with the other cleanups. Yield `{{exact}}` itself.',
       unadoptable: 'This wrapper leaves `{{exact}}` on its fiber, where it runs concurrently with the other cleanups. Yield `{{exact}}` itself, from a synchronous `ctx.effect(function* () { … })` on the context that made it.',
-      yieldExact: 'Yield `{{exact}}` itself.',
+      yieldExact: 'Yield `{{exact}}` itself. Check first: {{risk}}.',
       split: 'Yield `{{exact}}` on its own, beside the rest of this cleanup.',
     },
   },
-  trigger: /\byield\b/,
-  create(context, file) {
-    for (const body of generatorBodiesOf(file)) {
-      for (const handover of handoversOf(file, body.fn)) {
-        const { value, site } = handover
-        const wrapper = wrapperOf(file, value)
-        const forward = wrapper?.forwards.find(each => races(file, body, handover, wrapper, each))
-        if (!wrapper || !forward) continue
-
-        const data = { exact: exactLabelOf(file, forward) }
-        if (obstacleTo(file, body, forward.disposer)) {
-          context.report({ node: value, messageId: 'unadoptable', data })
-          continue
-        }
-        const report = { node: value, messageId: 'wrapped', data } as const
-        if (!isReadableAt(file, forward, site) || isAwaitedLater(file, body, handover, forward.target)) {
-          context.report(report)
-        } else if (wrapper.onlyForwards) {
-          const fix = replaceWrapper(file, value, forward)
-          const isSafe = !mayNeedThis(file, forward) && isAdoptedByAll(file, handover, forward.disposer)
-          context.report({ ...report, fix: isSafe ? fix : null, suggest: isSafe ? [] : [{ messageId: 'yieldExact', data, fix }] })
-        } else {
-          const fix = wrapper.node === unwrap(value) ? splitWrapper(file, site, wrapper, forward) : undefined
-          context.report({ ...report, suggest: applicable({ messageId: 'split', data, fix }) })
-        }
-      }
-    }
-  },
+  find: link => chainedHandoversOf(link).flatMap((placed): Finding<'wrapped' | 'unadoptable' | 'yieldExact' | 'split'>[] => {
+    const wrapper = wrapperAt(link, placed.handover)
+    const forward = wrapper?.forwards.find(each => races(link, placed, wrapper, each))
+    if (!wrapper || !forward) return []
+    const finding = { site: placed.handover, data: { exact: exactLabelOf(forward) } }
+    if (obstacleTo(placed, forward.disposer)) return [{ ...finding, messageId: 'unadoptable' }]
+    return [{ ...finding, messageId: 'wrapped', remedies: (file: OpenFile) => remediesOf(file, placed, wrapper, forward) }]
+  }),
 })
 
-function exactLabelOf(file: FileModel, { exactText, disposer, target }: Forward): string {
-  if (exactText !== undefined) return exactText.replace(/\s+/g, '')
-  return disposer.origin === 'fiber' ? 'scope.rawDispose' : labelOf(file, target)
-}
-
-/** Whether the wrapper leaves the disposer to run concurrently with cleanups that it was meant to follow. */
-function races(file: FileModel, body: Body, handover: Handover, wrapper: Wrapper, forward: Forward): boolean {
-  const { disposer, call } = forward
-  // An effect cannot adopt itself, or the Fiber that it runs on.
-  if (disposer.unloads === body.owner || (disposer.call && contains(disposer.call, handover.position))) return false
-  if (isYieldedExactly(file, forward) || isHeldUntilLater(file, body, handover, disposer)) return false
-  const isPlainStep = !isFunction(wrapper.node) || wrapper.onlyForwards || stepsOf(wrapper.node).some(step => actionOf(step) === call)
-  const obstacle = obstacleTo(file, body, disposer)
-  return (isPlainStep && (!obstacle || obstacle === 'async-generator')) || isOrderAtStake(file, body, handover, disposer)
+function remediesOf(file: OpenFile, placed: Placed, wrapper: Wrapper, forward: Forward): Remedies<'yieldExact' | 'split'> {
+  const { link, types } = file
+  const { op } = forward.target
+  const instability = instabilityAt(link, forward, placed.handover)
+  if (instability === 'missing' || (op.kind === 'get' && types?.mayBeNullish(op.subject))) return {}
+  const isMethod = op.kind === 'get' && op.key === 'rawDispose' && !types?.kindOf(op.subject) && types?.isMethod(op.subject, op.key)
+  const risk = isMethod ? 'method' : riskOfAdopting(link, placed, forward, instability)
+  if (!wrapper.onlyForwards) {
+    return {
+      suggest: [
+        { messageId: 'split', fix: risk && risk !== 'dropsPromise' ? undefined : splitWrapper(file, placed.handover, wrapper, forward) },
+      ],
+    }
+  }
+  const fix = replaceWrapper(file, placed.handover.op, forward)
+  return risk ? { suggest: [{ messageId: 'yieldExact', data: { risk: RISKS[risk] }, fix }] } : { fix }
 }

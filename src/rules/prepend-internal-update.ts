@@ -1,10 +1,8 @@
-import { createRule } from '../analysis/create-rule.js'
-import { applicable } from '../analysis/rewrites/edits.js'
-import { appendListener, listenGlobally } from '../analysis/rewrites/update-listener.js'
-import { argumentOf } from '../analysis/syntax/ast.js'
-import { constantString, constantTruth, optionOf } from '../analysis/syntax/constants.js'
-import { cordisCalls } from '../analysis/values/calls.js'
 import { LISTEN, UPDATE_EVENT } from '../cordis/api.js'
+import { isOptionSet, truthOfConstants } from '../model/options.js'
+import { cordisCalls, sitesOf, stringOf, type CordisCall } from '../model/sites.js'
+import { appendListener, listenGlobally } from '../rewrites/update-listener.js'
+import { createRule } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -18,23 +16,29 @@ export default createRule({
       global: 'Listen globally, and let other fibers\' updates pass.',
     },
   },
-  trigger: /\b(?:on|once)\b/,
-  create(context, file) {
-    for (const { call } of cordisCalls(file, LISTEN, each => each.arguments.length === 3)) {
-      const options = argumentOf(call, 2)
-      if (!options || constantString(file, argumentOf(call, 0)) !== UPDATE_EVENT) continue
-      // A boolean in the place of the options stands for `prepend`.
-      const prependsLocally = constantTruth(file, options)
-        ?? (optionOf(file, options, 'prepend') && optionOf(file, options, 'global') === false)
-      if (!prependsLocally) continue
-      context.report({
-        node: options,
-        messageId: 'prepend',
-        suggest: applicable(
-          { messageId: 'append', fix: appendListener(file, call) },
-          { messageId: 'global', fix: listenGlobally(file, call) },
-        ),
-      })
+  find: link => cordisCalls(link, ...LISTEN).filter(prependsLocally).map(call => {
+    const { operands } = call.op
+    // A helper that others call too is not to be changed for this one.
+    const isOwn =
+      operands.length === 3 && sitesOf(link, call.op).every(({ frame }) => stringOf(frame.values[operands[0]!.index]) === UPDATE_EVENT)
+    return {
+      site: call,
+      mark: operands.at(-1),
+      messageId: 'prepend',
+      remedies: file => ({
+        suggest: isOwn
+          ? [
+              { messageId: 'append', fix: appendListener(file, call) },
+              { messageId: 'global', fix: listenGlobally(file, call) },
+            ]
+          : [],
+      }),
     }
-  },
+  }),
 })
+
+function prependsLocally({ args: [event, , options] }: CordisCall): boolean {
+  if (stringOf(event) !== UPDATE_EVENT || !options?.length) return false
+  // A boolean in the place of the options stands for `prepend`.
+  return truthOfConstants(options) ?? (!!isOptionSet(options, 'prepend') && isOptionSet(options, 'global') === false)
+}

@@ -1,17 +1,14 @@
-import { createRule } from '../analysis/create-rule.js'
-import type { FileModel } from '../analysis/file-model.js'
-import { isDropped } from '../analysis/lifecycle/flow.js'
-import { pluginRunning } from '../analysis/lifecycle/plugins.js'
-import { isReadableAt, mayNeedThis, wrapperOf, type Forward } from '../analysis/lifecycle/wrappers.js'
-import { replaceWrapper } from '../analysis/rewrites/replace-wrapper.js'
-import { branchesOf, callTaking, memberOn, parentOf, type Fn, type Node } from '../analysis/syntax/ast.js'
-import { functionOf, returnsOf, usesOf } from '../analysis/syntax/resolve.js'
-import { methodOf } from '../analysis/values/calls.js'
-import { areDistinct } from '../analysis/values/owners.js'
-
-const FUNCTION_TYPES = ['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression'] as const
-/** Any disposer fits `() => void`; a narrower return type may be the reason for the wrapper. */
-const FITS_ANY_DISPOSER = /^:\s*\(\)\s*=>\s*(?:void|unknown)$/
+import { chainedValuesOf } from '../model/adoption.js'
+import { areDistinct } from '../model/fibers.js'
+import { exactLabelOf } from '../model/labels.js'
+import { beside, onlyOf, sitesIn, valuesAt } from '../model/sites.js'
+import { carriersOf, isDropped, useOf } from '../model/uses.js'
+import { instabilityAt, mayNeedThis, wrapperAt, type Forward } from '../model/wrappers.js'
+import type { Link } from '../package/link.js'
+import type { Frame, Site } from '../package/values.js'
+import { replaceReturnedWrapper } from '../rewrites/replace-wrapper.js'
+import { branchesOf } from '../summary/ops.js'
+import { createRule } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -25,51 +22,57 @@ export default createRule({
       returnExact: 'Return `{{exact}}` itself.',
     },
   },
-  create(context, file) {
-    for (const fn of FUNCTION_TYPES.flatMap((type): readonly Fn[] => file.syntax.all(type))) {
-      // An async function would await the exact disposer, and resolve to another function.
-      if (fn.async || fn.generator) continue
-      for (const node of returnsOf(file, fn).flatMap(branchesOf)) {
-        const forward = soleForwardOf(file, node)
-        if (!forward || !handsOut(file, fn, forward) || !isReadableAt(file, forward, node) || isHandle(file, node)) continue
-        const dropsPromise = !!forward.call && isDropped(file, forward.call)
-        // Cordis 3 has no order to lose.
-        if (!file.runsOnly('cordis-4') && !(dropsPromise && forward.disposer.origin === 'effect')) continue
-        const data = { exact: forward.exactText }
-        const canReplace = !mayNeedThis(file, forward) && (!fn.returnType || FITS_ANY_DISPOSER.test(file.textOf(fn.returnType)))
-        context.report({
-          node,
+  // An async function would await the exact disposer, and resolve to another function.
+  find: link => [...link.frames].flatMap(([fn, frames]) => fn.isAsync || fn.isGenerator ? [] : frames)
+    .filter(({ result }) => result.values.some(({ kind }) => kind === 'closure' || kind === 'bound'))
+    .flatMap(frame => sitesIn(frame, 'return').flatMap(({ op }) => branchesOf(op.subject)).map(op => ({ frame, op })))
+    .flatMap(site => {
+      const forward = soleForwardAt(link, site)
+      // Where the package itself yields the wrapper, `no-wrapped-raw-dispose` says so there.
+      if (
+        !forward
+        || chainedValuesOf(link).has(onlyOf(valuesAt(site)))
+        || !handsOut(site.frame, forward)
+        || instabilityAt(link, forward, site)
+      )
+        return []
+      const dropsPromise = !!forward.call && isDropped(forward.call.op)
+      // Cordis 3 has no order to lose.
+      if (!link.runsOnly(site.op, 'cordis-4') && !(dropsPromise && forward.disposer.origin === 'effect')) return []
+      return [
+        {
+          site,
           messageId: dropsPromise && forward.disposer.origin !== 'listener' ? 'dropsPromise' : 'wrapper',
-          data,
-          suggest: canReplace ? [{ messageId: 'returnExact', data, fix: replaceWrapper(file, node, forward) }] : [],
-        })
-      }
-    }
-  },
+          data: { exact: exactLabelOf(forward) },
+          remedies: file => ({
+            suggest: [
+              { messageId: 'returnExact', fix: mayNeedThis(link, forward) ? undefined : replaceReturnedWrapper(file, site.op, forward) },
+            ],
+          }),
+        },
+      ]
+    }),
 })
 
 /** Nothing composes what a plugin returns, or what a callback of React or another library returns. */
-function handsOut(file: FileModel, fn: Fn, { disposer }: Forward): boolean {
-  const taker = callTaking(fn)
-  if (!taker) return parentOf(fn).type !== 'NewExpression' && !pluginRunning(file, fn)
-  const method = methodOf(file, taker)
-  return method?.name === 'effect' && !areDistinct(file, method.owner, disposer.owner)
+function handsOut({ callers }: Frame, { disposer }: Forward): boolean {
+  return callers.every(({ how, fiber, callee }) => how === 'effect'
+    ? !areDistinct(fiber!, disposer.fiber)
+    : how !== 'mount' && !(callee.kind === 'closure' && useOf(callee.site.op).kind === 'passed'))
 }
 
-/** A function with members of its own is more than a wrapper. */
-function isHandle(file: FileModel, node: Node): boolean {
-  const fn = functionOf(file, node)
-  return !!fn && usesOf(file, fn).some(memberOn)
-}
-
-function soleForwardOf(file: FileModel, node: Node): Forward | undefined {
-  const wrapper = looksLikeWrapper(file, node) ? wrapperOf(file, node) : undefined
-  return wrapper?.onlyForwards ? wrapper.forwards[0] : undefined
-}
-
-/** A cheap test, as every result of every function gets here. */
-function looksLikeWrapper(file: FileModel, node: Node): boolean {
-  const fn = functionOf(file, node)
-  if (fn) return fn.body.type !== 'BlockStatement' || fn.body.body.length === 1
-  return node.type === 'CallExpression' && /\bbind\b/.test(file.textOf(node.callee))
+function soleForwardAt(link: Link, site: Site): Forward | undefined {
+  const value = onlyOf(valuesAt(site))
+  const isWrittenHere = (value?.kind === 'closure' || value?.kind === 'bound') && value.site.frame === site.frame
+  // A function with members of its own is more than a wrapper.
+  if (!isWrittenHere || carriersOf(value.site.op).some(op => op.user?.subject === op && (op.user.kind === 'get' || op.user.kind === 'set')))
+    return undefined
+  const wrapper = wrapperAt(link, beside(site, site.op))
+  const forward = wrapper?.onlyForwards ? wrapper.forwards[0] : undefined
+  // A general helper such as `once(fn)` is given other things too.
+  return forward
+    && (!forward.call || forward.call.op.fn === wrapper!.fn)
+    && forward.disposer.call?.frame.fn !== site.frame.callers[0]?.frame.fn
+    ? forward
+    : undefined
 }

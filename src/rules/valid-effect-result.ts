@@ -1,27 +1,20 @@
-import { createRule } from '../analysis/create-rule.js'
-import type { FileModel } from '../analysis/file-model.js'
-import { cleanupsRunAtSetUp } from '../analysis/lifecycle/early-cleanups.js'
-import { bodiesOf, handoversOf, type Body, type Handover } from '../analysis/lifecycle/effects.js'
-import { applicable } from '../analysis/rewrites/edits.js'
-import { dropResult } from '../analysis/rewrites/plugin-result.js'
-import { parentOf, unwrap, type Node } from '../analysis/syntax/ast.js'
-import { isResultReadElsewhere } from '../analysis/syntax/callers.js'
-import { functionOf, resolve } from '../analysis/syntax/resolve.js'
-import { shapeOf, type Shape } from '../analysis/values/shapes.js'
-import { valueOf } from '../analysis/values/value-of.js'
+import { bodiesOf, generatorsOf, handoversOf, resultsOf, type Body, type Handover } from '../model/bodies.js'
+import { cleanupsRunAtSetUp } from '../model/early-cleanups.js'
+import { isResultReadElsewhere } from '../model/lost-results.js'
+import { isUnseenAt, shapeAt, type Shape } from '../model/shapes.js'
+import { beside, closuresIn, onlyOf, valuesAt } from '../model/sites.js'
+import type { Link } from '../package/link.js'
+import type { Site } from '../package/values.js'
+import { dropResult } from '../rewrites/plugin-result.js'
+import { createRule, type Finding } from './support/create-rule.js'
 
-const INVALID_SHAPES: Partial<Record<Shape, string>> = {
-  object: 'An object',
-  primitive: 'A number, string or boolean',
-  array: 'An array',
-  iterable: 'An iterable',
-  promise: 'A promise',
-}
-
-interface InvalidPart {
-  node: Node
-  shape: Shape
-}
+const INVALID_SHAPES: [Shape, string][] = [
+  ['object', 'An object'],
+  ['primitive', 'A number, string or boolean'],
+  ['array', 'An array'],
+  ['iterable', 'An iterable'],
+  ['promise', 'A promise'],
+]
 
 export default createRule({
   meta: {
@@ -35,49 +28,54 @@ export default createRule({
       drop: 'Hand nothing to Cordis.',
     },
   },
-  create(context, file) {
-    // A test of this very error makes it on purpose.
-    if (file.sourceCode.text.includes('Invalid effect') && file.isTest) return
+  find(link) {
     // Cleanup that runs too soon is another rule's, whatever it gives.
-    const early = new Set(cleanupsRunAtSetUp(file).map(({ deferred }) => functionOf(file, deferred) ?? deferred))
-    for (const body of bodiesOf(file)) {
-      for (const handover of handoversOf(file, body.fn)) {
-        for (const { node, shape } of invalidParts(file, body, handover)) {
-          if (early.has(body.fn) || early.has(node)) continue
-          if (body.kind === 'plugin' && isResultReadElsewhere(file, body.fn)) continue
-          const fix = node === handover.value ? dropResult(file, handover) : undefined
-          context.report({
-            node,
-            messageId: handover.site.type === 'YieldExpression' ? 'yielded' : 'returned',
-            data: { what: valueOf(file, node)?.kind === 'fiber' ? 'A Fiber' : INVALID_SHAPES[shape] },
-            suggest: applicable({ messageId: 'drop', fix }),
-          })
-        }
-      }
-    }
+    const early = new Set(
+      cleanupsRunAtSetUp(link).flatMap(({ site, deferred }) => [
+        deferred,
+        site.op.fn === deferred.fn ? undefined : site.op.fn,
+        ...(site.op === deferred ? closuresIn(valuesAt(site)).map(({ fn }) => fn) : []),
+      ]),
+    )
+    return bodiesOf(link)
+      .filter(body => !early.has(body.frame.fn) && !isOnPurpose(link, body) && !(body.kind === 'plugin' && isResultReadElsewhere(body)))
+      .flatMap(body => [
+        ...[...new Set([body.frame, ...generatorsOf(link, body)])]
+          .flatMap(frame => resultsOf(link, frame))
+          .filter(({ step }) => !step.detail),
+        ...handoversOf(link, body.frame).filter(({ step }) => step.kind === 'array'),
+      ])
+      .filter(({ op }) => !early.has(op))
+      .flatMap(handover => findingsOf(link, handover))
   },
 })
 
-function invalidParts(file: FileModel, { fn }: Body, { value }: Handover): InvalidPart[] {
-  const parts = fn.generator || fn.async ? invalidAsDisposer(file, value, fn.async) : invalidAsResult(file, value)
-  if (parts.length > 0) return parts
-  // `enabled && disposer` is `false` when it is not the disposer.
-  const guard = parentOf(value)
-  const mayBeFalse = guard.type === 'LogicalExpression' && guard.operator === '&&' && shapeOf(file, guard.left) === 'primitive'
-  return mayBeFalse ? [{ node: unwrap(guard.left), shape: 'primitive' }] : []
+/** A test of this very error makes it on purpose. */
+function isOnPurpose(link: Link, { frame: { fn: { file } } }: Body): boolean {
+  return link.surroundings.isTest(file) && file.text.includes('Invalid effect')
 }
 
-function invalidAsDisposer(file: FileModel, node: Node, isAwaited: boolean): InvalidPart[] {
-  const shape = shapeOf(file, node, isAwaited)
-  return shape && shape in INVALID_SHAPES ? [{ node, shape }] : []
-}
-
-/** A plain function may also return a list of disposers, or a promise of one. */
-function invalidAsResult(file: FileModel, value: Node): InvalidPart[] {
-  const list = resolve(file, value)
-  if (list.type === 'ArrayExpression') {
-    return list.elements.flatMap(each => each && each.type !== 'SpreadElement' ? invalidAsDisposer(file, unwrap(each), false) : [])
+function findingsOf(link: Link, handover: Handover): Finding<'returned' | 'yielded' | 'drop'>[] {
+  const { op, step, frame: { fn } } = handover
+  const findingAt = (site: Site, what: string): Finding<'returned' | 'yielded' | 'drop'> => ({
+    site,
+    messageId: step.kind === 'yield' ? 'yielded' : 'returned',
+    data: { what: onlyOf(valuesAt(site))?.kind === 'fiber' ? 'A Fiber' : what },
+    remedies: file => ({ suggest: [{ messageId: 'drop', fix: site === handover ? dropResult(file, handover) : undefined }] }),
+  })
+  // A plain function may also return a list of disposers, or a promise of one.
+  const isWhole = step.kind === 'return' && !fn.isGenerator && !fn.isAsync
+  const isInvalid = (shapeOf: (isAwaited: boolean) => Shape | undefined, shape: Shape): boolean => {
+    if (isWhole && ['array', 'iterable'].includes(shapeOf(false) ?? '')) return false
+    return shapeOf(isWhole || (fn.isAsync && step.kind !== 'array')) === shape
   }
-  const shape = shapeOf(file, value)
-  return shape === 'array' || shape === 'iterable' ? [] : invalidAsDisposer(file, value, shape === 'promise')
+  const known = INVALID_SHAPES.find(([shape]) => isInvalid(isAwaited => shapeAt(link, handover, isAwaited), shape))
+  if (known) return [findingAt(handover, known[1])]
+  // `enabled && disposer` is `false` when it is not the disposer.
+  const guard = op.user?.kind === 'either' && op.user.key === '&&' ? beside(handover, op.user.operands[0]!) : undefined
+  if (guard && guard.op.kind === 'compute') return [findingAt(guard, INVALID_SHAPES[1]![1])]
+  const isDoubtful = shapeAt(link, handover, true) === undefined && isUnseenAt(handover)
+  return (isDoubtful ? INVALID_SHAPES : []).map(([shape, what]) => ({
+    ...findingAt(handover, what), ifTypes: types => isInvalid(isAwaited => types.shapeOf(op, isAwaited), shape),
+  }))
 }

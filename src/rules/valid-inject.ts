@@ -1,56 +1,49 @@
-import { createRule } from '../analysis/create-rule.js'
-import type { FileModel } from '../analysis/file-model.js'
-import { hidesInject } from '../analysis/lifecycle/hidden-inject.js'
-import { isLegacyEntry } from '../analysis/lifecycle/inject.js'
-import { pluginsOf } from '../analysis/lifecycle/plugins.js'
-import { applicable } from '../analysis/rewrites/edits.js'
-import { exposeInject, listRequired } from '../analysis/rewrites/inject-list.js'
-import { argumentOf, type Node } from '../analysis/syntax/ast.js'
-import { resolve } from '../analysis/syntax/resolve.js'
-import { isWholeModule, slotsNamed, slotsOf, type Slot } from '../analysis/syntax/slots.js'
-import { cordisCalls } from '../analysis/values/calls.js'
+import { defaultExportsOf, hidesApply, hidesInject } from '../model/default-exports.js'
+import { injectListsOf, ownServicesAwaitedBy, packageNamesIn } from '../model/inject-lists.js'
+import { legacyKeysOf } from '../model/inject.js'
+import type { Site } from '../package/values.js'
+import { exposeInject, listRequired } from '../rewrites/inject-list.js'
+import { textOf } from '../summary/ops.js'
+import { createRule, type Finding } from './support/create-rule.js'
 
 export default createRule({
   meta: {
     type: 'problem',
-    docs: { description: 'Declare `inject` in a form and a place that Cordis 4 reads', level: 'error', affects: 'cordis-4' },
+    docs: { description: 'Declare `inject` in a form and a place with which the plugin can start', level: 'error', affects: 'all' },
     hasSuggestions: true,
     schema: [],
     messages: {
       legacy: 'Cordis 4 takes `required` and `optional` for the names of services and waits for them, so the plugin never starts. List the required services in an array, and read optional ones with `ctx.get()`.',
       hidden: 'The loader takes the default export and ignores the named `inject`, so the plugin does not wait for its services, and reading them throws "without inject". Remove the default export, or put `inject` on it.',
+      hiddenApply: 'The loader takes the default export, which has no `apply`, so Cordis refuses it as an "invalid plugin". Remove the default export, or put `apply` on it.',
+      packageName: '`{{name}}` is a package, and `inject` waits for services, so the plugin never starts. Name the service that the package provides.',
+      ownService: 'The plugin waits for `{{name}}`, which only it provides, so it never starts. Take `{{name}}` out of `inject`: a plugin can read what it provides.',
       list: 'List only the required services.',
       expose: 'Let the loader see `inject`.',
     },
   },
-  trigger: /\binject\b/,
-  create(context, file) {
-    const hasLegacyForm = /\b(?:required|optional)\b/.test(file.sourceCode.text)
-    for (const list of hasLegacyForm ? injectListsOf(file) : []) {
-      const node = resolve(file, list)
-      if (node.type !== 'ObjectExpression' || !node.properties.some(property => isLegacyEntry(file, property))) continue
-      context.report({ node, messageId: 'legacy', suggest: applicable({ messageId: 'list', fix: listRequired(file, node) }) })
-    }
-    for (const slot of slotsNamed(file, 'default')) {
-      const named = slotsOf(file, slot.holder, 'inject').find(({ isExport }) => isExport)
-      if (!named || isWholeModule(slot) || !file.usesCordis || !hidesInject(file, slot, named)) continue
-      const suggest = applicable({ messageId: 'expose', fix: exposeInject(file, slot, named) })
-      context.report({ node: slot.site, loc: markOf(file, slot), messageId: 'hidden', suggest })
-    }
-  },
+  find: link => [
+    ...injectListsOf(link).flatMap((list): Finding<MessageId>[] => {
+      const isLegacy = legacyKeysOf(list).length > 0 && link.runsOnly(list.site.op, 'cordis-4')
+      if (!isLegacy) return packageNamesIn(link, list).map(({ site, name }) => ({ site, messageId: 'packageName', data: { name } }))
+      return [
+        { site: list.site, messageId: 'legacy', remedies: file => ({ suggest: [{ messageId: 'list', fix: listRequired(file, list) }] }) },
+      ]
+    }),
+    ...ownServicesAwaitedBy(link).map(({ site, name }): Finding<MessageId> => ({ site, messageId: 'ownService', data: { name } })),
+    ...defaultExportsOf(link).flatMap((found): Finding<MessageId>[] => {
+      const place = { site: found.site, mark: markOf(found.site) }
+      if (hidesApply(link, found)) return [{ ...place, messageId: 'hiddenApply' }]
+      if (!link.runsOnly(found.site.op, 'cordis-4') || !hidesInject(link, found)) return []
+      return [{ ...place, messageId: 'hidden', remedies: file => ({ suggest: [{ messageId: 'expose', fix: exposeInject(file, found) }] }) }]
+    }),
+  ],
 })
 
-function injectListsOf(file: FileModel): Node[] {
-  const holders = new Set(pluginsOf(file).flatMap(plugin => plugin.holders))
-  return [
-    ...slotsNamed(file, 'inject').filter(slot => holders.has(slot.holder) || (slot.isExport && file.usesCordis)).map(({ value }) => value),
-    ...cordisCalls(file, ['inject']).map(({ call }) => argumentOf(call, 0)),
-  ].filter(list => list !== undefined)
-}
+type MessageId = 'legacy' | 'hidden' | 'hiddenApply' | 'packageName' | 'ownService' | 'list' | 'expose'
 
 /** Of a declaration, which can be long, only `export default` is marked. */
-function markOf(file: FileModel, { site, value }: Slot): Node['loc'] {
-  if (site.type !== 'ExportDefaultDeclaration' || value?.type === 'Identifier') return site.loc
-  const keyword = file.sourceCode.getFirstToken(site)!
-  return { start: keyword.loc.start, end: file.sourceCode.getTokenAfter(keyword)!.loc.end }
+function markOf({ op }: Site): Finding['mark'] {
+  const keywords = /^export\b.*?\bdefault\b(?!\s*[\w$]+;?$)/s.exec(textOf(op))?.[0]
+  return keywords ? { start: op.start, end: op.start + keywords.length } : op
 }

@@ -1,8 +1,9 @@
 import { relative, sep } from 'node:path'
 import parser from '@typescript-eslint/parser'
 import { ESLint, type Rule } from 'eslint'
-import { holdsCordisCode } from '../../src/analysis/index.js'
 import plugin from '../../src/index.js'
+import { LINT_GENERATED } from '../../src/rules/support/create-rule.js'
+import { screen } from '../../src/rules/support/screen.js'
 
 export interface Report {
   /** `<package>/<file>:<line>:<column>` */
@@ -28,7 +29,7 @@ export async function lint(directory: string): Promise<Outcome> {
   const recognise: Rule.RuleModule = {
     create: context => ({
       'Program:exit'() {
-        if (holdsCordisCode(context as never)) recognised.push(nameOf(context.filename))
+        if (screen(context.filename, context.sourceCode.text, undefined, []).cordis) recognised.push(nameOf(context.filename))
       },
     }),
   }
@@ -40,6 +41,7 @@ export async function lint(directory: string): Promise<Outcome> {
       { ignores: IGNORES },
       { files: ['**/*.ts'], languageOptions: { parser } },
       plugin.configs.strict,
+      { settings: { [LINT_GENERATED]: true } },
       { plugins: { corpus: { rules: { recognise } } }, rules: { 'corpus/recognise': 'error' } },
     ],
   })

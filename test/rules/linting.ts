@@ -10,12 +10,17 @@ import { writeCases } from './cases.js'
 
 export const ROOT = join(import.meta.dirname, '../..')
 
-/** A folder with every case in it, outside the checkout, with or without Cordis installed. */
-export function projectOfCases({ installed }: { installed: boolean }): string {
+/** A folder outside the checkout, with or without Cordis installed. */
+export function emptyProject({ installed }: { installed: boolean }): string {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'cordis-cases-')))
   afterAll(() => rmSync(root, { recursive: true, force: true }))
-  writeCases(root)
   if (installed) symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules'), 'junction')
+  return root
+}
+
+export function projectOfCases(options: { installed: boolean }): string {
+  const root = emptyProject(options)
+  writeCases(root)
   return root
 }
 
@@ -41,7 +46,7 @@ export function lint(root: string, path: string, source: string, program?: ts.Pr
   const usesTypeScript = program !== undefined || /\.tsx?$/.test(path)
   return new Linter({ cwd: root }).verify(source, {
     ...plugin.configs.strict,
-    files: ['**/*.{js,cjs,ts,tsx}'],
+    files: ['**/*.{js,mjs,cjs,ts,tsx}'],
     languageOptions: usesTypeScript ? { parser, parserOptions: { programs: program && [program], tsconfigRootDir: root } } : {},
   }, join(root, path))
 }

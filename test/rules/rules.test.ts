@@ -24,10 +24,11 @@ function check(sample: Case, messages: Linter.LintMessage[]) {
   const offsetOf = (line: number, column: number) => source.split('\n').slice(0, line - 1).join('\n').length + Number(line > 1) + column - 1
   const own = ofRule(sample, messages)
   expect(messages.filter(({ fatal }) => fatal)).toEqual([])
-  expect(marked(source, own.map(({ line, column, endLine, endColumn }) => [offsetOf(line, column), offsetOf(endLine!, endColumn!)]))).toBe(marked(source, ranges))
+  const places = JSON.stringify(messages.map(({ ruleId, line, column }) => `${ruleId} ${line}:${column}`))
+  expect(marked(source, own.map(({ line, column, endLine, endColumn }) => [offsetOf(line, column), offsetOf(endLine!, endColumn!)])), places).toBe(marked(source, ranges))
   expect(own.filter(({ message }) => /\{\{|undefined/.test(message))).toEqual([])
   // One mistake gets one report.
-  expect(messages.filter(message => !own.includes(message))).toEqual([])
+  expect(messages.filter(message => !own.includes(message)), places).toEqual([])
   expect(own.map(({ fix }) => fix !== undefined)).toEqual(own.map(() => flags.includes('fix')))
   if (flags.includes('nosuggest')) expect(own.flatMap(({ suggestions }) => suggestions ?? [])).toEqual([])
   if (outputs.length > 0) expect(rewritesOf(source, own[0])).toEqual(outputs)

@@ -1,10 +1,10 @@
 import { parse as parsePath } from 'node:path'
 import type { TSESLint } from '@typescript-eslint/utils'
-import { ESLint, type Linter, type Rule } from 'eslint'
-import { holdsCordisCode } from '../../analysis/index.js'
+import { ESLint, type Linter } from 'eslint'
 import plugin from '../../index.js'
 import { levelsOf, type Config } from '../files/config.js'
 import { memoize } from '../../project/memoize.js'
+import { LINT_GENERATED } from '../../rules/support/create-rule.js'
 import type { LintOptions } from '../options.js'
 import { withMessages } from '../outcome.js'
 import { parse } from './parse.js'
@@ -17,14 +17,9 @@ export interface Job {
   types: Types | undefined
 }
 
-export interface Analysed {
-  result: ESLint.LintResult
-  holdsCordis: boolean
-}
-
 /** Lints one text at a time. Rejects with a `ParseError` for a text that does not parse. */
-export function createEngine({ preset, reportUnusedDirectives }: LintOptions): (job: Job) => Promise<Analysed> {
-  let current: { job: Job, holdsCordis: boolean, parseError?: Error } | undefined
+export function createEngine({ preset, reportUnusedDirectives }: LintOptions): (job: Job) => Promise<ESLint.LintResult> {
+  let current: { job: Job, parseError?: Error } | undefined
 
   const parser = {
     parseForESLint(text: string, options: TSESLint.ParserOptions) {
@@ -37,14 +32,6 @@ export function createEngine({ preset, reportUnusedDirectives }: LintOptions): (
     },
   }
 
-  const census: Rule.RuleModule = {
-    create: context => ({
-      'Program:exit'() {
-        current!.holdsCordis = holdsCordisCode(context as never)
-      },
-    }),
-  }
-
   // From the root of the file system, no file is outside ESLint's base path.
   const eslintFor = memoize((config: Config) => memoize((root: string) => new ESLint({
     cwd: root,
@@ -54,21 +41,21 @@ export function createEngine({ preset, reportUnusedDirectives }: LintOptions): (
       { ignores: ['!**/node_modules/', '!.git/'] },
       {
         files: [() => true] as never,
-        plugins: { 'cordis': plugin, 'cordis-lint': { rules: { census } } },
+        plugins: { cordis: plugin },
         languageOptions: { parser, parserOptions: { tsconfigRootDir: root, onUnsupportedTypeScriptVersion: 'ignore' } },
         linterOptions: { reportUnusedDisableDirectives: reportUnusedDirectives ? 'error' : 'off' },
-        settings: config.settings === undefined ? {} : { cordis: config.settings },
-        rules: { ...levelsOf(config, preset), 'cordis-lint/census': 'warn' },
+        settings: { [LINT_GENERATED]: true, ...config.settings === undefined ? {} : { cordis: config.settings } },
+        rules: levelsOf(config, preset),
       },
     ],
   })))
 
   return async job => {
-    const state: typeof current = current = { job, holdsCordis: false }
+    const state: typeof current = current = { job }
     try {
       const [result] = await eslintFor(job.config)(parsePath(job.path).root).lintText(job.text, { filePath: job.path })
       if (state.parseError) throw state.parseError
-      return { result: onlyOurs(result!), holdsCordis: state.holdsCordis }
+      return onlyOurs(result!)
     } finally {
       current = undefined
     }

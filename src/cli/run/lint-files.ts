@@ -1,12 +1,9 @@
 import { dirname, resolve } from 'node:path'
-import type { TSESTree } from '@typescript-eslint/utils'
-import { mayHoldCordisCode } from '../../analysis/index.js'
-import { detectCordis } from '../../project/cordis-version.js'
 import { memoize } from '../../project/memoize.js'
 import { shownPath } from '../../project/paths.js'
-import { parseSettings } from '../../project/settings.js'
 import { TooLargeError, type Source } from '../../project/source.js'
-import { ParseError, parseSource } from '../../syntax/parse.js'
+import { screen } from '../../rules/support/screen.js'
+import { ParseError } from '../../syntax/parse.js'
 import { levelsOf, type Config } from '../files/config.js'
 import type { Target } from '../files/discover.js'
 import { readTarget } from '../files/read.js'
@@ -16,27 +13,14 @@ import { causeOf } from '../terminal.js'
 import { createHosts } from './compiler-host.js'
 import { describeCordis } from './describe-cordis.js'
 import { createEngine } from './engine.js'
-import { createNativeParser } from './native-parser.js'
 import { explainSyntaxError } from './parse.js'
 import { openProject, type Types } from './programs.js'
 import { repair } from './repair.js'
 import type { Run } from './run.js'
-import { screen } from './screen.js'
-
-const LOOKAHEAD = 4
-
-/** A file that was read, and what the native parser made of it. */
-interface Opened extends Source {
-  /** The types or the reason for none. Left out for a file on which no rule can report. */
-  types?: Types | string
-  isValid?: boolean
-  tree?: () => TSESTree.Program
-}
 
 /** Lints the targets one project after another, so that only one program is alive at a time. */
 export async function lintFiles(targets: Target[], run: Run): Promise<void> {
   const { cwd, options, configs, progress, outcome } = run
-  const native = createNativeParser()
   const analyse = createEngine(options)
   const tsconfigs = createTsconfigs(cwd)
   const hosts = createHosts(tsconfigs, (path, limit) =>
@@ -51,36 +35,20 @@ export async function lintFiles(targets: Target[], run: Run): Promise<void> {
     outcome.failures.push({ path, cause, ...place, isTooLarge: error instanceof TooLargeError })
   }
 
-  async function open(target: Target, openTypes: () => Types | string): Promise<Opened | undefined> {
+  async function lintFile(target: Target, source: Source, openTypes: () => Types | string): Promise<void> {
     const { path } = target
-    const source = readTarget(target)
-    if ('reason' in source) return void outcome.skipped.push({ path, reason: source.reason, mayHoldCordis: mayHoldCordisCode(source.text) })
-    const mayReport = mayHoldCordisCode(source.text) || source.text.includes('cordis/')
-    if (!mayReport) return { ...source, isValid: await native.accepts(path, source.text) }
-    const types = openTypes()
-    return { ...source, types, tree: typeof types === 'string' ? await native.treeOf(path, source.text) : undefined }
-  }
-
-  async function lintFile(target: Target, file: Opened): Promise<void> {
-    const { path } = target
-    const { text, types, tree } = file
-    if (!types) {
-      try {
-        if (!file.isValid) parseSource(path, text)
-      } catch (error) {
-        throw error instanceof ParseError ? explainSyntaxError(path, text, error) : error
-      }
-      return void outcome.linted.set(path, { result: resultWithoutMessages(path), depth: 'syntax' })
-    }
+    const { text } = source
     const config = configs.of(dirname(path))
+    const { cordis, hasReports, hasReportsWith } = screen(path, text, config.settings, enabledRules(config))
+    const mayReport = hasReports || !!hasReportsWith || text.includes('cordis/')
+    if (!mayReport && !cordis) return void outcome.linted.set(path, { result: resultWithoutMessages(path), depth: 'syntax' })
+    const types = openTypes()
     const job = { path, text, config, types: typeof types === 'string' ? undefined : types }
-    const clean = tree && screen({ path, text, tree: tree(), ruleNames: enabledRules(config), settings: config.settings })
-    const { result, holdsCordis } = clean ? { ...clean, result: resultWithoutMessages(path) } : await analyse(job)
-    const version = holdsCordis || result.messages.length > 0 ? detectCordis(path, text, parseSettings(config.settings)) : undefined
+    const result = mayReport ? await analyse(job) : resultWithoutMessages(path)
     outcome.linted.set(path, {
-      result: await repair(target, file, result, async draft => (await analyse({ ...job, text: draft })).result, run),
+      result: await repair(target, source, result, draft => analyse({ ...job, text: draft }), run),
       ...typeof types === 'string' ? { depth: 'no-types', whyNoTypes: types } : { depth: 'types' },
-      cordis: version && describeCordis(path, version, run),
+      cordis: cordis && describeCordis(path, cordis, run),
     })
   }
 
@@ -91,23 +59,21 @@ export async function lintFiles(targets: Target[], run: Run): Promise<void> {
   }
 
   let done = 0
-  try {
-    for (const [project, members] of groups) {
-      let types: Types | string | undefined
-      const openTypes = (): Types | string => types ??= typeof project === 'string' ? project : openProject(project, hosts)
-      const start = (target: Target): Promise<Opened | undefined> => open(target, openTypes).catch(error => fail(target.path, error))
-      progress.update(done, targets.length)
-      // The native parser works on the next files while the rules run on this one.
-      const ahead = members.slice(0, LOOKAHEAD).map(start)
-      for (const [index, target] of members.entries()) {
-        const next = members[index + LOOKAHEAD]
-        if (next) ahead.push(start(next))
-        const file = await ahead.shift()
-        if (file) await lintFile(target, file).catch(error => fail(target.path, error, file))
-        progress.update(++done, targets.length)
+  for (const [project, members] of groups) {
+    let types: Types | string | undefined
+    const openTypes = (): Types | string => types ??= typeof project === 'string' ? project : openProject(project, hosts)
+    for (const target of members) {
+      progress.update(done++, targets.length)
+      let source: ReturnType<typeof readTarget> | undefined
+      try {
+        source = readTarget(target)
+        if ('reason' in source)
+          outcome.skipped.push({ path: target.path, reason: source.reason, mayHoldCordis: /\b(?:apply|cordis|koishi)\b/.test(source.text) })
+        else await lintFile(target, source, openTypes)
+      } catch (error) {
+        const read = source && 'isExact' in source ? source : undefined
+        fail(target.path, read && error instanceof ParseError ? explainSyntaxError(target.path, read.text, error) : error, read)
       }
     }
-  } finally {
-    native.close()
   }
 }

@@ -90,4 +90,61 @@ export const noDiscardedDisposer: Proof = [
     showsFault: trace => trace.threw('duplicate'),
     didItsJob: trace => trace.has('add /status', 'remove /status', 'add /status'),
   },
+  {
+    title: 'A disposer that is stored and forgotten',
+    fault: 'Nothing calls the stored disposer on unload, so the route outlives the plugin.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import type {} from '@deepseek-ai/dsh-host-webserver'
+
+      export const inject = ['webServer']
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const disposers: (() => void)[] = []
+        disposers.push(ctx.webServer.register({ kind: 'exact', path: '/status', handler() {} }))
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const disposers: (() => void)[] = []
+        ctx.effect(() => () => disposers.forEach(dispose => dispose()))
+        disposers.push(ctx.webServer.register({ kind: 'exact', path: '/status', handler() {} }))
+      }
+    `,
+    drive: enableTwiceInDsh,
+    showsFault: trace => trace.threw('duplicate'),
+    didItsJob: trace => trace.has('add /status', 'remove /status', 'add /status'),
+  },
+  {
+    title: 'A listener for `internal/update`',
+    fault: 'A restart does not remove the listener, so the next update is handled twice.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function announce(): void
+
+      function onUpdate(...args: any[]) {
+        announce()
+        // The place of next differs between releases.
+        return args.find(arg => typeof arg === 'function')?.()
+      }
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.on('internal/update', onUpdate)
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => ctx.on('internal/update', onUpdate))
+      }
+    `,
+    async drive(host) {
+      await host.load({ level: 'info' })
+      await host.restart()
+      await host.act('update', () => host.mounted.update({ level: 'debug' }))
+    },
+    showsFault: trace => trace.count('announce') > 1,
+    didItsJob: trace => trace.has('update+', 'announce'),
+  },
 ]

@@ -95,4 +95,36 @@ export const noOuterContext: Proof = [
     showsFault: trace => trace.count('record') > 1,
     didItsJob: trace => trace.has('emit job/done+', 'record'),
   },
+  {
+    title: 'A view of the outer context',
+    fault: '`extend()`, like Koishi\'s `guild()` and `platform()`, makes no new owner, so the listener piles up.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' { interface Events { 'job/done'(): void } }
+      declare function record(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.inject(['database'], inner => {
+          ctx.extend().on('job/done', record)
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.inject(['database'], inner => {
+          inner.extend().on('job/done', record)
+        })
+      }
+    `,
+    async drive(host) {
+      const database = await host.provide('database', {})
+      await host.load()
+      await host.act('remove database', database.dispose)
+      await host.provide('database', {})
+      await host.emit('job/done')
+    },
+    showsFault: trace => trace.count('record') > 1,
+    didItsJob: trace => trace.has('emit job/done+', 'record'),
+  },
 ]

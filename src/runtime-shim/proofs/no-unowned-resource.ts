@@ -1,7 +1,8 @@
+import { EventEmitter } from 'node:events'
 import { enableTwice, tickAroundUnload } from '../drives.js'
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
-import { nodeModules } from './stand-ins.js'
+import { browserPage, nodeModules } from './stand-ins.js'
 
 export const noUnownedResource: Proof = [
   {
@@ -100,5 +101,261 @@ export const noUnownedResource: Proof = [
     drive: enableTwice,
     showsFault: trace => trace.threw('in use'),
     didItsJob: trace => trace.has('listen', 'unload+', 'close', 'listen'),
+  },
+  {
+    title: 'A `stop()` that nothing calls',
+    fault: '`stop` would clear the timer, but unload never reaches it.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function poll(): void
+
+      class Poller {
+        private timer?: NodeJS.Timeout
+        start() { this.timer = setInterval(poll, 1000) }
+        stop() { clearInterval(this.timer) }
+      }
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const poller = new Poller()
+        poller.start()
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const poller = new Poller()
+        poller.start()
+        ctx.effect(() => () => poller.stop())
+      }
+    `,
+    drive: tickAroundUnload,
+    showsFault: trace => trace.has('unload-', 'poll'),
+    didItsJob: trace => trace.has('poll', 'unload+', 'clearInterval'),
+  },
+  {
+    title: 'A release only in a handler',
+    fault: 'The event does not come before unload, and afterwards nothing listens for it.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' { interface Events { 'feed/pause'(): void } }
+      declare function poll(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const timer = setInterval(poll, 1000)
+        ctx.on('feed/pause', () => clearInterval(timer))
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const timer = setInterval(poll, 1000)
+        ctx.effect(() => () => clearInterval(timer))
+        ctx.on('feed/pause', () => clearInterval(timer))
+      }
+    `,
+    drive: tickAroundUnload,
+    showsFault: trace => trace.has('unload-', 'poll'),
+    didItsJob: trace => trace.has('poll', 'unload+', 'clearInterval'),
+  },
+  {
+    title: 'A timeout that arms itself again',
+    fault: 'It is an interval in all but name, and goes on after unload.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function poll(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        function again() {
+          poll()
+          setTimeout(again, 1000)
+        }
+        again()
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        let timer: NodeJS.Timeout | undefined
+        function again() {
+          poll()
+          timer = setTimeout(again, 1000)
+        }
+        again()
+        ctx.effect(() => () => clearTimeout(timer))
+      }
+    `,
+    drive: tickAroundUnload,
+    showsFault: trace => trace.has('unload-', 'poll'),
+    didItsJob: trace => trace.has('tick+', 'poll', 'unload+', 'clearTimeout'),
+  },
+  {
+    title: 'A long timeout',
+    fault: 'The old timeout fires beside that of the next load.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function remind(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        setTimeout(remind, 60 * 60 * 1000)
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const timer = setTimeout(remind, 60 * 60 * 1000)
+        ctx.effect(() => () => clearTimeout(timer))
+      }
+    `,
+    async drive(host) {
+      await enableTwice(host)
+      await host.tick()
+    },
+    showsFault: trace => trace.count('remind') > 1,
+    didItsJob: trace => trace.has('remind'),
+  },
+  {
+    title: 'A listener on a service',
+    fault: 'The service outlives the plugin, so after one reload each item is handled twice.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import type { EventEmitter } from 'node:events'
+      declare module '@deepseek-ai/cordis' { interface Context { feed: EventEmitter } }
+      declare function store(): void
+
+      export const inject = ['feed']
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.feed.on('item', store)
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.feed.on('item', store)
+        ctx.effect(() => () => ctx.feed.off('item', store))
+      }
+    `,
+    async drive(host) {
+      const feed = new EventEmitter()
+      await host.provide('feed', feed)
+      await enableTwice(host)
+      await host.act('item', () => feed.emit('item'))
+    },
+    showsFault: trace => trace.count('store') > 1,
+    didItsJob: trace => trace.has('item+', 'store'),
+  },
+  {
+    title: 'A patched method',
+    fault: 'Each load wraps the last one\'s wrapper, so after one reload each mail is audited twice.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' { interface Context { mailer: { send(text: string): void } } }
+      declare function audit(): void
+
+      export const inject = ['mailer']
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const { mailer } = ctx
+        const original = mailer.send
+        mailer.send = text => {
+          audit()
+          original.call(mailer, text)
+        }
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const { mailer } = ctx
+        const original = mailer.send
+        mailer.send = text => {
+          audit()
+          original.call(mailer, text)
+        }
+        ctx.effect(() => () => { mailer.send = original })
+      }
+    `,
+    async drive(host) {
+      const mailer = { send: () => host.mark('send') }
+      await host.provide('mailer', mailer)
+      await enableTwice(host)
+      await host.act('mail', () => mailer.send())
+    },
+    showsFault: trace => trace.count('audit') > 1,
+    didItsJob: trace => trace.has('audit', 'send'),
+  },
+  {
+    title: 'A socket',
+    fault: 'After one reload, two connections are open.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import { connect } from 'node:net'
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const socket = connect('broker.sock')
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const socket = connect('broker.sock')
+        ctx.effect(() => () => socket.destroy())
+      }
+    `,
+    modules: nodeModules,
+    drive: enableTwice,
+    showsFault: trace => trace.count('connect') - trace.count('destroy') > 1,
+    didItsJob: trace => trace.has('connect', 'unload+', 'destroy', 'connect'),
+  },
+  {
+    title: 'An element in the document',
+    fault: 'After one reload, the page has two banners.',
+    prelude: ts`
+      /// <reference lib="dom" />
+      import type { Context } from '@deepseek-ai/cordis'
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const banner = document.createElement('div')
+        document.body.append(banner)
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const banner = document.createElement('div')
+        document.body.append(banner)
+        ctx.effect(() => () => banner.remove())
+      }
+    `,
+    modules: browserPage,
+    drive: enableTwice,
+    showsFault: trace => trace.count('append') - trace.count('remove') > 1,
+    didItsJob: trace => trace.has('append', 'unload+', 'remove', 'append'),
+  },
+  {
+    title: 'An observer',
+    fault: 'After one reload, two observers watch the page.',
+    prelude: ts`
+      /// <reference lib="dom" />
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function decorate(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const observer = new MutationObserver(decorate)
+        observer.observe(document.body, { childList: true })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const observer = new MutationObserver(decorate)
+        observer.observe(document.body, { childList: true })
+        ctx.effect(() => () => observer.disconnect())
+      }
+    `,
+    modules: browserPage,
+    drive: enableTwice,
+    showsFault: trace => trace.count('observe') - trace.count('disconnect') > 1,
+    didItsJob: trace => trace.has('observe', 'unload+', 'disconnect', 'observe'),
   },
 ]

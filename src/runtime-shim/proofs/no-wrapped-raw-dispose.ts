@@ -35,6 +35,34 @@ export const noWrappedRawDispose: Proof = [
     didItsJob: trace => trace.has('flush-', 'closeStore+', 'closeStore-', 'unload-'),
   },
   {
+    title: 'A wrapper that drops the promise',
+    fault: 'The store closes during `flush`. The remedy makes the chain wait for the store, so it is a suggestion and no fix.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function flush(): Promise<void>
+      declare function closeStore(): Promise<void>
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          const stop = ctx.effect(() => closeStore)
+          yield () => void stop()
+          yield flush
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(function* () {
+          yield ctx.effect(() => closeStore)
+          yield flush
+        })
+      }
+    `,
+    showsFault: trace => trace.has('closeStore+', 'flush-'),
+    didItsJob: trace => trace.has('flush-', 'closeStore+', 'closeStore-', 'unload-'),
+  },
+  {
     title: 'A wrapped listener',
     fault: 'The listener is gone before the last job ends, so `record` never runs.',
     prelude: ts`

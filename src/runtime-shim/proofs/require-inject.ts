@@ -1,6 +1,31 @@
+import type { Cordis4Context } from '../cordis.js'
 import { loadBesideWebServer } from '../drives.js'
+import type { Host } from '../host.js'
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
+
+type Provider = Cordis4Context & { mixin(service: string, members: string[]): void }
+
+/** Like the timer plugin, it mixes a method of its service into every context. */
+async function loadBesideTimer(host: Host): Promise<void> {
+  if (host.runtime.major === 4) {
+    await host.act('provide timer', () => host.root.plugin((ctx: Provider) => {
+      ctx.provide('timer', { interval: () => host.mark('interval') })
+      ctx.mixin('timer', ['interval'])
+    }))
+  }
+  await host.load()
+}
+
+/** As in dsh, `remote` is a Service, and each of its namespaces is another service with a dotted name. */
+async function loadBesideRemote(host: Host): Promise<void> {
+  if (host.runtime.major === 4) {
+    const { Service } = host.runtime.module as unknown as { Service: new (ctx: Provider, name: string) => object }
+    await host.act('provide remote', () => host.root.plugin((ctx: Provider) => { new Service(ctx, 'remote') }))
+    await host.provide('remote.notes', { list: () => host.mark('list') })
+  }
+  await host.load()
+}
 
 export const requireInject: Proof = [
   {
@@ -70,5 +95,102 @@ export const requireInject: Proof = [
     drive: loadBesideWebServer,
     showsFault: trace => trace.threw('without inject'),
     didItsJob: trace => trace.has('serve'),
+  },
+  {
+    title: '`ctx.config`',
+    fault: 'Cordis 4 has no such member, so it looks for a service of that name and throws.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function greet(text: string): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        greet(ctx.config.greeting)
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context, config: { greeting: string }) {
+        greet(config.greeting)
+      }
+    `,
+    drive: host => host.load({ greeting: 'hello' }),
+    showsFault: trace => trace.threw('without inject'),
+    didItsJob: trace => trace.has('greet(hello)'),
+  },
+  {
+    title: '`ctx.off()`',
+    fault: 'There is no `off`: `ctx.on` returns the function that removes the listener.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' { interface Events { 'job/done'(): void, 'job/mute'(): void } }
+      declare function record(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.on('job/done', record)
+        ctx.on('job/mute', () => { ctx.off('job/done', record) })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const off = ctx.on('job/done', record)
+        ctx.on('job/mute', () => { off() })
+      }
+    `,
+    async drive(host) {
+      await host.load()
+      for (const event of ['job/done', 'job/mute', 'job/done']) await host.emit(event)
+    },
+    showsFault: trace => trace.threw('without inject'),
+    didItsJob: trace => trace.count('record') === 1,
+  },
+  {
+    title: 'A timer method',
+    fault: '`ctx.interval` is a method of the `timer` service, and reads it.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import type {} from '@deepseek-ai/cordis-plugin-timer'
+      declare function poll(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.interval(poll, 1000)
+      }
+    `,
+    right: ts`
+      export const inject = ['timer']
+
+      export function apply(ctx: Context) {
+        ctx.interval(poll, 1000)
+      }
+    `,
+    drive: loadBesideTimer,
+    showsFault: trace => trace.threw('without inject'),
+    didItsJob: trace => trace.has('interval'),
+  },
+  {
+    title: 'A dotted name',
+    fault: 'Each namespace of `remote` is a service of its own.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' { interface Context { remote: { notes: { list(): void } } } }
+    `,
+    wrong: ts`
+      export const inject = ['remote']
+
+      export function apply(ctx: Context) {
+        ctx.remote.notes.list()
+      }
+    `,
+    right: ts`
+      export const inject = ['remote', 'remote.notes']
+
+      export function apply(ctx: Context) {
+        ctx.remote.notes.list()
+      }
+    `,
+    drive: loadBesideRemote,
+    showsFault: trace => trace.threw('without inject'),
+    didItsJob: trace => trace.has('list'),
   },
 ]

@@ -1,3 +1,4 @@
+import type { Mounted } from '../cordis.js'
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
 
@@ -10,9 +11,10 @@ export const returnExactDisposer: Proof = [
       declare function flush(): Promise<void>
       declare function closeStore(): Promise<void>
 
-      export function apply(ctx: Context) {
+      // In another package:
+      export function compose(ctx: Context, open: (ctx: Context) => () => unknown) {
         ctx.effect(function* () {
-          yield openStore(ctx)
+          yield open(ctx)
           yield flush
         })
       }
@@ -28,6 +30,12 @@ export const returnExactDisposer: Proof = [
         return ctx.effect(() => closeStore)
       }
     `,
+    async drive(host) {
+      const { compose, openStore } = host.exports as Record<string, (...args: unknown[]) => void>
+      let caller: Mounted
+      await host.act('load', () => caller = host.root.plugin((ctx: unknown) => compose!(ctx, openStore)))
+      await host.act('unload', () => caller.dispose())
+    },
     showsFault: trace => trace.has('closeStore+', 'flush-'),
     didItsJob: trace => trace.has('flush-', 'closeStore+', 'closeStore-', 'unload-'),
   },

@@ -103,4 +103,38 @@ export const validEffectResult: Proof = [
     showsFault: trace => trace.threw('Invalid effect'),
     didItsJob: trace => trace.has('unload+', 'closePanel'),
   },
+  {
+    title: 'A service method that returns an object',
+    fault: '`settings.register` ends with the plugin by itself, and returns a handle that is no disposer.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import type { SettingsNamespace } from '@deepseek-ai/dsh-settings'
+      import Schema from '@deepseek-ai/schemastery'
+
+      export const inject = ['settings']
+      const notes = 'notes' as SettingsNamespace
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => ctx.settings.register(notes, Schema.object({})))
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.settings.register(notes, Schema.object({}))
+      }
+    `,
+    modules: { '@deepseek-ai/schemastery': { object: () => ({}) } },
+    async drive(host) {
+      const register = (): object => {
+        host.mark('register')
+        return { get() {}, watch() {}, update() {}, replace() {} }
+      }
+      // dsh runs on Cordis 4 only, so on Cordis 3 nothing provides this service.
+      if (host.runtime.major === 4) await host.provide('settings', { register })
+      await host.load()
+    },
+    showsFault: trace => trace.threw('Invalid effect'),
+    didItsJob: trace => trace.has('register'),
+  },
 ]

@@ -1,0 +1,30 @@
+// Names from JavaScript, Node and the browser that the analysis knows. Those with a dot or a slash are paths from a global or a module.
+
+/** These call a function later. */
+export const SCHEDULERS = /^(?:set(?:Timeout|Interval|Immediate)|request(?:AnimationFrame|IdleCallback)|queueMicrotask|process\.nextTick)$/
+export const CANCELLERS = /^(?:clear(?:Timeout|Interval|Immediate)|cancel(?:AnimationFrame|IdleCallback))$/
+
+export const ADDS_LISTENER = /^(?:on|once|add(?:Event)?Listener|prepend(?:Once)?Listener)$/
+export const REMOVES_LISTENER = /^(?:off|remove(?:Event|All)?Listeners?)$/
+/** Methods of a handle that give the handle back and leave it running. */
+export const CHAINED = /^(?:on|once|addListener|prepend(?:Once)?Listener|listen|unref|ref|refresh|setNoDelay|setKeepAlive|setEncoding)$/
+export const INSERTS_NODE = /^(?:append|prepend|appendChild|insertBefore|insertAdjacentElement|before|after)$/
+export const PROMISE_COMBINATORS = /^Promise\.(?:all|allSettled|race|any|resolve)$/
+
+export const LOGS = /^(?:log|logger|debug|info|warn|error|trace|success)$/
+/** These neither keep their arguments nor call them. */
+export const KEEPS_NOTHING = new RegExp(
+  `${CANCELLERS.source}|${
+    /^(?:String|Number|Boolean|structuredClone|Array\.isArray|Object\.(?:is|hasOwn)|(?:console|JSON|Math|Number|path)\.\w+|util\.inspect)$/
+      .source
+  }`,
+)
+
+/** A method of this name ends something. */
+export const RELEASES = /^(?:close|dispose|destroy|stop|abort|disconnect|unsubscribe|unregister|unwatch|terminate|kill|shutdown|clean[uU]p|tear[dD]own|off|remove(?:Event|All)?Listeners?)$/
+/** With these the name is not enough: the call must also be known to give no disposer. */
+const LIKELY_RELEASES = /^(?:close|dispose|destroy|stop|abort|disconnect|terminate|shutdown|clean[uU]p|tear[dD]own|release|clear|remove|delete|cancel|flush|end|un(?:subscribe|register|watch|lock|mount|install|load))(?![a-z])/
+
+export function soundsLikeRelease(name: string): boolean {
+  return RELEASES.test(name) || LIKELY_RELEASES.test(name)
+}

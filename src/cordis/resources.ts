@@ -1,0 +1,162 @@
+// Things outside Cordis that keep running until they are released: how each is acquired, and each way in which it is released.
+import { CANCELLERS } from './platform.js'
+
+export interface ResourceKind {
+  /** What a message calls it. */
+  noun: string
+  /** The paths, from a global or a module, of the functions and classes that make one. */
+  makers: RegExp
+  /** It holds nothing until one of these methods is called. */
+  startedBy?: readonly string[]
+  /** The methods of the handle that release it. The first is the one to advise. */
+  methods: readonly string[]
+  /** The functions that release the handle that they are given. */
+  functions?: RegExp
+  /** The functions that release it without its handle. */
+  sweepers?: RegExp
+  /** Whether it goes on doing things by itself, and is not merely held open. */
+  isActive: boolean
+  /**
+   * `never`: it lasts until it is released, wherever it is made. `after-use`: one that is made for a single request is often left to end
+   * by itself. `by-itself`: it may well do so anywhere, so only a release that the author wrote shows that it needs one.
+   */
+  ends: 'never' | 'after-use' | 'by-itself'
+}
+
+export const INTERVAL: ResourceKind = {
+  noun: 'interval',
+  makers: /^setInterval$/,
+  methods: ['close'],
+  functions: CANCELLERS,
+  isActive: true,
+  ends: 'never',
+}
+/** These count only where they set themselves again, or wait for long. */
+export const TIMEOUT: ResourceKind = {
+  ...INTERVAL,
+  noun: 'timeout',
+  makers: /^(?:setTimeout|setImmediate|requestAnimationFrame|requestIdleCallback)$/,
+}
+export const ELEMENT: ResourceKind = {
+  noun: 'element', makers: /^document\.createElement(?:NS)?$/, methods: ['remove', 'replaceWith'], isActive: true, ends: 'after-use',
+}
+export const OBSERVER: ResourceKind = {
+  noun: 'observer', makers: /^(?:(?:Mutation|Resize|Intersection|Reporting)|(?:perf_hooks\.)?Performance)Observer$/, startedBy: ['observe'],
+  methods: ['disconnect', 'unobserve'], isActive: true, ends: 'never',
+}
+
+const active = { isActive: true, ends: 'never' } as const
+const connection = { isActive: true, ends: 'after-use' } as const
+const held = { isActive: false, ends: 'after-use' } as const
+
+const RESOURCES: readonly ResourceKind[] = [
+  INTERVAL,
+  TIMEOUT,
+  ELEMENT,
+  OBSERVER,
+  { ...active, noun: 'watcher', makers: /^(?:fs|chokidar)\.watch$|^node-watch$/, methods: ['close'] },
+  { ...active, noun: 'watcher', makers: /^fs\.watchFile$/, methods: [], sweepers: /^fs\.unwatchFile$/ },
+  {
+    ...active,
+    noun: 'server',
+    makers: /^(?:https?|http2|net|tls)\.(?:create(?:Secure)?)?Server$|^(?:express|koa|fastify(?:\.fastify)?)$/,
+    startedBy: ['listen'],
+    methods: ['close'],
+  },
+  { ...active, noun: 'server', makers: /^ws\.(?:WebSocket)?Server$/, methods: ['close'] },
+  {
+    ...active,
+    noun: 'job',
+    makers: /^node-cron\.schedule$|^croner(?:\.Cron)?$/,
+    methods: ['stop', 'destroy'],
+    sweepers: /^node-cron\.getTasks$|^croner\.scheduledJobs/,
+  },
+  { ...active, noun: 'job', makers: /^cron\.(?:CronJob(?:\.from)?|job)$/, methods: ['stop'] },
+  {
+    ...active,
+    noun: 'job',
+    makers: /^node-schedule\.scheduleJob$/,
+    methods: ['cancel'],
+    sweepers: /^node-schedule\.(?:cancelJob|gracefulShutdown|scheduledJobs)/,
+  },
+  { ...active, noun: 'channel', makers: /^(?:worker_threads\.)?BroadcastChannel$/, methods: ['close'], ends: 'after-use' },
+  {
+    ...connection,
+    noun: 'socket',
+    makers: /^(?:(?:ws\.|undici\.)?WebSocket|ws|isomorphic-ws|reconnecting-websocket)$/,
+    methods: ['close', 'terminate'],
+  },
+  {
+    ...connection,
+    noun: 'socket',
+    makers: /^(?:eventsource\.)?EventSource$|^eventsource$|^http2\.connect$|^dgram\.createSocket$/,
+    methods: ['close', 'destroy'],
+  },
+  {
+    ...connection,
+    noun: 'socket',
+    makers: /^(?:net|tls)\.(?:connect|createConnection)$/,
+    methods: ['destroy', 'end', 'destroySoon', 'resetAndDestroy'],
+  },
+  {
+    ...connection,
+    noun: 'socket',
+    makers: /^net\.Socket$/,
+    startedBy: ['connect'],
+    methods: ['destroy', 'end', 'destroySoon', 'resetAndDestroy'],
+  },
+  { ...connection, noun: 'socket', makers: /^socket\.io-client(?:\.io|\.connect)?$/, methods: ['disconnect', 'close'] },
+  { ...connection, noun: 'client', makers: /^mqtt\.connect(?:Async)?$|^mineflayer\.createBot$/, methods: ['end', 'endAsync', 'quit'] },
+  { ...connection, noun: 'client', makers: /^amqplib\.connect$|^nats\.connect$/, methods: ['close', 'drain'] },
+  { ...connection, noun: 'client', makers: /^discord\.js\.Client$/, startedBy: ['login'], methods: ['destroy'] },
+  { ...connection, noun: 'client', makers: /^(?:telegraf\.Telegraf|grammy\.Bot)$/, startedBy: ['launch', 'start'], methods: ['stop'] },
+  { ...connection, noun: 'worker', makers: /^(?:worker_threads\.)?Worker$/, methods: ['terminate'] },
+  {
+    ...connection,
+    noun: 'process',
+    makers: /^child_process\.(?:spawn|fork)$|^(?:node-pty\.spawn|cross-spawn)$/,
+    methods: ['kill', 'disconnect'],
+    ends: 'by-itself',
+  },
+  {
+    ...held,
+    noun: 'browser',
+    methods: ['close', 'disconnect'],
+    ends: 'never',
+    makers: /^(?:puppeteer(?:-core|-extra)?|playwright(?:-core)?\.(?:chromium|firefox|webkit))\.launch(?:PersistentContext)?$/,
+  },
+  {
+    ...held,
+    noun: 'database',
+    makers: /^(?:sqlite\.(?:DatabaseSync|open)|better-sqlite3|sqlite3\.Database|bun:sqlite\.Database|(?:classic-)?level\.\w*Level)$/,
+    methods: ['close'],
+  },
+  {
+    ...held,
+    noun: 'database',
+    makers: /^(?:mysql2?(?:\/promise)?|mariadb)\.create(?:Pool|Connection)$|^pg\.Pool$|^postgres$/,
+    methods: ['end', 'destroy', 'close'],
+  },
+  {
+    ...held,
+    noun: 'database',
+    makers: /^(?:pg\.Client|redis\.createClient)$/,
+    startedBy: ['connect'],
+    methods: ['end', 'quit', 'disconnect', 'destroy', 'close'],
+  },
+  { ...held, noun: 'database', makers: /^ioredis(?:\.Redis)?$/, methods: ['quit', 'disconnect'] },
+  { ...held, noun: 'database', makers: /^mongodb\.MongoClient(?:\.connect)?$/, methods: ['close'] },
+  { ...held, noun: 'file', makers: /^fs\.openSync$/, methods: [], functions: /^fs\.close(?:Sync)?$/ },
+  { ...held, noun: 'file', makers: /^fs\/promises\.open$/, methods: ['close', 'createReadStream', 'createWriteStream', 'readLines'] },
+  { ...held, noun: 'file', makers: /^fs\.createWriteStream$/, methods: ['end', 'close', 'destroy'] },
+]
+
+const kinds = new Map<string, ResourceKind | undefined>()
+
+export function resourceKindOf(path: string): ResourceKind | undefined {
+  if (!kinds.has(path)) kinds.set(path, RESOURCES.find(({ makers }) => makers.test(path)))
+  return kinds.get(path)
+}
+
+/** Functions that use a handle and do not keep it. */
+export const USES_HANDLE = /^fs\.(?:read|write|appendFile|writeFile|readFile|f(?:stat|sync|datasync|truncate|chmod))v?(?:Sync)?$|^getComputedStyle$|^events\.once$/

@@ -1,0 +1,90 @@
+// Listeners on emitters that outlive a plugin, and the calls that take them off.
+import { ADDS_LISTENER, REMOVES_LISTENER } from '../cordis/platform.js'
+import type { Link } from '../package/link.js'
+import { identityOf, isLocalFunction, NONE, platformPathOf, type Call, type Foreign, type Value } from '../package/values.js'
+import { injects } from './inject.js'
+import { isFlagSet } from './options.js'
+import { pushTo, question, type Question } from './question.js'
+import { isLastingFrame } from './reach.js'
+import { stringOf } from './sites.js'
+
+const LASTING_GLOBAL = /^(?:|process(?:\.std(?:in|out|err))?|document(?:\.(?:body|documentElement|head|fonts))?|visualViewport|screen\.orientation|navigator\.\w+|speechSynthesis)$/
+/** Koishi's console keeps one listener for each name. */
+const KEYED_SERVICES = ['console']
+
+type ForeignCall = Call & { callee: Foreign }
+
+export function addsListener(call: Call): call is ForeignCall {
+  return call.callee.kind === 'foreign' && ADDS_LISTENER.test(call.callee.key ?? '') && call.args.length > 1
+}
+
+/** The object whose `on` or `off` is called. For a bare `addEventListener`, the global object. */
+export function emitterOf({ receiver, callee }: Call): Value | undefined {
+  const emitter = receiver ?? (callee.kind === 'foreign' ? callee.holder : undefined)
+  return emitter && identityOf(emitter)
+}
+
+/** Whether an emitter is still there after the plugin has unloaded. */
+export function isLastingEmitter(link: Link, emitter: Value | undefined): boolean {
+  if (emitter?.kind === 'object') return isLastingFrame(link, emitter.site.frame)
+  if (emitter?.kind !== 'foreign') return false
+  const { origin, path, call, context } = emitter
+  if (origin === 'global') return LASTING_GLOBAL.test(path!)
+  if (origin === 'import') return path !== undefined && path !== 'worker_threads.parentPort'
+  if (origin === 'service') {
+    const [name = ''] = path!.split('.')
+    // A service of the package's own shows what its `on` does.
+    const isInSight = link.provided.get(name)?.values.some(value => value.kind === 'object' && !value.class?.inherits?.values.length)
+    return !KEYED_SERVICES.includes(name) && !isInSight && injects(link, context!.fiber, name)
+  }
+  return !!call && (platformPathOf(call.callee) === 'matchMedia' || (!!platformPathOf(call.callee) && isLastingFrame(link, call.frame)))
+}
+
+/** Under `undefined` stand those whose listener is not a function of the package, and so may be any. */
+const removalsByListener: Question<void, Map<Value | undefined, Call[]>> = question(new Map(), link => {
+  const removals = new Map<Value | undefined, Call[]>()
+  for (const call of link.outwardCalls) {
+    if (call.callee.kind !== 'foreign' || !REMOVES_LISTENER.test(call.callee.key ?? '')) continue
+    const listeners = call.args[1] ?? NONE
+    for (const listener of listeners) if (isLocalFunction(listener)) pushTo(removals, listener, call)
+    if (listeners.length === 0 || listeners.some(({ kind }) => kind === 'foreign')) pushTo(removals, undefined, call)
+  }
+  return removals
+})
+
+function nameOfEmitter(call: Call): unknown {
+  const emitter = emitterOf(call)
+  if (emitter?.kind !== 'foreign') return emitter
+  return (
+    emitter.path
+    ?? (emitter.call && platformPathOf(emitter.call.callee) !== 'matchMedia' && !emitter.key && platformPathOf(emitter.call.callee)
+      ? emitter
+      : undefined)
+  )
+}
+
+function mayBeEqual(first: unknown, second: unknown): boolean {
+  return first === undefined || second === undefined || first === second
+}
+
+export function captureOf({ callee, args }: Call): boolean | undefined {
+  return callee.kind === 'foreign' && callee.key!.includes('Event') ? isFlagSet(args[2], 'capture') : undefined
+}
+
+/** The calls that name this listener, its emitter and its event. The capture flag is not compared. */
+export function removalsOf(link: Link, addition: Call): Call[] {
+  const removals = removalsByListener(link)
+  const listeners = addition.args[1]!
+  // Nothing can name a function that is made in the call.
+  const isUnnamed = listeners.every(listener => isLocalFunction(listener) && listener.site.op.user === addition.op
+    && !(listener.kind === 'closure' && listener.fn.form === 'function' && listener.fn.name))
+  const vague = (removals.get(undefined) ?? []).filter(({ args }) => !isUnnamed || args.length < 2)
+  return [...listeners.flatMap(listener => removals.get(listener) ?? []), ...vague].filter(
+    removal =>
+      mayBeEqual(nameOfEmitter(addition), nameOfEmitter(removal)) && mayBeEqual(stringOf(addition.args[0]), stringOf(removal.args[0])),
+  )
+}
+
+export function hasSameCapture(addition: Call, removal: Call): boolean {
+  return mayBeEqual(captureOf(addition), captureOf(removal))
+}

@@ -1,0 +1,90 @@
+// Async work that a disposer starts and does not wait for.
+import { PROMISE_COMBINATORS } from '../cordis/platform.js'
+import type { Link } from '../package/link.js'
+import { THEN } from '../package/promises.js'
+import { platformPathOf, type Call, type Fiber, type Frame, type Site } from '../package/values.js'
+import { opsOf, partsOf, receiverOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
+import { areDistinct, isWithin } from './fibers.js'
+import { doesOwnWork, mayCallHeld, outwardCallsOf } from './held-cleanups.js'
+import { isLogging } from './releases.js'
+import { shapeAt, suspends } from './shapes.js'
+import { beside, callsAt, directCallsAt, sitesIn } from './sites.js'
+import { isDropped, isResultIgnored, useOf } from './uses.js'
+
+export interface FloatingWork {
+  /** The dropped promise. */
+  site: Site
+  /** The call that starts its chain. */
+  start: Op
+  /** It floats only if the type of `start` is a promise. */
+  isDoubtful: boolean
+}
+
+/** The `a()` of `a().then(…).catch(…)`. A chain on a stored promise starts nothing. */
+function startOfChain(op: Op): Op | undefined {
+  const earlier = receiverOf(op, ...THEN)
+  return !earlier ? op : earlier.kind === 'call' ? startOfChain(earlier) : undefined
+}
+
+function areUnrelated(one: Fiber, other: Fiber): boolean {
+  return areDistinct(one, other) && !isWithin(one, other) && !isWithin(other, one)
+}
+
+function doesAsyncWork(link: Link, frame: Frame): boolean {
+  const calls = outwardCallsOf(frame)
+  return suspends(link, frame) && (calls.length === 0 || !calls.every(call => mayCallHeld(link, call)))
+}
+
+function isOwnCall(link: Link, call: Call): boolean {
+  return call.target
+    ? doesOwnWork(link, call.target)
+    : call.how === 'call' && !mayCallHeld(link, call) && !PROMISE_COMBINATORS.test(platformPathOf(call.callee) ?? '')
+}
+
+/** Undefined where only a type can tell. */
+function startsAsyncWork(link: Link, fiber: Fiber, site: Site, isChained: boolean): boolean | undefined {
+  const iterated = callsAt(site).flatMap(({ how, target }) => how === 'iterate' && target && site.op.kind === 'call' ? [target] : [])
+  if (iterated.length > 0) return iterated.some(frame => frame.fn.isAsync && suspends(link, frame) && doesOwnWork(link, frame))
+  const verdicts = directCallsAt(site).map(call => {
+    const { callee, target } = call
+    // Unload waits for what the Fiber and its children hold, but not for a Fiber elsewhere.
+    if (callee.kind === 'disposer' && callee.unloads) return areUnrelated(callee.fiber, fiber)
+    if (target) return doesAsyncWork(link, target)
+    if (callee.kind === 'method') return callee.name === 'parallel' || callee.name === 'serial'
+    if (PROMISE_COMBINATORS.test(platformPathOf(callee) ?? ''))
+      return partsOf(site.op).some(op => callsAt(beside(site, op)).some(inner => isOwnCall(link, inner)))
+    if (callee.kind !== 'foreign' || mayCallHeld(link, call)) return false
+    const shape = shapeAt(link, site)
+    return isChained || (shape ? shape === 'promise' : callee.origin === 'global' ? false : undefined)
+  })
+  return verdicts.includes(true) || (verdicts.includes(undefined) ? undefined : false)
+}
+
+/** `void worker.cancel(); await this.done` waits by another way. */
+function waitsOtherwise(op: Op): boolean {
+  return opsOf(op.fn, 'await', 'return').some(({ subject }) => subject.start >= op.end && ['read', 'get', 'new'].includes(subject.kind))
+}
+
+/** Each promise that a cleanup drops, itself or in a function that it calls and that cannot wait. */
+export function floatingWorkOf(link: Link, cleanup: Frame, fiber: Fiber): FloatingWork[] {
+  const frames = new Set([cleanup])
+  for (const { calls } of frames) {
+    for (const { how, target, op } of calls) {
+      const isPlainHelper =
+        how === 'call' && target && op.kind === 'call' && !target.fn.isAsync && !target.fn.isGenerator && !waitsOtherwise(op)
+      if (target && (isPlainHelper || (how === 'iterate' && op.kind === 'call'))) frames.add(target)
+    }
+  }
+  return [...frames].flatMap(frame => sitesIn(frame, 'call')).flatMap(site => {
+    const { op, frame } = site
+    const isLost =
+      isDropped(op)
+      || (useOf(op).kind === 'returned'
+        && frame !== cleanup
+        && frame.callers.every(call => call.how === 'iterate' && isResultIgnored(link, call)))
+    const start = isLost && !isLogging(op) && !waitsOtherwise(op) ? startOfChain(op) : undefined
+    const floats = start && startsAsyncWork(link, fiber, beside(site, start), start !== op)
+    return start && floats !== false ? [{ site, start, isDoubtful: floats === undefined }] : []
+  })
+}

@@ -1,0 +1,144 @@
+// Which services a context may read. Wherever a list cannot be known, the answer is "it may".
+import { familyOf } from '../cordis/packages.js'
+import { keyAmong } from '../package/built-ins.js'
+import { ANY_KEY } from '../package/foreign.js'
+import { foreignBasesOf, lineageOf } from '../package/frames.js'
+import type { Link } from '../package/link.js'
+import { memberOf } from '../package/members.js'
+import { isNullish, NONE, platformPathOf, type Class, type Fiber, type Value, type Values } from '../package/values.js'
+import { calleeNameOf } from '../summary/ops.js'
+import type { FileSummary } from '../summary/vocabulary.js'
+import { question, type Question } from './question.js'
+import { cordisCalls, stringOf } from './sites.js'
+
+/** `required: [...]` or `optional: [...]`, which only Cordis 3 understands. */
+export function legacyKeysOf(list: Value): string[] {
+  return list.kind === 'object'
+    ? ['required', 'optional'].filter(key => list.members!.get(key)?.values.some(({ kind }) => kind === 'list'))
+    : []
+}
+
+/** A cell takes only so many constants, so a long list is read from its literal. */
+const namesInList: Question<Value, string[] | undefined> = question(undefined, (link, list) => {
+  if (list.kind === 'list' && list.site.op.kind === 'array' && !list.fills) {
+    const { frame: { values }, op } = list.site
+    return allNames(op.operands.map(({ kind, index }) => kind === 'spread' ? namesIn(link, values[index]!) : constantsIn(values[index]!)))
+  }
+  if (list.kind === 'list') return constantsIn(list.elements.values)
+  if (list.kind !== 'object' || list.members!.get(ANY_KEY)?.values.length) return undefined
+  const legacy = legacyKeysOf(list)
+  const own = [...list.members!].filter(([, cell]) => cell.isDeclared || cell.values.length > 0)
+    .map(([key, cell]) => legacy.includes(key) ? namesIn(link, cell.values) : [key])
+  return allNames([...own, ...(list.inherits?.values ?? NONE).map(spread => namesInList(link, spread))])
+})
+
+function constantsIn(values: Values): string[] | undefined {
+  return values.length > 0 ? allNames(values.map(value => value.kind === 'constant' ? [String(value.value)] : undefined)) : undefined
+}
+
+function allNames(lists: (string[] | undefined)[]): string[] | undefined {
+  return lists.every(list => list !== undefined) ? [...new Set(lists.flat())] : undefined
+}
+
+/** The names in an `inject` list, in any of its forms. Undefined where some are computed. */
+export function namesIn(link: Link, lists: Values): string[] | undefined {
+  return lists.length > 0 ? allNames(lists.filter(list => !isNullish(list)).map(list => namesInList(link, list))) : undefined
+}
+
+function decoratedNamesOf(cls: Class): (string[] | undefined)[] {
+  return lineageOf(cls).flatMap(({ site: { frame, op } }) => op.detail.decorators.filter(each => calleeNameOf(each) === 'Inject')
+    .map(({ operands: [name] }) => name && constantsIn(frame.values[name.index]!)))
+}
+
+/** The `inject` lists of a module, an object, a function or a class. */
+export function listsOf(link: Link, holder: Value): Values {
+  const lists = memberOf(link, undefined, holder, 'inject')
+  return lists.filter(list => platformPathOf(list) !== 'cordis.Service.inject' && list.kind !== 'closure')
+}
+
+function declaredBy(link: Link, holder: Value): string[] | undefined {
+  if (holder.kind === 'bound')
+    return allNames([
+      ...holder.targets.values.map(target => declaredBy(link, target)),
+      namesIn(link, holder.members?.get('inject')?.values ?? link.undefined),
+    ])
+  if (
+    holder.kind === 'class'
+    && (holder.site.op.detail.isAbstract || foreignBasesOf(holder).some(base => platformPathOf(base) !== 'cordis.Service'))
+  )
+    return undefined
+  const lists = listsOf(link, holder)
+  // It is assigned something that is out of sight.
+  if (lists.length === 0 && (holder.members?.get('inject')?.writers || holder.members?.has('get inject'))) return undefined
+  return allNames([lists.length > 0 ? namesIn(link, lists) : [], ...holder.kind === 'class' ? decoratedNamesOf(holder) : []])
+}
+
+/** The list that `ctx.inject` was given for this Fiber. */
+export function dependenciesOf({ call }: Fiber): Values | undefined {
+  return call?.callee.kind === 'method' && call.callee.name !== 'plugin' && call.args.length > 1 ? call.args[0] : undefined
+}
+
+/** What a plugin's Fiber itself injects. Undefined where that cannot be known. */
+export const injectedBy: Question<Fiber, string[] | undefined> = question(undefined, (link, fiber) => {
+  const dependencies = dependenciesOf(fiber)
+  return allNames([dependencies ? namesIn(link, dependencies) : [], ...[...fiber.holders].map(holder => declaredBy(link, holder))])
+})
+
+/** The Fibers whose lists count for a context of this one. A method of a Service reads services through the Service's own Fiber. */
+function chainOf(fiber: Fiber): Fiber[] {
+  const chain = [fiber]
+  for (const { parent } of chain) if (parent) chain.push(parent)
+  return chain
+}
+
+/** Whether the service is certainly injected. */
+export function injects(link: Link, fiber: Fiber, service: string): boolean {
+  return chainOf(fiber).some(each => injectedBy(link, each)?.includes(service)) || !!link.surroundings.patchInjects?.includes(service)
+}
+
+/** Everything that is injected for a context of this Fiber. Undefined where that cannot be known. */
+export const allInjectedFor: Question<Fiber, string[] | undefined> = question(undefined, (link, fiber) => {
+  const chain = chainOf(fiber)
+  const top = chain.at(-1)!
+  // A test's root context may be given any service by a fixture.
+  const isTested = link.files.some(file => link.surroundings.isTest(file))
+  if (fiber.kind === 'root' || top.kind === 'opaque' || top.kind === 'caller' || isTested) return undefined
+  return allNames([...chain.map(each => injectedBy(link, each)), link.surroundings.patchInjects?.slice()])
+})
+
+/** The services that a group of files provides. `undefined` among them stands for a computed name. */
+export const providedIn: Question<void, Set<string | undefined>> = question(new Set(), link => {
+  const named = (values: Values = NONE): string | undefined => keyAmong(values) === ANY_KEY ? undefined : keyAmong(values)
+  // `new Tools(ctx)` provides a service, which only the class's own package names.
+  const constructsForeignService = link.outwardCalls.some(({ op, callee, args }) => op.kind === 'new'
+    && familyOf(platformPathOf(callee)?.split('.')[0] ?? '') === 'dsh' && args[0]?.some(({ kind }) => kind === 'context'))
+  const services = link.definitions
+    .flatMap(each => (each.kind === 'class' ? each.instances : []))
+    .flatMap(({ service }) => (service?.args[1] ? [service] : []))
+  const holders = [...link.definitions, ...link.offers].filter(({ members }) => members?.get('provide')?.writers)
+  return new Set([
+    ...cordisCalls(link, 'provide', 'accessor', 'set').map(({ args }) => named(args[0])),
+    ...cordisCalls(link, 'mixin').flatMap(({ args }) => namesIn(link, args[1] ?? NONE) ?? [undefined]),
+    ...services.flatMap(({ args }) => stringOf(args[1]) ?? []),
+    ...[...link.patches].flatMap(([target, sites]) => target.kind === 'context' ? sites.map(({ op }) => op.key) : []),
+    ...holders.flatMap(({ members }) => stringOf(members!.get('provide')!.values) ?? namesIn(link, members!.get('provide')!.values) ?? []),
+    ...constructsForeignService ? [undefined] : [],
+  ])
+})
+
+function mayProvide({ members, functions }: FileSummary): boolean {
+  return members.has('provide') || members.has('accessor') || members.has('mixin') || functions.some(({ form }) => form === 'constructor')
+}
+
+const providedByNeighbours: Question<void, Set<string | undefined>> = question(new Set(), link =>
+  new Set(link.surroundings.neighbours(mayProvide).flatMap(neighbour => [...providedIn(neighbour)])))
+
+/** Whether something in the package provides the service, or may. */
+export function mayBeProvided(link: Link, service: string): boolean {
+  return providedIn(link).has(undefined) || providedIn(link).has(service) || providedByNeighbours(link).has(service)
+}
+
+/** False only where reading the service from a context of this Fiber certainly throws, unless the host provides it at the root. */
+export function mayRead(link: Link, fiber: Fiber, service: string): boolean {
+  return (allInjectedFor(link, fiber)?.includes(service) ?? true) || mayBeProvided(link, service)
+}

@@ -1,0 +1,88 @@
+// How messages name code and places.
+import { dirname } from 'node:path'
+import { CANCELLERS } from '../cordis/platform.js'
+import type { Link } from '../package/link.js'
+import { routeFrom } from '../project/paths.js'
+import { calleeNameOf, isInvocation, receiverOf, textOf } from '../summary/ops.js'
+import type { FileSummary, Fn, Op } from '../summary/vocabulary.js'
+import type { Leak } from './leaks.js'
+import { roleOf } from './roles.js'
+import { sourceOf } from './sites.js'
+import type { Forward } from './wrappers.js'
+
+const MAX_LABEL_LENGTH = 60
+const CUT_LABEL_LENGTH = 57
+/** A quoted string, whose spaces count, or the space around a dot, or any other. */
+const STRING_OR_SPACE = /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\s*(\??\.)\s*|\s+/g
+
+const lineStarts = new WeakMap<FileSummary, number[]>()
+
+/** The text on one line. */
+export function oneLine(text: string): string {
+  return text.replace(STRING_OR_SPACE, (_, string?: string, dot?: string) => string ?? dot ?? ' ')
+}
+
+/** A short form of an expression. */
+export function labelOf(op: Op): string {
+  const text = oneLine(
+    isInvocation(op) ? `${op.kind === 'new' ? 'new ' : ''}${textOf(op.subject)}(${op.operands.length > 0 ? '…' : ''})` : textOf(op),
+  )
+  return text.length > MAX_LABEL_LENGTH ? `${[...text].slice(0, CUT_LABEL_LENGTH).join('')}…` : text
+}
+
+export function lineOf({ fn: { file }, start }: Op): number {
+  if (!lineStarts.has(file)) lineStarts.set(file, Array.from(file.text.matchAll(/\r\n|[\r\n\u2028\u2029]/g), ({ index }) => index))
+  const breaks = lineStarts.get(file)!
+  let [low, high] = [0, breaks.length]
+  while (low < high) {
+    const middle = (low + high) >> 1
+    if (breaks[middle]! < start) low = middle + 1
+    else high = middle
+  }
+  return low + 1
+}
+
+/** `line 12`, or for another file than that of `from`, `../index.ts:12`. */
+export function placeOf(op: Op, from: Op): string {
+  const [{ path }, own] = [op.fn.file, from.fn.file]
+  return path === own.path ? `line ${lineOf(op)}` : `${routeFrom(dirname(own.path), path)}:${lineOf(op)}`
+}
+
+function nameOfFunction(fn: Fn): string | undefined {
+  const isMethod = fn.class?.name !== undefined && (fn.form === 'method' || fn.parent?.form === 'fields')
+  return isMethod && fn.name ? `${fn.class!.name}.${fn.name}` : fn.name
+}
+
+/** `, started by \`new Poller()\` (index.ts:12),` where a helper of the plugin acquires. */
+export function startOfLeak({ way, site }: Leak): string {
+  const call = way?.calls.findLast(({ how }) => how === 'call')
+  return call ? `, started by \`${labelOf(call.op)}\` (${placeOf(call.op, site.op)}),` : ''
+}
+
+/** A sentence on the release that there is, and that unload does not reach. */
+export function unreachedReleaseOf(link: Link, { releases, site }: Leak): string {
+  const isUncalled = ({ frame }: Leak['site']): boolean => frame.callers.every(call => roleOf(link, call) === 'outside')
+  const release = releases.find(isUncalled) ?? releases.find(({ op }) => op.fn !== site.op.fn) ?? releases[0]
+  if (!release) return ''
+  const name = release.op.fn === site.op.fn ? undefined : nameOfFunction(release.op.fn)
+  return `\`${name ?? labelOf(release.op)}\` (${placeOf(release.op, site.op)}) would end it, but nothing calls that on unload. `
+}
+
+/** The code that would release a leaked resource, given the name of its handle or its listener. */
+export function releaseTextOf({ sort, kind, site: { op } }: Leak, name?: string): string {
+  if (op.kind === 'set') return `{ ${labelOf(op.subject)}.${op.key} = original }`
+  const target = receiverOf(op)
+  if (sort === 'listener') {
+    const remover = calleeNameOf(op) === 'addEventListener' ? 'removeEventListener' : 'off'
+    return `${target ? `${labelOf(target)}.` : ''}${remover}(${op.operands[0] ? labelOf(op.operands[0]) : '…'}, ${name ?? 'listener'})`
+  }
+  const handle = name ?? (kind!.functions === CANCELLERS ? 'timer' : kind!.noun)
+  if (kind!.functions === CANCELLERS) return `${calleeNameOf(op).replace(/^set/, 'clear').replace(/^request/, 'cancel')}(${handle})`
+  return kind!.methods[0] ? `${handle}.${kind!.methods[0]}()` : kind!.functions ? `closeSync(${handle})` : 'unwatchFile(…)'
+}
+
+/** The exact disposer that a wrapper calls, as its caller names it. */
+export function exactLabelOf({ exactText, target }: Forward): string {
+  const source = target.op.kind === 'read' && target.op.detail.kind === 'parameter' ? sourceOf(target).op : undefined
+  return source?.kind === 'get' ? labelOf(source) : oneLine(exactText ?? 'scope.rawDispose')
+}

@@ -1,0 +1,141 @@
+// A resource leaks when a plugin acquires it, it outlives that call, and nothing that unload reaches releases it.
+import { ELEMENT, TIMEOUT } from '../cordis/resources.js'
+import type { Link } from '../package/link.js'
+import { identityOf, type Call, type Frame, type Site } from '../package/values.js'
+import { areExclusive, calleeNameOf, receiverOf, regionsOf } from '../summary/ops.js'
+import type { Fn, Op } from '../summary/vocabulary.js'
+import { acquisitionsOf, type Acquisition } from './acquisitions.js'
+import { emitterOf, isLastingEmitter } from './emitters.js'
+import { isLive } from './liveness.js'
+import { question, type Question } from './question.js'
+import { isReachedByUnload, mayBeReachedByUnload, wayTo, type Way } from './reach.js'
+import { roleOf } from './roles.js'
+import { framesFrom } from './search.js'
+import { beside, cordisCalls, sitesIn, stringOf, valuesAt } from './sites.js'
+import { isLongTimeout, stopsOfLoop } from './timeouts.js'
+import { carriersOf, useOf } from './uses.js'
+
+export interface Leak extends Acquisition {
+  /** None where no plugin in sight runs it. */
+  way: Way | undefined
+  /** It is a timeout that sets itself again. */
+  isLoop: boolean
+}
+
+/** The methods that unload calls on something that the analysis has lost sight of. */
+const namesCalledBlindly: Question<void, Set<string>> = question(new Set(), link => {
+  const cleanups = [...link.frames.values()].flat().filter(({ callers }) => callers.some(call => roleOf(link, call) === 'unload'))
+  return new Set([...framesFrom(cleanups, ['call', 'iterate', 'then'])].flatMap(frame => sitesIn(frame, 'call')).flatMap(site => {
+    const receiver = receiverOf(site.op)
+    const values = receiver && valuesAt(beside(site, receiver))
+    const isUnseen =
+      values?.length === 0 || values?.some(value => value.kind === 'foreign' && (value.origin === 'given' || value.origin === 'service'))
+    return isUnseen ? [calleeNameOf(site.op)] : []
+  }))
+})
+
+const eventsEmittedOnUnload: Question<void, Set<string | undefined>> = question(
+  new Set(),
+  link =>
+    new Set(
+      cordisCalls(link, 'emit', 'parallel', 'serial')
+        .filter(call => isReachedByUnload(link, call))
+        .map(({ args }) => stringOf(args[0])),
+    ),
+)
+
+/** Whether the handle is put where it outlasts the function that makes it: in a field, a collection or an outer variable. */
+function isKept({ call }: Acquisition): boolean {
+  const use = useOf(call!.op)
+  return carriersOf(use.kind === 'awaited' ? use.user : call!.op)
+    .map(useOf)
+    .some(
+      each =>
+        each.kind === 'field'
+        || (each.kind === 'variable' && each.variable.fn !== call!.op.fn)
+        || (each.kind === 'passed' && !!receiverOf(each.user, 'set', 'add', 'push')),
+    )
+}
+
+function isOnFailureOnly(op: Op, acquiring?: Op): boolean {
+  const shared = acquiring ? regionsOf(acquiring) : []
+  return regionsOf(op).some(
+    region => !shared.includes(region) && (region.kind === 'catch' || (region.kind === 'branch' && region.exit === 'throw')),
+  )
+}
+
+/** The calls up to the handler, or the plugin, whose one run acquires. */
+function episodeOf(link: Link, { site }: Acquisition, way: Way | undefined): Site[] {
+  const calls = way?.calls ?? []
+  const end = calls.findIndex(call => !['now', 'later', 'timer'].includes(roleOf(link, call)))
+  return [site, ...calls.slice(0, end < 0 ? undefined : end)]
+}
+
+/** Whether the work that acquires also releases, in its own course: later in the function, when it is done, or after a time. */
+function endsByItself(link: Link, acquisition: Acquisition, way: Way | undefined, release: Site): boolean {
+  const episode = episodeOf(link, acquisition, way)
+  const acquiringIn = new Map<Frame | Fn, Op>(episode.toReversed().flatMap(({ frame, op }) => [[frame, op], [frame.fn, op]] as const))
+  const { handle, kind, call: made } = acquisition
+  // A connection that set-up keeps is meant to stay, whatever its own events and deadlines do to it.
+  const isMeantToStay = !!way?.isSetUp && !!kind && kind.ends !== 'never' && kind !== ELEMENT && isKept(acquisition)
+  const visited = new Set<Site>()
+  const pending: [Site, boolean][] = [[release, false]]
+  for (const [site, wasDeferred] of pending) {
+    if (visited.has(site)) continue
+    visited.add(site)
+    let isDeferred = wasDeferred
+    const role = 'how' in site ? roleOf(link, site as Call) : 'now'
+    const { via, callee, receiver } = site as Call
+    if (role === 'outside' && callee.kind === 'closure' && namesCalledBlindly(link).has(callee.fn.name ?? '')) return true
+    if (role === 'outside' || role === 'render' || role === 'mount') continue
+    if (role === 'listener' || role === 'handler') {
+      const emitter = via ? emitterOf(via) : receiver && identityOf(receiver)
+      const isOwn = via === made || (emitter !== undefined && emitter === handle)
+      if (role === 'handler' && via?.callee.kind === 'method' && eventsEmittedOnUnload(link).has(stringOf(via.args[0]) ?? '')) return true
+      if (role === 'listener' && !isOwn && !isLastingEmitter(link, emitter) && !isMeantToStay) return true
+      const isMishap = isOwn && way?.isSetUp && /^(?:on)?(?:error|close)$/.test(via ? stringOf(via.args[0]) ?? '' : site.op.key ?? '')
+      if (isMishap || (way?.isSetUp && !isOwn && via?.callee.kind !== 'method') || (way?.isSetUp && role === 'handler' && !isOnce(via)))
+        continue
+    }
+    if (role !== 'now') isDeferred = true
+    if (isMeantToStay && (role === 'timer' || role === 'listener')) continue
+    const acquiring = acquiringIn.get(site.frame.fn)
+    if (!isDeferred && isOnFailureOnly(site.op, acquiring)) continue
+    // What comes before the acquisition releases what an earlier run has left.
+    if (acquiring && !isDeferred && (site.op.index < acquiring.index || areExclusive(site.op, acquiring))) continue
+    if (acquiringIn.has(site.frame)) return true
+    for (const caller of site.frame.callers) pending.push([caller, isDeferred])
+  }
+  return false
+}
+
+/** A Cordis timer, or a listener for one event, is part of the course of things. */
+function isOnce(via: Call | undefined): boolean {
+  return via?.callee.kind === 'method' && via.callee.name !== 'on' && via.callee.name !== 'once'
+}
+
+/** Whether it is the kind of thing, in the kind of place, that stays unless it is released. */
+function isMeantToBeReleased(acquisition: Acquisition, way: Way | undefined): boolean {
+  const { kind, sort, releases } = acquisition
+  if (sort === 'registration') return true
+  if (!way) return false
+  if (sort === 'patch' || kind === ELEMENT) return way.isSetUp
+  if (kind?.ends === 'by-itself') return way.isSetUp && releases.length > 0 && isKept(acquisition)
+  return kind?.ends !== 'after-use' || way.isSetUp || isKept(acquisition)
+}
+
+function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {
+  const { site, call, kind } = acquisition
+  if (acquisition.escapes || acquisition.releases.some(release => mayBeReachedByUnload(link, release))) return undefined
+  const stops = kind === TIMEOUT ? stopsOfLoop(link, call!) : undefined
+  if (kind === TIMEOUT && !stops && !isLongTimeout(call!)) return undefined
+  const way = wayTo(link, site)
+  if (!isMeantToBeReleased(acquisition, way) || (kind === TIMEOUT && !stops && !way!.isSetUp) || !isLive(link, site)) return undefined
+  const releases = [...acquisition.releases, ...stops ?? []]
+  // With no release at all, a guard says that it is meant to stay. Where no plugin in sight acquires, one out of sight may release.
+  if (releases.length === 0 ? way?.isOnce : !way || way.calls.at(-1)!.how === 'outside') return undefined
+  const isOwned = releases.some(release => mayBeReachedByUnload(link, release) || endsByItself(link, acquisition, way, release))
+  return isOwned ? undefined : { ...acquisition, releases, way, isLoop: stops !== undefined }
+}
+
+export const leaksOf: Question<void, Leak[]> = question([], link => acquisitionsOf(link).flatMap(each => leakOf(link, each) ?? []))

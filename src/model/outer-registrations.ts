@@ -1,0 +1,70 @@
+// Registrations that a plugin makes, during its set-up, on a context that outlives it.
+import { LEGACY_EVENTS, LISTEN, MOUNT, TIMERS } from '../cordis/api.js'
+import { KOISHI_REGISTRATIONS } from '../cordis/members.js'
+import type { Link } from '../package/link.js'
+import type { Call, Fiber } from '../package/values.js'
+import { callOf } from '../summary/ops.js'
+import { ancestorsOf } from './fibers.js'
+import { injectedBy, mayRead } from './inject.js'
+import { fiberSettingUp, isDoneOnceFor } from './reach.js'
+import { beside, callsOfDisposer, cordisCalls, isCordisCall, registrationsOf, stringOf } from './sites.js'
+import { dropSitesOf } from './uses.js'
+
+export interface OuterRegistration {
+  call: Call
+  /** The Fiber that it is made on. */
+  outer: Fiber
+  /** The plugin that makes it. */
+  inner: Fiber
+}
+
+/** Koishi's registrations return an object to go on with, as in `ctx.command(…).action(…)`. */
+function isLost(link: Link, call: Call): boolean {
+  const { result } = call
+  if (result?.kind === 'disposer') return !result.escapes && callsOfDisposer(link, result).length === 0
+  let { op } = call
+  for (let next; op.user?.kind === 'get' && op.user.key !== 'dispose' && (next = callOf(op.user));) op = next
+  return dropSitesOf(link, beside(call, op)).length > 0
+}
+
+function outlives(link: Link, outer: Fiber, inner: Fiber): boolean {
+  if (outer.kind === 'root') return !outer.call || ancestorsOf(inner).includes(outer)
+  if (!ancestorsOf(inner).includes(outer)) return false
+  // An inner plugin that needs only what the outer one needs reloads only together with it.
+  const needs = injectedBy(link, inner) ?? []
+  return outer !== inner.parent || needs.length === 0 || !needs.every(service => injectedBy(link, outer)?.includes(service))
+}
+
+export function outerRegistrationsOf(link: Link): OuterRegistration[] {
+  const candidates: { call: Call; outer: Fiber; service?: string }[] = [
+    ...cordisCalls(link, 'effect', 'provide', ...LISTEN, ...TIMERS, ...MOUNT)
+      .filter(({ result }) => result?.kind !== 'foreign')
+      .map(call => ({ call, outer: call.callee.fiber })),
+    ...registrationsOf(link)
+      .filter(({ origin }) => origin === 'tied')
+      .map(({ call, fiber, path }) => ({ call, outer: fiber, service: path.split('.')[0] })),
+    ...link.outwardCalls.flatMap(call => {
+      const { callee, op } = call
+      if (callee.kind !== 'foreign' || !callee.context || !KOISHI_REGISTRATIONS.has(callee.path!) || !link.runsOnly(op, 'cordis-3'))
+        return []
+      // A command without an action is one command however often it is declared.
+      return callee.path === 'command' && !call.result?.members && !(call.result?.kind === 'foreign' && call.result.children)
+        ? []
+        : [{ call, outer: callee.context.fiber }]
+    }),
+  ]
+  return candidates.flatMap(({ call, outer, service }) => {
+    const inner = fiberSettingUp(link, call.frame)
+    if (!inner || inner === outer || !outlives(link, outer, inner) || !isLost(link, call) || isDoneOnceFor(link, call, inner)) return []
+    // Mounting on the root is how a plugin starts something that is meant to stay.
+    if (outer.kind === 'root' && (link.surroundings.isTest(call.op.fn.file) || !isCordisCall(call) || isCordisCall(call, ...MOUNT)))
+      return []
+    if (isCordisCall(call, ...LISTEN) && LEGACY_EVENTS.includes(stringOf(call.args[0]) ?? '') && link.runsOnly(call.op, 'cordis-4'))
+      return []
+    // The registration goes with the one service whose reload repeats it, or the read throws before it is made.
+    if (service && (injectedBy(link, inner)?.includes(service) || !mayRead(link, outer, service))) return []
+    return isCordisCall(call, ...TIMERS) && link.runsOnly(call.op, 'cordis-4') && !mayRead(link, outer, 'timer')
+      ? []
+      : [{ call, outer, inner }]
+  })
+}

@@ -1,0 +1,111 @@
+// The reads from a context that throw on Cordis 4.
+import { CORDIS_4_MEMBERS, isExemptMember, TIMER_MIXINS } from '../cordis/members.js'
+import { DSH_ROOT_MEMBERS, DSH_SERVICES, namespacedServiceOf } from '../cordis/services.js'
+import type { Link } from '../package/link.js'
+import type { Fiber, Frame, Site } from '../package/values.js'
+import { isCaught, opsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import type { Get, Op } from '../summary/vocabulary.js'
+import { allInjectedFor, mayRead } from './inject.js'
+import { isLive } from './liveness.js'
+import { groupBy, question, type Question } from './question.js'
+import { beside, presentAt, sitesOf, stringOf, valuesAt } from './sites.js'
+import { carriersOf, useOf } from './uses.js'
+
+export interface ServiceRead extends Site<Get> {
+  /** What is read. */
+  name: string
+  /** What has to be injected for it. */
+  service: string
+  fiber: Fiber
+}
+
+/** Members that authors expect from Cordis 3 or from an emitter, each with what to write. */
+export const REMOVED_MEMBERS: ReadonlyMap<string, string> = new Map([
+  ['config', 'Take the configuration from the plugin\'s second parameter'],
+  ['off', 'Call the disposer that `ctx.on()` returns, or leave that to unload'],
+  ['removeListener', 'Call the disposer that `ctx.on()` returns, or leave that to unload'],
+  ['scope', 'Write `ctx.fiber`'],
+  ['lifecycle', 'Write `ctx.events`'],
+  ['collect', 'Write `ctx.effect(() => cleanup)`'],
+  ['dispose', 'Write `ctx.fiber.dispose()` to unload the plugin, or `ctx.effect(() => cleanup)` to run something when it does'],
+])
+
+function isKnownService(link: Link, name: string): boolean {
+  return DSH_SERVICES.has(name) || link.surroundings.settings.services.has(name)
+}
+
+/** On dsh it is known what the root has. Another host may provide anything there, and a third party's service may mix in any name. */
+function mayComeFromElsewhere(link: Link, { op, name, service, fiber }: ServiceRead): boolean {
+  if (DSH_ROOT_MEMBERS.has(name)) return true
+  if (isKnownService(link, service.split('.')[0]!) || REMOVED_MEMBERS.has(name)) return false
+  const isOnDsh =
+    link.surroundings.isForDsh || link.surroundings.versionOf(op.fn.file).releases.every(each => each.package === '@deepseek-ai/cordis')
+  return !isOnDsh || !allInjectedFor(link, fiber)?.every(each => isKnownService(link, each.split('.')[0]!))
+}
+
+function throws(link: Link, read: ServiceRead): boolean {
+  return (
+    !mayRead(link, read.fiber, read.service)
+    && !mayComeFromElsewhere(link, read)
+    && (read.service !== 'timer' || !mayRead(link, read.fiber, read.name))
+  )
+}
+
+/** The read, where every value that it is made on is a context that lacks the member. */
+function throwingReadAt(link: Link, site: Site<Get>): ServiceRead | undefined {
+  const { op } = site
+  const name = op.key ?? stringOf(valuesAt(beside(site, op.operands[0]!)))
+  const holders = presentAt(beside(site, op.subject))
+  const reads = holders.map((holder): ServiceRead | undefined => {
+    if (name === undefined || isExemptMember(name)) return undefined
+    if (holder.kind === 'context') {
+      const isOpen = holder.isExtended || CORDIS_4_MEMBERS.has(name)
+      return isOpen ? undefined : { ...site, name, service: TIMER_MIXINS.has(name) ? 'timer' : name, fiber: holder.fiber }
+    }
+    const service = holder.kind === 'foreign' && holder.context && namespacedServiceOf(holder.path!, name)
+    // Where the first step throws, that is the one report.
+    return service && mayRead(link, holder.context!.fiber, holder.path!)
+      ? { ...site, name, service, fiber: holder.context!.fiber }
+      : undefined
+  })
+  return reads.every(read => read && throws(link, read)) ? reads[0] : undefined
+}
+
+/** Whether a function asks `get` for the service too. */
+export function asksWithGet(frame: Frame, service: string): boolean {
+  return opsOf(frame.fn, 'call').some(
+    call => receiverOf(call, 'get') && call.operands[0] && stringOf(frame.values[call.operands[0].index]) === service,
+  )
+}
+
+/** Whether the code expects that the service may be missing. */
+export function isFeatureTest(read: Op): boolean {
+  return carriersOf(read).some(
+    op => useOf(op).kind === 'tested' || op.user?.kind === 'either' || (op.user?.kind === 'get' && op.user.detail),
+  )
+}
+
+const candidatesOf: Question<void, Get[]> = question([], link => {
+  const reads = new Set(link.contextReads.map(({ op }) => op).filter(op => op.kind === 'get'))
+  const parts = [...reads]
+    .filter(({ key }) => namespacedServiceOf(key ?? '', 'any'))
+    .flatMap(carriersOf)
+    .flatMap(({ user }) => (user?.kind === 'get' ? [user] : []))
+  return [...reads, ...parts].sort((a, b) => a.start - b.start)
+})
+
+/** One missing name is one mistake, however often a function reads it, so the reads come in such groups. */
+export function throwingReadsOf(link: Link): ServiceRead[][] {
+  const reads = candidatesOf(link).flatMap(op => {
+    const sites = sitesOf(link, op).filter(site => presentAt(beside(site, op.subject)).length > 0 && isLive(link, site))
+    const throwing = sites.flatMap(site => throwingReadAt(link, site) ?? [])
+    // Where only some callers lack it, a condition may keep just those away.
+    const isCertain =
+      throwing.length === sites.length
+      || (regionsOf(op).length === 0 && throwing.some(({ frame }) => frame.callers.every(call => !call.op.region)))
+    // A read in a `try`, in a function that also asks `get` for the service, works either way.
+    return isCertain ? throwing.slice(0, 1).filter(({ frame, service }) => !(isCaught(op) && asksWithGet(frame, service))) : []
+  })
+  return [...groupBy(reads, ({ op }) => op.fn).values()].flatMap(inFunction => [...groupBy(inFunction, ({ service }) => service).values()])
+    .flatMap(ofService => [...groupBy(ofService, ({ fiber }) => fiber).values()])
+}

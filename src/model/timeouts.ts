@@ -1,0 +1,79 @@
+// A timeout counts as a resource where it sets itself again for ever, or where it waits for long.
+import type { Link } from '../package/link.js'
+import { platformPathOf, type Call, type Frame, type Site } from '../package/values.js'
+import { calleeNameOf, opsOf, regionsOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
+import { truthOfConstants } from './options.js'
+import { writesOf } from './reach.js'
+import { roleOf } from './roles.js'
+import { beside, callsAt, valuesAt } from './sites.js'
+
+/** From this delay on, a reload is likely to come first. */
+const LONG_DELAY_MS = 5000
+/** How many calls a round of a loop may take. */
+const MAX_ROUND = 200
+
+function callbacksOf(call: Call): Frame[] {
+  return callsAt(call).flatMap(({ via, target }) => via === call && target ? [target] : [])
+}
+
+/** Each way from the callback of a timeout to the same timeout being set again, as the sites that lead there. */
+function roundsOf(link: Link, call: Call): Site[][] {
+  const ways = new Map<Frame, Site[]>(callbacksOf(call).map(frame => [frame, []]))
+  const rounds: Site[][] = []
+  for (const [frame, way] of ways) {
+    if (frame.fn === call.op.fn) rounds.push([...way, { frame, op: call.op }])
+    for (const next of ways.size < MAX_ROUND ? frame.calls : []) {
+      const role = roleOf(link, next)
+      // What follows a failure only is a retry.
+      const follows = role === 'now' || (role === 'later' && calleeNameOf(next.op) !== 'catch')
+      if (follows && next.target && !ways.has(next.target)) ways.set(next.target, [...way, next])
+    }
+  }
+  return rounds
+}
+
+/** The assignments that end a round by turning the flag that it tests. Undefined where anything else may end it. */
+function stopsOf(link: Link, site: Site, test: Op, when: boolean): Site[] | undefined {
+  if (test.kind === 'compute' && test.key === '!') return stopsOf(link, site, test.operands[0]!, !when)
+  const flag = beside(site, test)
+  const values = valuesAt(flag)
+  if ((test.kind !== 'read' && test.kind !== 'get') || values.length === 0 || values.some(({ kind }) => kind !== 'constant'))
+    return undefined
+  const isInitial = ({ op }: Site): boolean => op.fn.form === 'fields' || (op.kind === 'write' && op.key !== '=')
+  return writesOf(link, flag).filter(write => truthOfConstants(valuesAt(write)) !== when && !isInitial(write))
+}
+
+/** For a timeout that always sets the next one: the assignments that would end the loop. */
+export function stopsOfLoop(link: Link, call: Call): Site[] | undefined {
+  for (const round of roundsOf(link, call)) {
+    const stops = round.flatMap(site => regionsOf(site.op).map(({ kind, test, when }) => {
+      if (kind === 'try' || kind === 'finally') return []
+      return (kind === 'branch' || kind === 'guarded') && test ? stopsOf(link, site, test, when!) : undefined
+    }))
+    // A `return` in a nested branch ends it too.
+    const mayLeave = round.some(({ op }) =>
+      opsOf(op.fn, 'return', 'throw').some(
+        exit =>
+          exit.index < op.index
+          && (exit.region?.parent?.kind === 'branch'
+            || !regionsOf(op).some(({ test }) => test !== undefined && test === exit.region?.test)),
+      ),
+    )
+    if (!mayLeave && stops.every(each => each !== undefined)) return stops.flat()
+  }
+  return undefined
+}
+
+/** Whether it waits for long, and then does something without first asking whether it still should. */
+export function isLongTimeout(call: Call): boolean {
+  const delays = call.args[1] ?? []
+  if (platformPathOf(call.callee) !== 'setTimeout' || delays.length === 0) return false
+  if (!delays.every(delay => delay.kind === 'constant' && Number(delay.value) >= LONG_DELAY_MS)) return false
+  const endsWait = (frame: Frame): boolean =>
+    frame.calls.some(({ callee, op }) => callee.kind === 'resolver' || /^(?:reject|abort|kill)$/.test(calleeNameOf(op)))
+  const isUnconditional = (op: Op): boolean => regionsOf(op).every(({ kind }) => kind === 'try' || kind === 'loop')
+  const callbacks = callbacksOf(call)
+  if (callbacks.length === 0) return call.args[0]!.some(callback => callback.kind === 'foreign' && callback.origin !== 'given')
+  return callbacks.some(frame => !endsWait(frame) && opsOf(frame.fn, 'call').some(op => isUnconditional(op) && op.user?.kind !== 'test'))
+}

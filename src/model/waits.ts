@@ -1,0 +1,57 @@
+// Tells an `await` that waits for nothing from one that only looks so.
+import type { Link } from '../package/link.js'
+import type { Call, Fiber, Site } from '../package/values.js'
+import { receiverOf } from '../summary/ops.js'
+import { cleanupsOf, handoversOf } from './bodies.js'
+import { isLive } from './liveness.js'
+import { question, type Question } from './question.js'
+import { framesFrom } from './search.js'
+import { shapeAt } from './shapes.js'
+import { beside, callsAt, callsOfDisposer, onlyOf, presentAt, sitesIn, valuesAt } from './sites.js'
+
+/** The places that wait for the result of a call of Cordis. */
+export function waitersOf(link: Link, { result }: Call): Site[] {
+  return result?.kind === 'foreign' ? result.waiters?.filter(waiter => isLive(link, waiter)) ?? [] : []
+}
+
+/** The calls whose result a cleanup returns, for Cordis to wait for. */
+export const callsReturnedOnUnload: Question<void, Set<Call | undefined>> = question(new Set(), link =>
+  new Set(cleanupsOf(link).flatMap(({ target }) => target.result.values).map(value => value.kind === 'foreign' ? value.call : undefined)))
+
+/** The operations that follow a site in its function, with all that they run. */
+function sitesAfter({ frame, op }: Site): Site[] {
+  const own = sitesIn(frame, 'call', 'await').filter(site => site.op.start >= op.end)
+  const frames = framesFrom(
+    own.flatMap(site => callsAt(site)).flatMap(({ how, target }) => (target && (how === 'call' || how === 'iterate') ? [target] : [])),
+    ['call', 'iterate'],
+  )
+  return [...own, ...[...frames].flatMap(each => sitesIn(each, 'call', 'await'))]
+}
+
+/** Whether the code after a site waits for Fibers before it mounts anything. */
+export function isFollowedByWait(site: Site, fiber?: Fiber): boolean {
+  const isFiber = (each: Site): boolean => valuesAt(each).some(value => value.kind === 'fiber' && value.fiber === fiber)
+  const later = sitesAfter(site)
+  const wait = later.find(each => !!receiverOf(each.op, 'await')
+    || (each.op.kind === 'await' && [each.op.subject, ...each.op.subject.operands].some(op => isFiber(beside(each, op)))))
+  const mount = later.find(each => each.frame === site.frame && receiverOf(each.op, 'plugin'))
+  const positionOf = (each: Site): number =>
+    each.frame === site.frame || !each.frame.callers[0] ? each.op.start : each.frame.callers[0].op.start
+  return !!wait && !(mount && mount.op.start < positionOf(wait))
+}
+
+/** Whether awaiting the value, without calling it, is a slip. */
+export function isUncalledDisposer(link: Link, site: Site): boolean {
+  const value = onlyOf(valuesAt(site))
+  if (value?.kind !== 'disposer') return value?.kind === 'scope-dispose'
+  // On Cordis 3 only the disposer of an effect gives a promise of its cleanup.
+  if (value.origin !== 'effect' && !link.runsOnly(site.op, 'cordis-4')) return false
+  if (callsOfDisposer(link, value).some(({ how, op }) => how === 'call' && op.fn.file === site.op.fn.file && op.start >= site.op.end))
+    return false
+  if (value.origin !== 'effect') return value.origin !== 'tied' || (value.isExact && value.path !== 'agents.register')
+  // Awaiting the disposer of an async effect waits for its set-up, which is a valid idiom.
+  const body = value.call && callsAt(value.call).find(({ how }) => how === 'effect')?.target
+  const isCleanup = (result: Site): boolean => ['function', 'array', 'nothing'].includes(shapeAt(link, result) ?? '')
+    || presentAt(result).every(each => each.kind === 'foreign' && each.origin === 'import')
+  return !!body && !body.fn.isAsync && handoversOf(link, body).every(result => !result.isAwaited && (result.isChained || isCleanup(result)))
+}

@@ -1,0 +1,226 @@
+// Runs one frame: works out what each of its operations may give. It takes every branch, and in no order.
+import type { ClassOp, Constant, Entry, Op, OpKinds, Variable } from '../summary/vocabulary.js'
+import { keyAmong } from './built-ins.js'
+import { evaluateCall, homeOf, methodFrameOf } from './calls.js'
+import { elementsOf, listAt, MAX_POSITIONS, membersOf } from './collections.js'
+import { ANY_KEY, globalOf, refined } from './foreign.js'
+import { createForeign, type Link } from './link.js'
+import { cellOf, createObject, inherit, memberOf, prototypeOf, store } from './members.js'
+import { evaluateImport, moduleOf } from './modules.js'
+import { awaited } from './promises.js'
+import {
+  createCell, isNullish, NONE, union, type Cell, type Class, type Closure, type Frame, type Site, type Value, type Values,
+} from './values.js'
+
+const FOLDS: Record<string, ((a: never, b: never) => Constant) | undefined> = {
+  '+': (a: string, b: string) => a + b,
+  '*': (a: number, b: number) => a * b,
+  '/': (a: number, b: number) => a / b,
+}
+const MAX_FOLDED_LENGTH = 120
+/** A longer result is held to the limits of a cell. */
+const MAX_UNCHECKED = 12
+
+export function run(link: Link, frame: Frame): void {
+  const { values, fn } = frame
+  for (const op of fn.ops) {
+    let result = evaluate(link, frame, op)
+    if ((op.type || op.usedAsContext) && result.some(({ kind }) => kind === 'foreign')) {
+      result = [...new Set(result.map(value => value.kind === 'foreign' ? refined(link, op, value) : value))]
+    }
+    values[op.index] = result.length > MAX_UNCHECKED && op.kind !== 'read' ? link.joined({ frame, op }, NONE, result) : result
+  }
+  if (fn.fallsOff && !fn.isGenerator && fn.form !== 'module') link.add(frame.callers[0]!, frame.result, link.undefined)
+}
+
+/** The frame in which a variable lives, for code that runs in `frame`. */
+export function frameOf(frame: Frame, variable: Variable): Frame {
+  while (frame.fn !== variable.fn) frame = frame.outer!
+  return frame
+}
+
+function variableCell(frame: Frame, variable: Variable): Cell {
+  return frameOf(frame, variable).variables[variable.slot] ??= createCell()
+}
+
+/** Undefined while the operand that computes it has no value. */
+function keyAt({ values }: Frame, op: Op & { key: string | undefined }): string | undefined {
+  if (op.key !== undefined) return op.key
+  const keys = values[op.operands.at(-1)!.index]!
+  return keys.length > 0 ? keyAmong(keys) : undefined
+}
+
+function evaluate(link: Link, frame: Frame, op: Op): Values {
+  const { values } = frame
+  const subject = op.subject ? values[op.subject.index]! : NONE
+  switch (op.kind) {
+    case 'literal':
+      return link.constant(op.detail)
+    case 'read': {
+      const { writes, fn } = op.detail
+      // A value that this very run has just written cannot change without another run.
+      const isFresh = fn === op.fn && writes.length === 1 && writes[0]!.fn === fn && writes[0]!.index < op.index
+      return link.read(isFresh ? undefined : frame, variableCell(frame, op.detail))
+    }
+    case 'write':
+      link.add({ frame, op }, variableCell(frame, op.detail), subject)
+      // `using` releases its value in a way that is out of sight.
+      if (op.key.endsWith('using')) link.escape({ frame, op }, subject)
+      return subject
+    case 'get': {
+      const key = keyAt(frame, op) ?? ANY_KEY
+      return subject.length === 1 ? memberOf(link, { frame, op }, subject[0]!, key) : membersOf(link, { frame, op }, subject, key)
+    }
+    case 'set': {
+      const [key, stored] = [keyAt(frame, op) ?? ANY_KEY, values[op.operands[0]!.index]!]
+      for (const target of subject) store(link, { frame, op }, target, key, stored)
+      // An export hides one of the same name that `export *` brings.
+      if (op.subject.kind === 'exports') cellOf(subject[0]!, key).isDeclared = true
+      return stored
+    }
+    case 'call':
+    case 'new':
+      return evaluateCall(link, { frame, op })
+    case 'parameter':
+      return link.read(frame, frame.args[op.detail] ??= createCell())
+    case 'this':
+      return link.read(frame, methodFrameOf(frame).self)
+    case 'either':
+      return chosenBy(frame, op)
+    case 'compute':
+      return computed(link, frame, op)
+    case 'entry':
+    case 'test':
+    case 'delete':
+      return op.kind === 'delete' ? link.primitive : subject
+    case 'return':
+      link.add({ frame, op }, frame.result, subject)
+      return NONE
+    default:
+      return evaluateRarer(link, { frame, op }, subject)
+  }
+}
+
+function evaluateRarer(link: Link, site: Site, subject: Values): Values {
+  const { frame, op } = site
+  switch (op.kind) {
+    case 'global':
+      if (op.key !== 'module' && op.key !== 'exports') return memberOf(link, site, globalOf(link, 'globalThis'), op.key)
+      return op.key === 'module' ? [moduleOf(link, op.fn.file).record] : [moduleOf(link, op.fn.file).namespace]
+    case 'exports': {
+      const { namespace } = moduleOf(link, op.fn.file)
+      for (const star of op.operands) inherit(link, site, namespace, frame.values[star.index]!)
+      return [namespace]
+    }
+    case 'import':
+      return evaluateImport(link, { frame, op })
+    case 'function':
+      return [link.once(site, 'closure', () => define(link, { kind: 'closure', fn: op.detail, site, frames: [] }))]
+    case 'class':
+      return [defineClass(link, { frame, op }, subject)]
+    case 'object': {
+      const object = link.once(site, 'object', () => createObject('literal', site))
+      const lastSpread = op.operands.findLastIndex(({ kind }) => kind === 'spread')
+      for (const [index, operand] of op.operands.entries()) {
+        if (operand.kind === 'entry') defineMember(link, { frame, op: operand }, object, index > lastSpread)
+        else inherit(link, site, object, frame.values[operand.index]!)
+      }
+      return [object]
+    }
+    case 'array':
+    case 'rest':
+      return [createArray(link, site)]
+    case 'spread':
+      return subject
+    case 'element':
+      return elementsOf(link, site, subject)
+    case 'await':
+      return awaited(link, site, subject)
+    case 'yield':
+      link.add(site, frame.result, op.detail ? elementsOf(link, site, subject) : subject)
+      return link.unknowns
+    case 'super':
+      return homeOf(frame) ? link.read(frame, homeOf(frame)!.prototype.inherits ??= createCell()) : link.unknowns
+    case 'unknown':
+      return [link.once(site, 'foreign', () => createForeign('given'))]
+    default:
+      return NONE
+  }
+}
+
+function define<V extends Closure | Class>(link: Link, value: V): V {
+  link.definitions.push(value)
+  return value
+}
+
+function defineMember(link: Link, site: Site<Entry>, holder: Value, isDeclared: boolean): void {
+  const { accessor } = site.op.detail
+  const name = keyAt(site.frame, site.op) ?? ANY_KEY
+  const key = accessor ? `${accessor} ${name}` : name
+  if (accessor) holder.hasAccessors = true
+  cellOf(holder, key).isDeclared ||= isDeclared && key !== ANY_KEY
+  store(link, site, holder, key, site.frame.values[site.op.index]!)
+}
+
+function defineClass(link: Link, site: Site<ClassOp>, bases: Values): Class {
+  const cls = link.once(site, 'class', () =>
+    define(link, { kind: 'class', site, prototype: createObject('prototype', site), instances: [], subclasses: new Set() }),
+  )
+  for (const base of bases) if (base.kind === 'class') base.subclasses.add(cls)
+  cls.prototype.class = cls
+  inherit(link, site, cls, bases)
+  inherit(
+    link,
+    site,
+    cls.prototype,
+    bases.map(base => (base.kind === 'class' ? base.prototype : base.kind === 'closure' ? prototypeOf(base) : base)),
+  )
+  for (const op of site.op.operands as Entry[]) {
+    const [member] = site.frame.values[op.index]!
+    if (member?.kind === 'closure' && op.subject.kind === 'function') member.home = cls
+    defineMember(link, { frame: site.frame, op }, op.detail.isStatic ? cls : cls.prototype, true)
+  }
+  return cls
+}
+
+function createArray(link: Link, site: Site): Value {
+  const { frame, op } = site
+  const list = listAt(link, site)
+  const parts = op.kind === 'rest'
+    ? frame.args.slice(op.detail).map(cell => link.read(frame, cell))
+    : op.operands.map(({ kind, index }) => kind === 'spread' ? elementsOf(link, site, frame.values[index]!) : frame.values[index]!)
+  const isFixed = parts.length <= MAX_POSITIONS && op.operands.every(({ kind }) => kind !== 'spread')
+  if (isFixed) list.positions ??= []
+  for (const [index, values] of parts.entries()) {
+    link.add(site, list.elements, values)
+    if (list.positions) link.add(site, list.positions[index] ??= createCell(), values)
+  }
+  return list
+}
+
+function chosenBy({ values }: Frame, { key, operands }: OpKinds['either']): Values {
+  const [left, right] = [values[operands[0]!.index]!, values[operands[1]!.index]!]
+  const isKept = (value: Value): boolean => {
+    const isFalsy = value.kind === 'constant' && !value.value
+    if (key === '&&') return isFalsy || value.kind === 'primitive'
+    return key === '||' ? !isFalsy : !isNullish(value)
+  }
+  if (key === '?:') return union(left, right)
+  // A default that no caller needs is not taken.
+  const isUnneeded = key === 'default' && left.every(value => !isNullish(value) && value.kind !== 'foreign') && left.length > 0
+  return isUnneeded ? left : union(left.filter(isKept), right)
+}
+
+function computed(link: Link, { values }: Frame, { key, operands }: OpKinds['compute']): Values {
+  const fold = operands.length > 1 ? FOLDS[key] : undefined
+  if (!fold && key !== '!') return link.primitive
+  const constants: Constant[] = []
+  for (const operand of operands) {
+    const given = values[operand.index]!
+    if (given.length === 0) return NONE
+    if (given.length > 1 || given[0]!.kind !== 'constant') return link.primitive
+    constants.push(given[0].value)
+  }
+  const result = fold ? constants.reduce((a, b) => fold(a as never, b as never)) : !constants[0]
+  return typeof result === 'string' && result.length > MAX_FOLDED_LENGTH ? link.primitive : link.constant(result)
+}

@@ -1,0 +1,132 @@
+// Calls that leave the package: what becomes of their arguments, and what they give.
+import { KOISHI_FILTERS } from '../cordis/members.js'
+import { SCOPE_PACKAGE } from '../cordis/packages.js'
+import { ADDS_LISTENER, CHAINED, KEEPS_NOTHING, LOGS, REMOVES_LISTENER, SCHEDULERS, soundsLikeRelease } from '../cordis/platform.js'
+import { callBuiltIn } from './built-ins.js'
+import { becomeService, collect, createRoot, createScope, disposerOf } from './cordis-calls.js'
+import { meaningOf, resultOf, serviceBehind } from './foreign.js'
+import { lineageOf } from './frames.js'
+import type { Link } from './link.js'
+import { memberOf } from './members.js'
+import { identityOf, isAt, isLocalFunction, NONE, type Call, type Foreign, type Obj, type Site, type Value, type Values } from './values.js'
+
+const SCOPE_MAKERS = [`${SCOPE_PACKAGE}.createScope`, 'eslint-plugin-cordis/runtime-shim.createScope']
+/** Base classes that call no method of their subclasses. */
+const PASSIVE_BASE = /^(?:events(?:\.EventEmitter)?|eventemitter3(?:\.EventEmitter)?|EventTarget|\w*Error|cordis\.Service)$/
+/** How deep in an argument a handler is looked for. */
+const MAX_HANDLER_DEPTH = 2
+/** More places than this add nothing to "it escapes". */
+const MAX_ESCAPES = 16
+
+/** The names of an instance's methods. */
+export function methodKeysOf(instance: Obj): string[] {
+  const keys = (instance.class ? lineageOf(instance.class) : []).flatMap(cls => [...cls.prototype.members!.keys()])
+  return [...new Set(keys)].filter(key => key !== 'constructor' && !/^[@#]|^[gs]et /.test(key))
+}
+
+function callFromElsewhere(link: Link, site: Site, callee: Value, receiver?: Value): void {
+  link.perform(link.callAt(site, 'escape', callee, receiver, []))
+}
+
+/** Code outside the package may do anything with a value: call it, call its methods, or take what it holds. */
+export function escape(link: Link, site: Site, escaped: Value): void {
+  const value = identityOf(escaped)
+  if (value.kind === 'foreign' || value.kind === 'disposer') {
+    const escapes = value.call && (value.escapes ??= [])
+    if (escapes && escapes.length < MAX_ESCAPES && !escapes.some(each => isAt(each, site))) escapes.push({ frame: site.frame, op: site.op })
+    return
+  }
+  if (value.escapedAt) return
+  const at = value.escapedAt = { frame: site.frame, op: site.op }
+  if (isLocalFunction(value)) callFromElsewhere(link, at, value)
+  if (value.kind === 'promise') link.escapeCell(at, value.resolution)
+  if (value.kind === 'list') {
+    link.escapeCell(at, value.elements)
+    link.add(at, value.elements, link.unknowns)
+  }
+  if (value.kind !== 'object' || value.form === 'prototype') return
+  for (const cell of value.members!.values()) link.escapeCell(at, cell)
+  if (value.form !== 'instance') return link.escape(at, value.inherits?.values ?? NONE)
+  for (const key of methodKeysOf(value)) {
+    for (const method of memberOf(link, undefined, value, key).filter(isLocalFunction)) callFromElsewhere(link, at, method, escaped)
+  }
+}
+
+function callBack(link: Link, call: Call, callback: Value, receiver: Value | undefined, key?: string): void {
+  const later = link.callAt(call, 'callback', callback, receiver, [], call)
+  later.key = key
+  link.perform(later)
+}
+
+/** A service calls the functions in what it is given, and has no reason to reach further. */
+function handOver(link: Link, call: Call, value: Value, depth: number): void {
+  if (value.kind === 'list' && depth < MAX_HANDLER_DEPTH) {
+    for (const element of link.read(call.frame, value.elements)) handOver(link, call, element, depth + 1)
+  } else if (value.kind === 'object' && depth < MAX_HANDLER_DEPTH) {
+    const isInstance = value.form === 'instance'
+    for (const key of isInstance ? methodKeysOf(value) : value.members!.keys()) {
+      for (const member of isInstance ? memberOf(link, call, value, key) : link.read(call.frame, value.members!.get(key)!)) {
+        if (isLocalFunction(member)) callBack(link, call, member, value, key)
+        else if (!isInstance) handOver(link, call, member, depth + 1)
+      }
+    }
+    for (const spread of isInstance ? NONE : (value.inherits?.values ?? NONE))
+      if (spread.hasFunctions) handOver(link, call, spread, depth + 1)
+  } else if (value.kind !== 'object') {
+    link.escape(call, [value])
+  }
+}
+
+function passArguments(link: Link, call: Call, callee: Foreign): void {
+  const key = callee.key ?? ''
+  const keepsNothing = KEEPS_NOTHING.test(callee.path ?? '') || LOGS.test(key) || REMOVES_LISTENER.test(key)
+  const isForService = serviceBehind(callee) !== undefined
+  for (const values of call.args) {
+    for (const value of values) {
+      if (keepsNothing) continue
+      if (isLocalFunction(value)) callBack(link, call, value, call.receiver)
+      else if (value.kind === 'foreign' && value.key !== undefined && (SCHEDULERS.test(callee.path ?? '') || ADDS_LISTENER.test(key)))
+        callBack(link, call, value, undefined)
+      else if (isForService) handOver(link, call, value, 0)
+      else link.escape(call, [value])
+    }
+  }
+}
+
+/** `super(…)`, where the base class is foreign. */
+function constructBase(link: Link, call: Call, base: Foreign, instance: Obj): void {
+  becomeService(link, call, instance)
+  if (PASSIVE_BASE.test(base.path ?? '')) return
+  link.escape(call, call.args.flat())
+  for (const key of methodKeysOf(instance).filter(soundsLikeRelease)) {
+    for (const method of memberOf(link, call, instance, key).filter(isLocalFunction)) callFromElsewhere(link, call, method, instance)
+  }
+}
+
+export function callForeign(link: Link, call: Call, callee: Foreign): Values {
+  const { path, key = '', origin, context } = callee
+  const { receiver } = call
+  if (call.via?.callee.kind === 'class' && receiver?.kind === 'object' && receiver.form === 'instance') {
+    constructBase(link, call, callee, receiver)
+    return NONE
+  }
+  if (path !== undefined && origin !== 'service') {
+    if (SCOPE_MAKERS.includes(path)) return createScope(call)
+    if (path === 'cordis.Context') return createRoot(call)
+    const results = callBuiltIn(link, call, path)
+    if (results) return results
+  }
+  if (context && link.runsOnly(call.op, 'cordis-3')) {
+    if (KOISHI_FILTERS.has(path!)) return [context]
+    if (path === 'collect') {
+      collect(link, call, 'cleanup', context.fiber, call.args[1] ?? NONE, call)
+      return disposerOf(call, context.fiber, 'effect')
+    }
+  }
+  passArguments(link, call, callee)
+  const binding = context && link.bindingOf(call.op, path!)
+  if (binding) return disposerOf(call, context.fiber, binding, path)
+  if (receiver?.kind === 'foreign' && receiver.call && CHAINED.test(key)) return [receiver]
+  const appended = key === 'appendChild' ? call.args[0]?.filter(value => value.kind === 'foreign' && value.call) : undefined
+  return appended?.length ? appended : [meaningOf(link, resultOf(link, call))]
+}

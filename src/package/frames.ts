@@ -1,0 +1,118 @@
+// Runs the package's own functions and classes. Each call gets a frame of its own, so that callers are not mixed up.
+import { FIELDS } from '../summary/functions.js'
+import type { Fn } from '../summary/vocabulary.js'
+import { createForeign, type Link } from './link.js'
+import { createObject, prototypeOf } from './members.js'
+import {
+  createCell, NONE, union, type Call, type Class, type Closure, type Frame, type How, type Obj, type Value, type Values,
+} from './values.js'
+
+/** A function has as many frames as this many operations allow, within these bounds. Later callers share one. */
+const OPS_PER_FUNCTION = 1200
+const MIN_FRAMES = 4
+const MAX_FRAMES = 40
+/** How far up the callers to look for recursion. The bound on frames ends the rest. */
+const MAX_RECURSION_SEARCH = 24
+const CALLED_BY_OTHERS: ReadonlySet<How> = new Set(['callback', 'escape', 'outside'])
+
+function mayHaveAnotherFrame(link: Link, fn: Fn): boolean {
+  return (link.frames.get(fn)?.length ?? 0) < Math.min(MAX_FRAMES, Math.max(MIN_FRAMES, OPS_PER_FUNCTION / fn.ops.length))
+}
+
+function runningFrameOf(closure: Closure, caller: Frame): Frame | undefined {
+  let frame: Frame | undefined = caller
+  for (let steps = 0; frame && steps < MAX_RECURSION_SEARCH; steps++, frame = frame.callers[0]?.frame) {
+    if (frame.closure === closure) return frame
+  }
+  return undefined
+}
+
+function outputOf(frame: Frame, call: Call): Values | undefined {
+  const site = { frame: call.frame, op: call.op }
+  if (frame.fn.isGenerator) return [{ kind: 'list', form: 'generator', site, elements: frame.result, frame }]
+  return frame.fn.isAsync ? [{ kind: 'promise', site, resolution: frame.result, frame }] : undefined
+}
+
+export function enter(link: Link, call: Call, closure: Closure): Values {
+  const { fn } = closure
+  const isFirstRun = !call.target
+  let isNew = false
+  if (!call.target) {
+    const mayClone = mayHaveAnotherFrame(link, fn)
+    call.target = closure.frames.length === 0 ? undefined : runningFrameOf(closure, call.frame) ?? (mayClone ? undefined : closure.shared)
+    if (!call.target) {
+      isNew = true
+      call.target = link.createFrame(fn, closure, call.how === 'mount' || (call.frame.isInPlugin && call.how !== 'outside'))
+      call.target.output = outputOf(call.target, call)
+      closure.frames.push(call.target)
+      if (!mayClone) closure.shared = call.target
+    }
+    call.target.callers.push(call)
+  }
+  const frame = call.target
+  const { args, receiver } = call
+  for (let index = 0; index < Math.max(args.length, isFirstRun ? fn.parameters.length : 0); index++) {
+    if (index >= frame.args.length && !isNew) link.enqueue(frame)
+    const missing = CALLED_BY_OTHERS.has(call.how) && index >= args.length ? [createForeign('given')] : link.undefined
+    if (args[index] || missing !== link.undefined || fn.parameters[index]!.op.kind !== 'rest') {
+      link.add(call, frame.args[index] ??= createCell(), args[index] ?? missing)
+    }
+  }
+  if (receiver) link.add(call, frame.self, [receiver])
+  else if (isNew && fn.form !== 'arrow' && CALLED_BY_OTHERS.has(call.how)) link.add(call, frame.self, [createForeign('given')])
+  if (isNew) link.start(frame)
+  return frame.output ?? (CALLED_BY_OTHERS.has(call.how) ? NONE : link.read(call.frame, frame.result))
+}
+
+/** A class and those of its bases that the package declares, nearest first. */
+export function lineageOf(cls: Class): Class[] {
+  const lineage = new Set([cls])
+  for (const each of lineage) for (const base of each.inherits?.values ?? NONE) if (base.kind === 'class') lineage.add(base)
+  return [...lineage]
+}
+
+/** The base classes from outside the package. */
+export function foreignBasesOf(cls: Class): Values {
+  return lineageOf(cls).flatMap(each => each.inherits?.values ?? NONE).filter(base => base.kind !== 'class')
+}
+
+function runMember(link: Link, call: Call, cls: Class, key: string, instance: Value, args: Values[]): boolean {
+  const members = cls.prototype.members!.get(key)?.values ?? NONE
+  for (const member of members) {
+    const inner = link.callAt(call, call.how, member, instance, args, call.via)
+    inner.fiber = call.fiber
+    link.perform(inner)
+  }
+  return members.length > 0
+}
+
+/** What `super(…)` does in a constructor of `cls`. */
+export function constructBases(link: Link, call: Call, cls: Class, instance: Value, seen: Class[] = []): void {
+  for (const base of link.read(call.frame, cls.inherits ??= createCell())) {
+    if (base.kind === 'class') initialise(link, call, base, instance, [...seen, cls])
+    else link.perform(link.callAt(call, 'call', base, instance, call.args, call))
+  }
+  runMember(link, call, cls, FIELDS, instance, [])
+}
+
+function initialise(link: Link, call: Call, cls: Class, instance: Value, seen: Class[]): void {
+  if (seen.includes(cls)) return
+  if (instance.kind === 'object' && !cls.instances.includes(instance)) cls.instances.push(instance)
+  const hasBase = cls.site.op.subject !== undefined
+  if (!hasBase) runMember(link, call, cls, FIELDS, instance, [])
+  if (!runMember(link, call, cls, 'constructor', instance, call.args) && hasBase) constructBases(link, call, cls, instance, seen)
+}
+
+export function construct(link: Link, call: Call, maker: Class | Closure): Values {
+  const instance = (call.result ??= {
+    ...createObject('instance', call),
+    class: maker.kind === 'class' ? maker : undefined,
+    inherits: createCell([maker.kind === 'class' ? maker.prototype : prototypeOf(maker)]),
+  }) as Obj
+  if (maker.kind === 'class') {
+    initialise(link, call, maker, instance, [])
+    return [instance]
+  }
+  const results = enter(link, link.callAt(call, call.how, maker, instance, call.args, call), maker)
+  return union([instance], results.filter(({ kind }) => kind === 'object'))
+}

@@ -1,0 +1,111 @@
+// Keeps the packages that are being linted, and notices when their files change.
+import { join } from 'node:path'
+import { cordisOfPackage } from '../project/cordis-version.js'
+import { entryTestOf } from '../project/entry-files.js'
+import { readText } from '../project/file-cache.js'
+import { readManifest } from '../project/manifest.js'
+import { listSources, packageRootOf } from '../project/package-files.js'
+import { injectedByPatches } from '../project/patch-file.js'
+import { isForDsh, pluginManifestsOf } from '../project/plugin-manifests.js'
+import { createResolver } from '../project/resolver.js'
+import type { Settings } from '../project/settings.js'
+import type { FileSummary } from '../summary/vocabulary.js'
+import type { Link } from './link.js'
+import { Snapshot, type Layout } from './snapshot.js'
+import { createSourceReader, Source } from './summaries.js'
+
+/** Up to this size, a package is checked against the disk for every file that asks. */
+const SMALL_PACKAGE = 12
+/** A larger one is checked when a file asks again, as in an editor, or after this many times the cost of the last check. */
+const REUSE_FACTOR = 20
+/** How much source text, of packages other than the current one, is kept summarised. */
+const KEPT_CHARACTERS = 3_000_000
+
+export class Package {
+  /** The files that have asked since the last check. */
+  private readonly askers = new Set<string>()
+  private readonly unasked = new Set<string>()
+  private readonly read = createSourceReader()
+  private state?: { signature: string, layout: Layout, snapshot: Snapshot }
+  private edited?: Source
+  private staleAt = 0
+  size = 0
+
+  constructor(private readonly root: string) {}
+
+  /** Whether every source file has been linted, so that a single run has no more use for it. */
+  get isDone(): boolean {
+    return this.unasked.size === 0
+  }
+
+  /** The file with this text, which overrides the disk. */
+  sourceOf(path: string, text: string): Source {
+    const saved = this.read(path)
+    if (saved?.text === text) return saved
+    return this.edited = this.edited?.path === path && this.edited.text === text ? this.edited : new Source(path, text)
+  }
+
+  linkOf(file: FileSummary, settings: Settings): Link {
+    if (!this.state || this.state.layout.settings !== settings || this.askers.has(file.path) || performance.now() > this.staleAt)
+      this.check(settings)
+    this.askers.add(file.path)
+    this.unasked.delete(file.path)
+    return this.state!.snapshot.linkOf(file)
+  }
+
+  private check(settings: Settings): void {
+    const { root, state } = this
+    const start = performance.now()
+    const sources = listSources(root).flatMap(path => this.read(path) ?? [])
+    const inside = join(root, 'index.js')
+    const injected = pluginManifestsOf(inside).map(injectedByPatches)
+    const patchInjects = injected.every(each => each !== undefined) ? injected.flat() : undefined
+    const signature = JSON.stringify([
+      sources.map(({ path }) => path), patchInjects, cordisOfPackage(inside, [], settings),
+      ...['package.json', 'tsconfig.json'].map(name => readText(join(root, name))),
+    ])
+    const cost = performance.now() - start
+    const layout =
+      state?.signature === signature && state.layout.settings === settings ? state.layout : this.layoutOf(settings, patchInjects)
+    if (layout !== state?.layout || sources.some((source, index) => source !== state.snapshot.sources[index])) {
+      this.state = { signature, layout, snapshot: new Snapshot(layout, sources) }
+      this.size = sources.reduce((size, source) => size + (source.isGenerated ? 0 : source.text.length), 0)
+    }
+    if (!state) for (const source of sources) if (!source.isGenerated) this.unasked.add(source.path)
+    this.askers.clear()
+    this.staleAt = sources.length > SMALL_PACKAGE ? performance.now() + cost * REUSE_FACTOR : 0
+  }
+
+  private layoutOf(settings: Settings, patchInjects: Layout['patchInjects']): Layout {
+    const { root, read } = this
+    const resolve = createResolver()
+    const targets = new WeakMap<FileSummary, Map<string, string>>()
+    const targetsOf = (file: FileSummary): Map<string, string> => {
+      if (!targets.has(file)) {
+        targets.set(file, new Map([...file.specifiers].flatMap(specifier => {
+          const path = resolve(file.path, specifier)
+          return path === undefined ? [] : [[specifier, path] as const]
+        })))
+      }
+      return targets.get(file)!
+    }
+    return {
+      root, settings, patchInjects, read, targetsOf, links: new Map(),
+      isNamedEntry: entryTestOf(root, readManifest(root)),
+      isForDsh: pluginManifestsOf(join(root, 'index.js')).some(isForDsh),
+    }
+  }
+}
+
+/** Least recently used first. */
+const packages = new Map<string, Package>()
+
+export function packageOf(path: string): Package {
+  const root = packageRootOf(path)
+  const current = packages.get(root) ?? new Package(root)
+  packages.delete(root)
+  let kept = 0
+  for (const [other, { isDone, size }] of [...packages].reverse()) if (isDone || (kept += size) > KEPT_CHARACTERS) packages.delete(other)
+  packages.set(root, current)
+  return current
+}

@@ -1,0 +1,126 @@
+// A package's files at one moment. Those that import each other form a group, and each group is linked by itself.
+import { familyOf, packageNameOf } from '../cordis/packages.js'
+import { cordisOfPackage } from '../project/cordis-version.js'
+import { statOf } from '../project/file-cache.js'
+import { memoize } from '../project/memoize.js'
+import { isTestPath } from '../project/package-files.js'
+import type { Settings } from '../project/settings.js'
+import type { FileSummary } from '../summary/vocabulary.js'
+import type { Link } from './link.js'
+import { linkFiles } from './linker.js'
+import type { Source } from './summaries.js'
+
+/** What stays the same while only the texts of files change. */
+export interface Layout {
+  root: string
+  settings: Settings
+  isForDsh: boolean
+  isNamedEntry: (path: string) => boolean
+  patchInjects: readonly string[] | undefined
+  read: (path: string) => Source | undefined
+  /** The paths that a file's imports lead to, by specifier. */
+  targetsOf: (file: FileSummary) => ReadonlyMap<string, string>
+  /** The links made so far, by the first path of their group. */
+  links: Map<string, Link>
+}
+
+const TEST_NAME = /\.(?:test|spec|e2e)\.\w+$/
+const TEST_CODE = /\bnew Context\(|\b(?:describe|it|test|expect|assert)[.(]/
+
+function importsCordis({ specifiers }: FileSummary): boolean {
+  return [...specifiers].some(specifier => familyOf(packageNameOf(specifier)))
+}
+
+export class Snapshot {
+  private readonly members = new Map<string, FileSummary>()
+  private readonly importers = new Map<string, string[]>()
+  private readonly links = new Map<FileSummary, Link>()
+  private readonly relevant = new WeakMap<object, FileSummary[]>()
+  private readonly importsCordis: boolean
+
+  constructor(private readonly layout: Layout, readonly sources: readonly Source[]) {
+    for (const source of sources) if (!source.isGenerated && source.summary) this.members.set(source.path, source.summary)
+    for (const file of this.members.values()) {
+      for (const target of layout.targetsOf(file).values()) {
+        if (!this.importers.get(target)?.push(file.path)) this.importers.set(target, [file.path])
+      }
+    }
+    this.importsCordis = [...this.members.values()].some(importsCordis)
+  }
+
+  /** The link of the group that `file` belongs to. It stands in for the file of its path on the disk. */
+  linkOf(file: FileSummary): Link {
+    const known = this.links.get(file)
+    if (known) return known
+    const isMember = this.members.has(file.path)
+    const files = this.groupOf(file, isMember)
+    const key = isMember ? files[0]!.path : ''
+    const earlier = this.layout.links.get(key)
+    const isSame = earlier?.files.length === files.length && earlier.surroundings.usesCordis === this.usesCordis(files)
+      && earlier.files.every((each, index) => each === files[index])
+    const link = isSame ? earlier : this.link(files, isMember)
+    this.layout.links.set(key, link)
+    if (this.members.get(file.path) === file) for (const each of files) this.links.set(each, link)
+    return link
+  }
+
+  /** A test, or another file that is no source, sees what it imports, and no source sees it. */
+  private groupOf(file: FileSummary, isMember: boolean): FileSummary[] {
+    const group = new Map([[file.path, file]])
+    const join = (path: string): void => {
+      const summary = group.get(path) ?? this.members.get(path) ?? (isMember ? undefined : this.outsiderAt(path))
+      if (summary) group.set(path, summary)
+    }
+    for (const each of group.values()) {
+      for (const path of this.layout.targetsOf(each).values()) join(path)
+      for (const path of isMember ? this.importers.get(each.path) ?? [] : []) join(path)
+    }
+    return [...group.values()].sort((a, b) => a.path < b.path ? -1 : 1)
+  }
+
+  private outsiderAt(path: string): FileSummary | undefined {
+    const { root, read } = this.layout
+    return path.startsWith(root) && /\.[cm]?[jt]sx?$/.test(path) ? read(path)?.summary : undefined
+  }
+
+  private usesCordis(files: FileSummary[]): boolean {
+    return this.importsCordis || files.some(importsCordis) || cordisOfPackage(files[0]!.path, [], this.layout.settings).source !== 'assumed'
+  }
+
+  private link(files: FileSummary[], areMembers: boolean): Link {
+    const { layout, members } = this
+    const { root, settings } = layout
+    const byPath = new Map(files.map(file => [file.path, file]))
+    const loaded = new Set(files.flatMap(file => [...file.loads].map(specifier => layout.targetsOf(file).get(specifier))))
+    const versionOf = memoize((file: FileSummary) => cordisOfPackage(file.path, [...file.specifiers], settings))
+    const isEntry = ({ path }: FileSummary): boolean => {
+      // What imports a file that is no source is out of sight.
+      const mayBeImported = loaded.has(path) || (!members.has(path) && !isTestPath(root, path) && statOf(path) !== undefined)
+      return !mayBeImported || layout.isNamedEntry(path)
+    }
+    return linkFiles(files, {
+      settings,
+      versionOf,
+      patchInjects: layout.patchInjects,
+      isForDsh: layout.isForDsh,
+      usesCordis: this.usesCordis(files),
+      resolve: (file, specifier) => byPath.get(layout.targetsOf(file).get(specifier) ?? ''),
+      isEntry: memoize(isEntry),
+      isJudged: ({ path }) => areMembers || !members.has(path),
+      // A fixture that is an ordinary plugin is judged like any other.
+      isTest: memoize(({ path, text }) => isTestPath(root, path) && (TEST_NAME.test(path) || TEST_CODE.test(text))),
+      neighbours: isRelevant => {
+        // What it learns from them holds only until one of them changes.
+        if (layout.links.get(files[0]!.path)?.files === files) layout.links.delete(files[0]!.path)
+        return this.neighbours(byPath, isRelevant)
+      },
+    })
+  }
+
+  /** The links of the groups, other than that of `own`, in which `isRelevant` holds for some file. */
+  private neighbours(own: ReadonlyMap<string, unknown>, isRelevant: (file: FileSummary) => boolean): Link[] {
+    let relevant = this.relevant.get(isRelevant)
+    if (!relevant) this.relevant.set(isRelevant, relevant = [...this.members.values()].filter(isRelevant))
+    return [...new Set(relevant.filter(({ path }) => !own.has(path)).map(file => this.linkOf(file)))]
+  }
+}

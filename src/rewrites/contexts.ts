@@ -1,0 +1,41 @@
+// Finds the name of a context that new code can use.
+import { contextNamesAt, lifetimeAt, type ContextName } from '../model/contexts.js'
+import { directCallsAt } from '../model/sites.js'
+import { typeLacks } from '../package/declared-types.js'
+import type { Fiber, Site } from '../package/values.js'
+import type { Op } from '../summary/vocabulary.js'
+import type { OpenFile } from './open-file.js'
+
+function isUsable(file: OpenFile, place: Op, { variable, type, op }: ContextName): boolean {
+  const node = file.nodeAt(place)
+  const write = variable?.writes[0]
+  const declared = node && variable && file.lookUp(variable.name, node)?.defs[0]?.name.range[0]
+  if (write && !(declared !== undefined && write.start <= declared && declared < write.end)) return false
+  // A home-made context type may not declare `effect`, and code that uses it would then not compile.
+  return !file.isTypeScript || !(typeLacks(file.link, type, 'effect') || (op && file.types?.lacks(op, 'effect')))
+}
+
+/** The nearest name, at `place`, of the context whose Fiber `wanted` gives for each caller. */
+export function contextNamedAt(file: OpenFile, place: Op, wanted: (site: Site) => Fiber | undefined): ContextName | undefined {
+  return contextNamesAt(file.link, place, wanted).find(name => isUsable(file, place, name))
+}
+
+/** The Fiber of the context that a call of Cordis, or of a service, is made on. */
+function fiberCalledAt(site: Site): Fiber | undefined {
+  const [callee] = directCallsAt(site).map(call => call.callee)
+  return callee?.kind === 'method' ? callee.fiber : callee?.kind === 'foreign' ? callee.context?.fiber : undefined
+}
+
+/** The context that a call is made on. */
+export function contextAt(file: OpenFile, { op }: Site): ContextName | undefined {
+  return contextNamedAt(file, op, fiberCalledAt)
+}
+
+/** The context for an effect that must end when the code at a site is unloaded. `owner` is that of the call, unless given. */
+export function lifetimeContextAt(
+  file: OpenFile,
+  { op }: Site,
+  owner: (site: Site) => Fiber | undefined = fiberCalledAt,
+): string | undefined {
+  return contextNamedAt(file, op, site => lifetimeAt(file.link, site, owner(site)))?.text
+}

@@ -1,0 +1,125 @@
+// Builds replacement text in the style of the file, and says when a replacement would not be safe.
+import type { TSESLint } from '@typescript-eslint/utils'
+import { contains, enclosingFunction, parentOf, unwrap, wrapped, type Node } from '../syntax/ast.js'
+import type { OpenFile } from './open-file.js'
+
+export type Fixer = TSESLint.RuleFixer
+export type Fix = TSESLint.RuleFix
+export type Rewrite = (fixer: Fixer) => Fix | Fix[]
+
+/** A suggestion, whose `fix` is missing where it would not be safe. */
+export interface Remedy<MessageId extends string> {
+  messageId: MessageId
+  data?: Record<string, unknown>
+  fix: Rewrite | undefined
+}
+
+export interface Remedies<MessageId extends string> {
+  fix?: Rewrite
+  /** The best first. */
+  suggest?: Remedy<MessageId>[]
+  /** More data for the report's own message. */
+  data?: Record<string, unknown>
+}
+
+/** How many statements decide whether a file uses semicolons. */
+const SEMICOLON_SAMPLE = 5
+/** How far to look for the white space around a statement, so that a minified line stays cheap. */
+const WHITESPACE_WINDOW = 200
+
+/** A line break and the indentation of the line on which `node` starts. */
+export function newlineAt(file: OpenFile, node: Node): string {
+  const { text } = file.sourceCode
+  const lineStart = text.lastIndexOf('\n', node.range[0]) + 1
+  const lineBreak = text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : '\n'
+  return lineBreak + /^[ \t]*/.exec(text.slice(lineStart, node.range[0]))![0]
+}
+
+export function semicolonOf(file: OpenFile): string {
+  return file.statements.slice(0, SEMICOLON_SAMPLE).some(statement => file.textOf(statement).endsWith(';')) ? ';' : ''
+}
+
+/** Whether statements can be put before and after this one. */
+export function standsInBlock(statement: Node): boolean {
+  return /^(?:BlockStatement|SwitchCase|Program)$/.test(statement.parent?.type ?? '')
+}
+
+/** Whether an expression would mean something else inside a new arrow function. */
+export function needsItsFunction(file: OpenFile, node: Node): boolean {
+  return file.within(node, 'AwaitExpression', 'YieldExpression').some(inner => enclosingFunction(inner) === enclosingFunction(node))
+}
+
+/** After a function body a line break ends a statement; after a name, a `(` or `[` on the next line continues it. */
+export function continuesStatement(file: OpenFile, node: Node): boolean {
+  return /^[([`+\-/]/.test(file.sourceCode.getTokenAfter(node)?.value ?? '')
+}
+
+/** The text for a new statement that follows `statement`. */
+export function statementAfter(file: OpenFile, statement: Node, text: string): string {
+  const next = file.sourceCode.getTokenAfter(statement)
+  const sharesLine = next?.loc.start.line === statement.loc.end.line && next.value !== '}'
+  return `${newlineAt(file, statement)}${text}${sharesLine || continuesStatement(file, statement) ? ';' : semicolonOf(file)}`
+}
+
+/** A name that nothing in the file uses. */
+export function freshName(file: OpenFile, wanted: string): string {
+  let name = wanted
+  for (let suffix = 2; file.words.has(name); suffix++) name = `${wanted}${suffix}`
+  return name
+}
+
+/** The comments in a node, in a form that can stand before an expression on the same line. */
+function commentsIn(file: OpenFile, node: Node, except?: Node): string {
+  return file.sourceCode.getCommentsInside(node).filter(comment => !except || !contains(except, comment as unknown as Node))
+    .map(comment => `${file.sourceCode.text.slice(...comment.range)}${newlineAt(file, node)}`).join('')
+}
+
+/** The statement that a `yield` or `return` is, or the nearest one around it. */
+export function statementOf(node: Node): Node {
+  let statement = node
+  while (statement.parent && !standsInBlock(statement)) statement = statement.parent
+  return statement
+}
+
+/** Replaces an expression. Comments in it move above its statement, where a line break cannot end a `yield` or `return`. */
+export function replaceKeepingComments(file: OpenFile, fixer: Fixer, node: Node, text: string, kept?: Node): Fix[] {
+  const { sourceCode } = file
+  const comments = commentsIn(file, node, kept)
+  const needsSpace = /[\w$]/.test(sourceCode.text[node.range[0] - 1] ?? '')
+  const replacement = fixer.replaceText(node, `${needsSpace ? ' ' : ''}${text}${continuesStatement(file, node) ? ';' : ''}`)
+  return comments ? [fixer.insertTextBefore(statementOf(node), comments), replacement] : [replacement]
+}
+
+/** Removes a statement with its line, and leaves its comments. */
+export function removeStatement(file: OpenFile, fixer: Fixer, statement: Node): Fix {
+  const { sourceCode } = file
+  const comments = commentsIn(file, statement)
+  const guard = continuesStatement(file, statement) && sourceCode.getTokenBefore(statement)?.value !== ';' ? ';' : ''
+  if (comments || guard) return fixer.replaceText(statement, comments + guard)
+  const [start, end] = statement.range
+  const before = /(?:\r?\n)?[ \t]*$/.exec(sourceCode.text.slice(Math.max(0, start - WHITESPACE_WINDOW), start))![0]
+  const endsLine = /^[ \t]*(?:\r?\n|$)/.test(sourceCode.text.slice(end, end + WHITESPACE_WINDOW))
+  return fixer.removeRange([endsLine ? start - before.length : start, end])
+}
+
+/** Removes the declaration of a local function whose one use is being replaced, as it would be an unused variable. */
+export function removeIfOnlyUse(file: OpenFile, fixer: Fixer, use: Node): Fix[] {
+  const name = unwrap(use)
+  const variable = name.type === 'Identifier' ? file.lookUp(name.name, name) : undefined
+  const [definition, ...others] = variable?.defs ?? []
+  if (!variable || !definition || definition.type === 'Parameter' || others.length > 0) return []
+  if (variable.references.some(({ identifier, init }) => identifier !== name && !init)) return []
+  const { node } = definition
+  const isSoleDeclarator = node.type === 'VariableDeclarator' && node.id === definition.name && node.parent.declarations.length === 1
+  const statement = isSoleDeclarator ? node.parent : node
+  const isImport = statement.type.startsWith('Import')
+  return !isImport && standsInBlock(statement) && !contains(statement, use) ? [removeStatement(file, fixer, statement)] : []
+}
+
+/** Makes `node` the result of a new arrow function, between `before` and `after`. */
+export function wrapInArrow(fixer: Fixer, node: Node, before = '', after = ''): Fix[] {
+  const whole = wrapped(node)
+  const needsParentheses = whole.type === 'SequenceExpression' || parentOf(node).type === 'TaggedTemplateExpression'
+  const [open, close] = needsParentheses ? ['(', ')'] : ['', '']
+  return [fixer.insertTextBefore(whole, `${before}() => ${open}`), fixer.insertTextAfter(whole, `${close}${after}`)]
+}

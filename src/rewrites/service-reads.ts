@@ -1,0 +1,41 @@
+// Remedies that change how a service is read.
+import { injects } from '../model/inject.js'
+import { fiberSettingUp } from '../model/reach.js'
+import type { ServiceRead } from '../model/service-reads.js'
+import type { Fiber, Frame } from '../package/values.js'
+import { memberOn, type Member } from '../syntax/ast.js'
+import { contextNamedAt } from './contexts.js'
+import type { Rewrite } from './edits.js'
+import type { OpenFile } from './open-file.js'
+
+function membersOf(file: OpenFile, reads: ServiceRead[]): Member[] | undefined {
+  const members = reads.map(({ op }) => file.nodeAt(op, 'MemberExpression'))
+  return members.every(member => member !== undefined) ? members : undefined
+}
+
+/** Every read changes, or the next one would throw in place of the first. */
+export function readWithGet(file: OpenFile, reads: ServiceRead[]): Rewrite | undefined {
+  const members = membersOf(file, reads)
+  return members && (fixer => members.map(member => {
+    const access = file.sourceCode.getTokenAfter(member.object, ({ value }) => value !== ')')!
+    // The test before it does not narrow the type of another call.
+    const assertion = file.isTypeScript && memberOn(member)?.optional === false && member.parent.type !== 'TSNonNullExpression' ? '!' : ''
+    return fixer.replaceTextRange(
+      [access.range[0], member.range[1]],
+      `${member.optional ? '?.' : '.'}get('${reads[0]!.service}')${assertion}`,
+    )
+  }))
+}
+
+/** Reads from the context of an `inject` callback around the read that does have the service. */
+export function readFromInner(file: OpenFile, reads: ServiceRead[]): { data: { inner: string }, fix: Rewrite } | undefined {
+  const { link } = file
+  const { op, name, service } = reads[0]!
+  const innerAround = (frame: Frame | undefined): Fiber | undefined => {
+    const fiber = frame && fiberSettingUp(link, frame)
+    return !frame || (fiber && injects(link, fiber, service)) ? fiber : innerAround(frame.outer)
+  }
+  const [members, inner] = [membersOf(file, reads), contextNamedAt(file, op, ({ frame }) => innerAround(frame))?.text]
+  if (!members || !inner || (name !== service && service !== 'timer')) return undefined
+  return { data: { inner }, fix: fixer => members.map(member => fixer.replaceText(member.object, inner)) }
+}
