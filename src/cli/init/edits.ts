@@ -15,7 +15,8 @@ export interface Change {
 
 export function insert(text: string, insertions: Insertion[]): string {
   const lastFirst = insertions.toReversed().sort((a, b) => b.at - a.at)
-  return lastFirst.reduce((result, { at, text }) => result.slice(0, at) + text + result.slice(at), text)
+  const lineEnd = /\r?\n/.exec(text)?.[0] ?? '\n'
+  return lastFirst.reduce((result, { at, text }) => result.slice(0, at) + text.replaceAll('\n', lineEnd) + result.slice(at), text)
 }
 
 /** Reads a script, or JSON with comments. Throws the first syntax error. */
