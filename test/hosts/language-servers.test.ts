@@ -22,6 +22,14 @@ const EXACT = WRAPPED.replace(WRAPPER, 'scope.rawDispose')
 const ROUTE = 'ctx.webServer.register({ path: \'/status\' })'
 const DISCARDED = `export const inject = ['webServer']\n\nexport function apply(ctx) {\n  ${ROUTE}\n}\n`
 const LEGACY = 'export function apply(ctx) {\n  ctx.on(\'dispose\', () => {})\n}\n'
+const POLLING = `import { startPolling } from './poller.js'
+
+export function apply(ctx) {
+  const stop = startPolling()
+  ctx.effect(() => stop)
+}
+`
+const POLLER = 'export function startPolling() {\n  const timer = setInterval(() => {}, 1000)\n  return () => clearInterval(timer)\n}\n'
 
 /** The server has no defaults of its own: every client sends these. */
 const ESLINT_SETTINGS = {
@@ -55,6 +63,9 @@ describe.for(SERVERS)('$name', ({ args, settings, onSave }) => {
       'discarded.js': DISCARDED,
       'moving/package.json': { dependencies: { koishi: '^4.18.0' } },
       'moving/index.js': LEGACY,
+      'siblings/package.json': { type: 'module', dsh: {} },
+      'siblings/index.js': POLLING,
+      'siblings/poller.js': POLLER,
     })
     for (const name of ['eslint', 'eslint-plugin-cordis']) link(project, name)
     editor = new Editor(project, args, settings)
@@ -121,5 +132,16 @@ describe.for(SERVERS)('$name', ({ args, settings, onSave }) => {
     expect(await squiggles()).toEqual([])
     writeFiles(project, { 'moving/package.json': { dependencies: { '@deepseek-ai/cordis': '^4.0.4' } } })
     await expect.poll(afterKeystroke, { timeout: 30_000, interval: 200 }).toEqual([expect.stringMatching(/^cordis\/no-legacy-lifecycle: /)])
+  })
+
+  test('follows the saved edits of a sibling file', async () => {
+    const expectAfterSaving = (text: string, expected: unknown[]): Promise<void> => {
+      writeFiles(project, { 'siblings/index.js': text })
+      return expect.poll(afterKeystroke, { timeout: 10_000, interval: 200 }).toEqual(expected)
+    }
+    await editor.open('siblings/poller.js')
+    expect(await squiggles()).toEqual([])
+    await expectAfterSaving(POLLING.replace('  ctx.effect(() => stop)\n', ''), [expect.stringMatching(/^cordis\/no-unowned-resource: setInterval/)])
+    await expectAfterSaving(POLLING, [])
   })
 })

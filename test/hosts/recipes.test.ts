@@ -1,7 +1,11 @@
 // The recipes that need no install, each taken from the page that gives it.
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
+import json from '@eslint/json'
+import markdown from '@eslint/markdown'
+import { ESLint } from 'eslint'
 import { beforeAll, describe, expect, test } from 'vitest'
+import plugin from '../../src/index.js'
 import { expectFindings, LEAK } from '../package/project.js'
 import { linesOf, recipe } from '../package/recipes.js'
 import { CHECKOUT, must, paste, run, scratch, writeFiles, type Result } from '../package/shell.js'
@@ -14,6 +18,12 @@ const STANDALONE = recipe('// eslint.config.mjs')
 
 const eslint = (cwd: string, ...args: string[]): Promise<Result> =>
   run(cwd, process.execPath, join(CHECKOUT, 'node_modules/eslint/bin/eslint.js'), '--format', 'json', ...args)
+
+async function oxlint(cwd: string, bin: string): Promise<string[]> {
+  const { stdout } = await run(cwd, process.execPath, bin, '--format', 'json')
+  return JSON.parse(stdout).diagnostics.map(({ filename, labels, code, message }) =>
+    `${filename}:${labels[0]?.span.line} ${code?.replace(/\((.*)\)/, '/$1') ?? message}`).sort()
+}
 
 function linked(directory: string, files: Record<string, string | object>): string {
   link(writeFiles(directory, files), 'eslint-plugin-cordis')
@@ -55,6 +65,10 @@ describe('in a repository as authors keep them', () => {
 
   test('the README\'s ESLint config has the same', async () => {
     expectFindings(project, await eslint(project), FINDINGS)
+  })
+
+  test.for(OXLINTS)('the README\'s oxlint config has the same, on $version', async ({ bin }) => {
+    expect(await oxlint(project, bin)).toEqual(FINDINGS)
   })
 })
 
@@ -127,6 +141,21 @@ describe('the README\'s baseline', () => {
 })
 
 describe('the presets', () => {
+  const project = scratch()
+
+  test.for(['recommended', 'strict'] as const)('%s works beside other languages, and on any file that holds JavaScript', async preset => {
+    writeFiles(project, { 'package.json': MANIFEST, 'README.md': `# a\n\n### b\n\n\`\`\`js\n${LEAK}\`\`\`\n`, 'data.json': '{ "ctx.on(": 1, "ctx.on(": 2 }', 'index.es': LEAK })
+    const overrideConfig = [
+      ...markdown.configs.recommended,
+      { files: ['**/*.json'], language: 'json/json', ...json.configs.recommended },
+      { files: ['**/*.es'] },
+      plugin.configs[preset],
+    ]
+    const results = await new ESLint({ cwd: project, overrideConfigFile: true, overrideConfig }).lintFiles('.')
+    expect(results.flatMap(({ messages }) => messages.map(({ ruleId }) => ruleId)).sort())
+      .toEqual(['cordis/no-unowned-resource', 'json/no-duplicate-keys', 'markdown/heading-increment'])
+  })
+
   test('come with require, which gives the plugin itself and keeps .default', () => {
     const required = createRequire(import.meta.url)('eslint-plugin-cordis')
     expect(required.configs.recommended.plugins.cordis).toBe(required)
