@@ -21,8 +21,6 @@ export interface Failure {
 
 export interface Linted {
   result: ESLint.LintResult
-  /** `syntax` for a file that was only parsed, because no rule could report on its text. */
-  depth: 'types' | 'no-types' | 'syntax'
   whyNoTypes?: string
   /** The Cordis version and how it was found, where the file holds Cordis code. */
   cordis?: string

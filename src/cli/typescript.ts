@@ -7,10 +7,6 @@ import { DECLARATION_FILE } from '../project/walk.js'
 /** Declarations get no tree for ESLint, and TypeScript's own lib.dom.d.ts is over the limit for source. */
 const MAX_DECLARATION_BYTES = 8 * 1024 * 1024
 
-// The build bundles these, so that they use the TypeScript below wherever a package manager puts things.
-export * as parser from '@typescript-eslint/parser'
-export { visitorKeys } from '@typescript-eslint/visitor-keys'
-
 // An import would have Node scan all of TypeScript for its export names first.
 export const ts = createRequire(import.meta.url)('typescript') as typeof TypeScript
 

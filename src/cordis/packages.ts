@@ -4,7 +4,7 @@ export type Family = 'dsh' | 'koishi' | 'upstream'
 export const SCOPE_PACKAGE = '@deepseek-ai/dsh-scope'
 
 /** Packages that declare or re-export `Context`, `Service` and their kin. */
-const CORE_PACKAGES: ReadonlySet<string> = new Set([
+export const CORE_PACKAGES: ReadonlySet<string> = new Set([
   '@deepseek-ai/cordis',
   'cordis',
   '@cordisjs/core',

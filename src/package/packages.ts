@@ -21,14 +21,20 @@ const REUSE_FACTOR = 20
 /** How much source text, of packages other than the current one, is kept summarised. */
 const KEPT_CHARACTERS = 3_000_000
 
+/** While the packages are held, the texts that stand in for files on the disk. */
+let overrides: Map<string, Source> | undefined
+
 export class Package {
   /** The files that have asked since the last check. */
   private readonly askers = new Set<string>()
   private readonly unasked = new Set<string>()
-  private readonly read = createSourceReader()
+  private readonly readDisk = createSourceReader()
+  private readonly read = (path: string): Source | undefined => overrides?.get(path) ?? this.readDisk(path)
   private state?: { signature: string, layout: Layout, snapshot: Snapshot }
   private edited?: Source
   private staleAt = 0
+  /** Set when an override has changed. */
+  isOutdated = false
   size = 0
 
   constructor(private readonly root: string) {}
@@ -46,8 +52,8 @@ export class Package {
   }
 
   linkOf(file: FileSummary, settings: Settings): Link {
-    if (!this.state || this.state.layout.settings !== settings || this.askers.has(file.path) || performance.now() > this.staleAt)
-      this.check(settings)
+    const mayHaveChanged = overrides ? this.isOutdated : this.askers.has(file.path) || performance.now() > this.staleAt
+    if (mayHaveChanged || this.state?.layout.settings !== settings) this.check(settings)
     this.askers.add(file.path)
     this.unasked.delete(file.path)
     return this.state!.snapshot.linkOf(file)
@@ -73,6 +79,7 @@ export class Package {
     }
     if (!state) for (const source of sources) if (!source.isGenerated) this.unasked.add(source.path)
     this.askers.clear()
+    this.isOutdated = false
     this.staleAt = sources.length > SMALL_PACKAGE ? performance.now() + cost * REUSE_FACTOR : 0
   }
 
@@ -108,4 +115,23 @@ export function packageOf(path: string): Package {
   for (const [other, { isDone, size }] of [...packages].reverse()) if (isDone || (kept += size) > KEPT_CHARACTERS) packages.delete(other)
   packages.set(root, current)
   return current
+}
+
+/** For one run of a command: each package is read once, and changes only by `overrideText`. Gives the function that ends this. */
+export function holdPackages(): () => void {
+  packages.clear()
+  overrides = new Map()
+  return () => {
+    packages.clear()
+    overrides = undefined
+  }
+}
+
+/** While the packages are held, every other file sees this text in `path`. */
+export function overrideText(path: string, text: string): void {
+  const owner = packageOf(path)
+  const source = owner.sourceOf(path, text.replace(/^\uFEFF/, ''))
+  if (overrides?.get(path) === source) return
+  overrides?.set(path, source)
+  owner.isOutdated = true
 }

@@ -31,6 +31,11 @@ function importsCordis({ specifiers }: FileSummary): boolean {
   return [...specifiers].some(specifier => familyOf(packageNameOf(specifier)))
 }
 
+/** A fixture that is an ordinary plugin is judged like any other. */
+function isTest(root: string, { path, text }: FileSummary): boolean {
+  return isTestPath(root, path) && (TEST_NAME.test(path) || TEST_CODE.test(text))
+}
+
 export class Snapshot {
   private readonly members = new Map<string, FileSummary>()
   private readonly importers = new Map<string, string[]>()
@@ -66,14 +71,23 @@ export class Snapshot {
 
   /** A test, or another file that is no source, sees what it imports, and no source sees it. */
   private groupOf(file: FileSummary, isMember: boolean): FileSummary[] {
+    if (!isMember && isTest(this.layout.root, file)) {
+      // With no Cordis of its own a test has only mock contexts, and what it hands them to adds nothing.
+      const testCode = this.reach(file, false, path => this.members.has(path) ? undefined : this.outsiderAt(path))
+      if (!testCode.some(importsCordis)) return testCode
+    }
+    return this.reach(file, isMember, path => this.members.get(path) ?? (isMember ? undefined : this.outsiderAt(path)))
+  }
+
+  private reach(file: FileSummary, followsImporters: boolean, summaryAt: (path: string) => FileSummary | undefined): FileSummary[] {
     const group = new Map([[file.path, file]])
     const join = (path: string): void => {
-      const summary = group.get(path) ?? this.members.get(path) ?? (isMember ? undefined : this.outsiderAt(path))
+      const summary = group.get(path) ?? summaryAt(path)
       if (summary) group.set(path, summary)
     }
     for (const each of group.values()) {
       for (const path of this.layout.targetsOf(each).values()) join(path)
-      for (const path of isMember ? this.importers.get(each.path) ?? [] : []) join(path)
+      for (const path of followsImporters ? this.importers.get(each.path) ?? [] : []) join(path)
     }
     return [...group.values()].sort((a, b) => a.path < b.path ? -1 : 1)
   }
@@ -107,8 +121,7 @@ export class Snapshot {
       resolve: (file, specifier) => byPath.get(layout.targetsOf(file).get(specifier) ?? ''),
       isEntry: memoize(isEntry),
       isJudged: ({ path }) => areMembers || !members.has(path),
-      // A fixture that is an ordinary plugin is judged like any other.
-      isTest: memoize(({ path, text }) => isTestPath(root, path) && (TEST_NAME.test(path) || TEST_CODE.test(text))),
+      isTest: memoize(file => isTest(root, file)),
       neighbours: isRelevant => {
         // What it learns from them holds only until one of them changes.
         if (layout.links.get(files[0]!.path)?.files === files) layout.links.delete(files[0]!.path)

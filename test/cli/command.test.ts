@@ -78,8 +78,8 @@ describe('the summary', () => {
       'bot/index.js': CLEAN,
     }))
     expect(stderr.split('\n')).toEqual([
-      'Linted 3 files: 0 with types, 2 without types, 1 for syntax only (no sign of Cordis).',
-      '  No types for 2 files: not covered by a tsconfig',
+      'Linted 3 files: 0 with types, 3 without types.',
+      '  No types for 3 files: not covered by a tsconfig',
       '  Cordis code in 1 file: Cordis 3 (Koishi) (from package.json)',
       '  Cordis code in 1 file: Cordis 4 (from package.json)',
       '  Skipped (minified): app.min.js',

@@ -117,6 +117,14 @@ it('--diff writes nothing, and prints a patch that gives what --fix gives', asyn
   for (const name of Object.keys(files)) expect(read(patched, name)).toBe(read(fixed, name))
 })
 
+it.each(['--fix', '--diff'])('%s lets each file see the fixes of the others', async flag => {
+  const helper = (name: string) => `export function ${name}(ctx) {\n  ctx.tools.get('${name}')\n}\n`
+  const index = 'import { a } from \'./a.js\'\nexport function apply(ctx) {\n  ctx.tools.get(\'b\')\n  a(ctx)\n  z(ctx)\n}\nimport { z } from \'./z.js\'\n'
+  const { stderr } = await run(plugin({ 'a.js': helper('a'), 'index.js': index, 'z.js': helper('z') }), flag, '--unsafe-fixes')
+  expect(stderr).toContain('    index.js: 1 problem\n')
+  expect(stderr).not.toContain('z.js')
+})
+
 describe('--stdin-filename', () => {
   it('lints the text in place of the file, which need not exist', async () => {
     const cwd = plugin({ 'a.js': LEAK })

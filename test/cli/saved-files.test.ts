@@ -65,7 +65,7 @@ describe('a file that cannot be read is named with its cause, and the others are
     ['UTF-16 with no mark', utf16.subarray(2), 1, 'encoded as UTF-16; save it as UTF-8'],
     ['big-endian UTF-16', Buffer.from(utf16).swap16(), 1, 'encoded as UTF-16; save it as UTF-8'],
     ['over the size limit', LEAK + '// padding\n'.repeat(400_000), 1, 'larger than the limit of 1 MiB'],
-    ['nested too deep', LEAK + nested, 1, 'nested too deeply'],
+    ['nested too deep', LEAK + nested, 4, 'nested too deeply'],
     ['nested too deep and no sign of Cordis', nested.replace('export default', ''), 1, 'nested too deeply'],
   ])('%s', async (_, content, line, cause) => {
     const cwd = plugin({ 'a.js': LEAK, 'z.js': LEAK })

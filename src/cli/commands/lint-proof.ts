@@ -1,9 +1,9 @@
 import { join, resolve } from 'node:path'
+import * as parser from '@typescript-eslint/parser'
 import { Linter } from 'eslint'
 import plugin from '../../index.js'
 import { isNewerThanProven, releasesMatching } from '../../project/releases.js'
 import type { Runtime, Scenario } from '../../runtime-shim/index.js'
-import { parser } from '../typescript.js'
 
 /** A folder that does not exist, so that no project's manifest or patch file bears on a proof. */
 const NOWHERE = resolve('/cordis-lint-proof')

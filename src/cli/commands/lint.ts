@@ -1,5 +1,6 @@
 import { dirname } from 'node:path'
 import type { ESLint } from 'eslint'
+import { holdPackages } from '../../package/packages.js'
 import { packageRootOf } from '../../project/package-files.js'
 import { openBaselines } from '../files/baseline.js'
 import { createConfigs } from '../files/config.js'
@@ -33,11 +34,14 @@ export async function lint(options: LintOptions, terminal: Terminal): Promise<0 
   const baselines = openBaselines(targets.map(target => target.path), cwd)
 
   const run = { cwd, options, configs, baselines, progress: createProgress(stderr), outcome }
+  const release = holdPackages()
   try {
     await lintUntilSettled(targets, run)
   } finally {
+    release()
     run.progress.clear()
   }
+  outcome.skipped.sort((a, b) => a.path < b.path ? -1 : 1)
   await settleBaselines(run)
 
   // With a text on stdin, --fix is a filter, and stdout is the text.
@@ -53,12 +57,11 @@ export async function lint(options: LintOptions, terminal: Terminal): Promise<0 
 /** A fix in one file can add or remove a report in another, so each package that was changed is linted again. */
 async function lintUntilSettled(targets: Target[], run: Run): Promise<void> {
   const { options, outcome } = run
-  const writes = !options.diff && options.stdinFilename === undefined
   let pending = targets
   for (let round = 1; pending.length > 0; round++) {
     const before = new Map(outcome.fixed)
     await lintFiles(pending, round < MAX_ROUNDS ? run : { ...run, options: { ...options, fix: 'none' } })
-    const changed = [...outcome.fixed.values()].filter(file => writes && before.get(file.path) !== file)
+    const changed = [...outcome.fixed.values()].filter(file => before.get(file.path) !== file)
     const roots = new Set(changed.map(file => packageRootOf(file.path)))
     const failed = new Set(outcome.failures.map(failure => failure.path))
     if (roots.size === 0) return

@@ -1,11 +1,11 @@
-import { dirname, join, resolve } from 'node:path'
+import { dirname, resolve } from 'node:path'
 import type { Diagnostic, ExtendedConfigCacheEntry, ParsedCommandLine } from 'typescript'
-import { statOf } from '../../project/file-cache.js'
 import { memoize } from '../../project/memoize.js'
-import { parentInRepository, shownPath } from '../../project/paths.js'
+import { shownPath } from '../../project/paths.js'
 import { TooLargeError } from '../../project/source.js'
 import { causeOf } from '../terminal.js'
 import { readWithinLimit, ts } from '../typescript.js'
+import { NOT_COVERED, tsconfigsAbove } from './tsconfig-paths.js'
 
 /** An empty project, or an option or value of another TypeScript version: the rest of the file still holds. */
 const HARMLESS = new Set([5023, 5025, 6046, 17010, 17018, 18002, 18003])
@@ -52,15 +52,11 @@ export function createTsconfigs(cwd: string): Tsconfigs {
 
   const filesOf = memoize((project: Project) => new Set(project.commandLine.fileNames.map(file => resolve(file))))
 
-  const tsconfigsAbove = memoize((directory: string): string[] => {
-    const parent = parentInRepository(directory)
-    const here = ['tsconfig.json', 'jsconfig.json'].map(name => join(directory, name)).filter(path => statOf(path)?.isFile())
-    return [...here, ...parent ? tsconfigsAbove(parent) : []]
-  })
+  const candidatesFor = memoize(tsconfigsAbove)
 
   function projectOf(file: string): Project | string {
     let reason: string | undefined
-    for (const path of tsconfigsAbove(dirname(file))) {
+    for (const path of candidatesFor(dirname(file))) {
       const nearest = load(path)
       if (typeof nearest === 'string') return nearest
       if (filesOf(nearest).has(file)) return nearest
@@ -69,7 +65,7 @@ export function createTsconfigs(cwd: string): Tsconfigs {
       if (owner) return owner
       reason ??= problem
     }
-    return reason ?? 'not covered by a tsconfig'
+    return reason ?? NOT_COVERED
   }
 
   return { projectOf, load }

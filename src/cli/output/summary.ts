@@ -1,7 +1,7 @@
 import wrapAnsi from 'wrap-ansi'
 import { shownPath } from '../../project/paths.js'
 import type { LintOptions } from '../options.js'
-import type { Linted, Outcome } from '../outcome.js'
+import type { Outcome } from '../outcome.js'
 import { count, printable, type Terminal } from '../terminal.js'
 
 const EXAMPLES = 3
@@ -28,10 +28,10 @@ function wrapped(line: string, width: number): string {
 
 function coverage(outcome: Outcome, cwd: string): string[] {
   const linted = [...outcome.linted.values()]
-  const amount = (depth: Linted['depth']): string => linted.filter(file => file.depth === depth).length.toLocaleString('en-US')
-  const syntaxOnly = linted.some(file => file.depth === 'syntax') ? `, ${amount('syntax')} for syntax only (no sign of Cordis)` : ''
+  const untyped = linted.filter(file => file.whyNoTypes).length
+  const [typedText, untypedText] = [linted.length - untyped, untyped].map(amount => amount.toLocaleString('en-US'))
   return [
-    `Linted ${count(linted.length, 'file')}: ${amount('types')} with types, ${amount('no-types')} without types${syntaxOnly}.`,
+    `Linted ${count(linted.length, 'file')}: ${typedText} with types, ${untypedText} without types.`,
     ...groupBy(linted, file => file.whyNoTypes).map(([reason, files]) => `  No types for ${count(files.length, 'file')}: ${reason}`),
     ...groupBy(linted, file => file.cordis).map(([version, files]) => `  Cordis code in ${count(files.length, 'file')}: ${version}`),
     ...groupBy(outcome.skipped, entry => entry.reason).map(([reason, entries]) => {
@@ -69,5 +69,5 @@ function groupBy<T>(items: T[], keyOf: (item: T) => string | undefined): [string
     const key = keyOf(item)
     if (key !== undefined && !groups.get(key)?.push(item)) groups.set(key, [item])
   }
-  return [...groups].sort(([, a], [, b]) => b.length - a.length)
+  return [...groups].sort(([one, a], [other, b]) => b.length - a.length || (one < other ? -1 : 1))
 }

@@ -35,8 +35,7 @@ export function createHosts(tsconfigs: Tsconfigs, onTooLarge: (path: string, lim
     const edit = edited.get(resolve(name))
     let file = parsed.get(key)
     if (!file || (edit !== undefined && edit !== file.text)) {
-      // ESLint hands its parser a comment in place of a shebang, and the two texts have to agree.
-      const text = edit ?? readForTypes(name)?.replace(/^#!/, '//')
+      const text = edit ?? readForTypes(name)
       if (text === undefined) return undefined
       file = ts.createSourceFile(name, text, format)
     }
@@ -75,7 +74,7 @@ export function createHosts(tsconfigs: Tsconfigs, onTooLarge: (path: string, lim
       }
       return host
     },
-    setText: (path, text) => void edited.set(path, text),
+    setText: (path, text) => void edited.set(path, text.replace(/^\uFEFF/, '')),
     trim(limit = CACHE_LIMIT) {
       let size = 0
       for (const [key, file] of [...parsed].reverse()) {

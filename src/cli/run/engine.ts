@@ -1,6 +1,7 @@
 import { parse as parsePath } from 'node:path'
 import type { TSESLint } from '@typescript-eslint/utils'
 import { ESLint, type Linter } from 'eslint'
+import type { Program } from 'typescript'
 import plugin from '../../index.js'
 import { levelsOf, type Config } from '../files/config.js'
 import { memoize } from '../../project/memoize.js'
@@ -8,23 +9,24 @@ import { LINT_GENERATED } from '../../rules/support/create-rule.js'
 import type { LintOptions } from '../options.js'
 import { withMessages } from '../outcome.js'
 import { parse } from './parse.js'
-import type { Types } from './programs.js'
 
 export interface Job {
   path: string
   text: string
   config: Config
-  types: Types | undefined
+  program: Program | undefined
 }
 
+export type Engine = (job: Job) => Promise<ESLint.LintResult>
+
 /** Lints one text at a time. Rejects with a `ParseError` for a text that does not parse. */
-export function createEngine({ preset, reportUnusedDirectives }: LintOptions): (job: Job) => Promise<ESLint.LintResult> {
+export function createEngine({ preset, reportUnusedDirectives }: LintOptions): Engine {
   let current: { job: Job, parseError?: Error } | undefined
 
   const parser = {
     parseForESLint(text: string, options: TSESLint.ParserOptions) {
       try {
-        return parse(text, options, current!.job.types)
+        return parse(text, options, current!.job.program)
       } catch (error) {
         // ESLint would turn it into a message that looks like the one for a malformed comment.
         throw current!.parseError = error as Error

@@ -1,10 +1,11 @@
 import { createRequire } from 'node:module'
+// The build bundles the parser, so that it uses this package's TypeScript wherever a package manager puts things.
+import * as parser from '@typescript-eslint/parser'
 import type { TSESLint } from '@typescript-eslint/utils'
-import type { DiagnosticWithLocation, SourceFile } from 'typescript'
+import type { DiagnosticWithLocation, Program, SourceFile } from 'typescript'
 import { ParseError } from '../../syntax/parse.js'
-import type { Types } from './programs.js'
 import { causeOf } from '../terminal.js'
-import { parser, ts } from '../typescript.js'
+import { ts } from '../typescript.js'
 
 /** Octal literals and escapes, which sloppy mode allows. */
 const ONLY_IN_STRICT_MODE = new Set([1121, 1487, 1488, 1489])
@@ -24,16 +25,17 @@ export function explainSyntaxError(path: string, text: string, found: ParseError
 type Parsed = ReturnType<typeof parser.parseForESLint>
 
 /** The tree for ESLint. Throws a `ParseError`. */
-export function parse(text: string, options: TSESLint.ParserOptions, types: Types | undefined): Parsed {
+export function parse(text: string, options: TSESLint.ParserOptions, program: Program | undefined): Parsed {
   let parsed: Parsed
   try {
-    parsed = parser.parseForESLint(text, { ...options, programs: types ? [types(options.filePath!, text)] : null })
+    parsed = parser.parseForESLint(text, options)
   } catch (error) {
     parsed = parseAsScript(text, options.filePath!) ?? refuse(error)
   }
   // A project that also runs these rules under oxlint should need only one comment.
   for (const comment of parsed.ast.comments) comment.value = comment.value.replace(/^(\s*)oxlint-(?=disable|enable)/, '$1eslint-')
-  return parsed
+  // The rules find their way in a program by position, so the parser need not touch it, which would have it built.
+  return program ? { ...parsed, services: { ...parsed.services, program } as Parsed['services'] } : parsed
 }
 
 /** TypeScript refuses what only sloppy mode allows, such as `"\033[0m"`. ESLint's own parser takes it. */
