@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 
 const require = createRequire(import.meta.url)
@@ -29,12 +30,34 @@ const { metafile } = await build({
   format: 'esm',
   target: 'node20',
   metafile: true,
+  plugins: [bundleOxcWrapper()],
 })
 for (const [file, { inputs }] of Object.entries(metafile.outputs)) {
   const packages = new Set(Object.keys(inputs).flatMap(path => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))
   if (packages.size > 0) appendFileSync(file, `/*! This file bundles:\n\n${[...packages].map(noticeOf).join('\n\n')}\n*/\n`)
 }
 execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '--emitDeclarationOnly', '--noCheck', '--stripInternal'], { stdio: 'inherit' })
+
+/**
+ * oxc-parser is loaded on first use, by `require`. Under Yarn's Plug'n'Play, that fails for an ES module which imports another.
+ * So its JavaScript is bundled, and still finds the native binary from the installed package, whose version is exact.
+ */
+function bundleOxcWrapper() {
+  const rewrite = (path, from, to) => {
+    const text = readFileSync(path, 'utf8')
+    if (!text.includes(from)) throw new Error(`${path} no longer has ${from}`)
+    return { contents: text.replaceAll(from, to), loader: 'ts' }
+  }
+  return {
+    name: 'bundle-oxc-wrapper',
+    setup({ onLoad, onResolve }) {
+      onLoad({ filter: /src.syntax.parse\.ts$/ }, ({ path }) => rewrite(path, 'createRequire(import.meta.url)(', 'require('))
+      onResolve({ filter: /^oxc-parser$/ }, ({ path }) => ({ path: fileURLToPath(import.meta.resolve(path)) }))
+      onLoad({ filter: /oxc-parser.src-js.bindings\.js$/ }, ({ path }) =>
+        rewrite(path, 'createRequire(import.meta.url)', 'createRequire(createRequire(import.meta.url).resolve("oxc-parser"))'))
+    },
+  }
+}
 
 /** Some packages name their licence without shipping its text. */
 function noticeOf(directory) {

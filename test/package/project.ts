@@ -38,12 +38,12 @@ export async function expectLeakFound(project: string): Promise<void> {
 
 export const TYPED_FINDING = 'src/reload.ts:4 cordis/await-delete'
 
-/** Nothing in reload.ts says that `host.app` is a Cordis context, so only a run with types can find its mistake. */
+/** Only a declaration says that `host.app` is a Cordis context, so only a run with types can find its mistake. */
 export function typedProject(directory: string, devDependencies: Record<string, string>): string {
   return writeFiles(directory, {
     'package.json': { name: 'sample-plugin', private: true, type: 'module', devDependencies },
     'tsconfig.json': { compilerOptions: { strict: true, target: 'es2023', lib: ['es2023'], module: 'nodenext', types: [], noEmit: true }, include: ['src'] },
-    'src/host.ts': 'import { Context } from \'@deepseek-ai/cordis\'\n\nexport const host = { app: new Context() }\n',
+    'src/host.d.ts': 'import type { Context } from \'@deepseek-ai/cordis\'\n\nexport declare const host: { app: Context }\n',
     'src/reload.ts': [
       'import { host } from \'./host.js\'',
       '',

@@ -129,6 +129,8 @@ describe('installed alone with npm, committed, and installed again in CI', () =>
     // Cordis and its hosts are looked up in the user's project.
     const used = [...[...scripts, ...declarations].flatMap(importsOf), ...required.filter(specifier => !familyOf(specifier))]
       .filter(specifier => !specifier.startsWith('.') && !isBuiltin(specifier)).map(packageNameOf)
+      // Its bundled loader asks for these from the installed package.
+      .map(name => name.startsWith('@oxc-parser/binding-') ? 'oxc-parser' : name)
     expect([...new Set(used)].filter(name => name !== manifest.name).sort()).toEqual(Object.keys(manifest.dependencies))
   })
 
@@ -255,11 +257,15 @@ describe('installed with Yarn', () => {
   })
 
   test.for([1, 4] as const)('with Yarn %i, linting and the reload check find a mistake, and verify takes the project\'s Cordis', async major => {
-    const project = plainProject(join(root, `yarn-${major}`))
-    writeFiles(project, { 'package.json': { type: 'module', devDependencies: CORDIS } })
+    // Two files, since Plug'n'Play changes how the resolver works.
+    const project = writeFiles(join(root, `yarn-${major}`), {
+      'package.json': { type: 'module', devDependencies: CORDIS },
+      'index.js': 'import { poll } from \'./poll.js\'\n\nexport function apply(ctx) {\n  poll()\n}\n',
+      'poll.js': LEAK.replace('apply(ctx)', 'poll()'),
+    })
     await install(project, yarn[major] + recipe('yarn add'))
     const cordisLint = `${yarn[major]}yarn ${major === 1 ? '--silent' : ''} cordis-lint`
-    expectFindings(project, await paste(project, `${cordisLint} --format json`), ['index.js:2 cordis/no-unowned-resource'])
+    expectFindings(project, await paste(project, `${cordisLint} --format json`), ['poll.js:2 cordis/no-unowned-resource'])
     expect(await paste(project, `${cordisLint} verify`)).toMatchObject({ status: 0, stdout: expect.stringContaining('@deepseek-ai/cordis 4.0.2') })
     await expectReloadFindsLeak(project, cordisLint)
   })
