@@ -3,35 +3,17 @@ import { PROMISE_COMBINATORS, SCHEDULERS } from '../cordis/platform.js'
 import type { Link } from '../package/link.js'
 import { THEN } from '../package/promises.js'
 import { platformPathOf, type Call, type Frame, type Site, type Value } from '../package/values.js'
-import { isCaught, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { partsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import { areBeside, chainedHandoversOf, isRepeated, obstacleTo, placesOf, takesTime, type Placed } from './adoption.js'
 import { cleanupFramesAt, handoversOf } from './bodies.js'
-import { isOnLivePath } from './liveness.js'
 import { groupBy, question, siteQuestion, type Question } from './question.js'
+import { framesFrom } from './search.js'
 import { beside, callsAt, platformCalleeAt, presentAt, sitesIn, sourceOf } from './sites.js'
+import { throwsOf } from './throws.js'
 import { isDropped } from './uses.js'
 import { mayNeedThis, type Forward, type Instability } from './wrappers.js'
 
 export type Risk = 'method' | 'replaced' | 'dropsPromise' | 'awaited' | 'laterThrows' | 'laterLoops' | 'laterWaits'
-
-/** The frames that a cleanup runs and waits for. With `skipsCaught`, only those whose errors get out. */
-function framesRunBy(start: Frame, skipsCaught: boolean): Set<Frame> {
-  const frames = new Set([start])
-  for (const { calls } of frames) {
-    for (const { how, target, op } of calls)
-      if (target && ['call', 'iterate', 'then'].includes(how) && !(skipsCaught && isCaught(op))) frames.add(target)
-  }
-  return frames
-}
-
-/** The places at which a function visibly throws or rejects, itself or in what it calls. */
-export function throwsOf(link: Link, start: Frame): Site[] {
-  return [...framesRunBy(start, true)]
-    .flatMap(frame => sitesIn(frame, 'throw', 'call'))
-    .filter(
-      site => (site.op.kind === 'throw' || platformCalleeAt(site) === 'Promise.reject') && !isCaught(site.op) && isOnLivePath(link, site),
-    )
-}
 
 function loopsOnOutsideState(frame: Frame): boolean {
   const loops = new Set(frame.fn.ops.flatMap(op => regionsOf(op).filter(({ kind, when }) => kind === 'loop' && when)))
@@ -81,7 +63,7 @@ function isResolvedByTimer(made: Site): boolean {
 }
 
 const riskOfCleanup: Question<Frame, Risk | undefined> = question(undefined, (link, start) => {
-  const frames = framesRunBy(start, false)
+  const frames = framesFrom([start], ['call', 'iterate', 'then'])
   if (throwsOf(link, start).length > 0) return 'laterThrows'
   if ([...frames].some(loopsOnOutsideState)) return 'laterLoops'
   const waits = [...frames].flatMap(frame => sitesIn(frame, 'await', 'return')).map(site => beside(site, site.op.subject))
