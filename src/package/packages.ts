@@ -111,6 +111,8 @@ export function packageOf(path: string): Package {
   const root = packageRootOf(path)
   const current = packages.get(root) ?? new Package(root)
   packages.delete(root)
+  // A command goes through the packages one by one.
+  if (overrides) packages.clear()
   let kept = 0
   for (const [other, { isDone, size }] of [...packages].reverse()) if (isDone || (kept += size) > KEPT_CHARACTERS) packages.delete(other)
   packages.set(root, current)
