@@ -1,10 +1,13 @@
-import { labelOf } from '../model/labels.js'
+import { dependenciesOf, mayRead, namesIn } from '../model/inject.js'
+import { labelOf, placeOf } from '../model/labels.js'
 import { fiberSettingUp } from '../model/reach.js'
+import { secondCallsOf, type SecondCall } from '../model/second-calls.js'
 import { beside, cordisCalls, sitesIn, type CordisCall } from '../model/sites.js'
+import { earlyReadAfterInject } from '../model/unready-state.js'
 import { carriersOf } from '../model/uses.js'
 import { isFollowedByWait, isUncalledDisposer, waitersOf } from '../model/waits.js'
 import type { Link } from '../package/link.js'
-import { callDisposer, emitInParallel, waitForRestart } from '../rewrites/premature-awaits.js'
+import { callDisposer, emitInParallel, joinFiber, keepFirstPromise, waitForRestart } from '../rewrites/premature-awaits.js'
 import { receiverOf } from '../summary/ops.js'
 import { createRule, type Finding } from './support/create-rule.js'
 
@@ -12,7 +15,7 @@ export default createRule({
   meta: {
     type: 'problem',
     docs: {
-      description: 'Do not await what does not wait: an uncalled disposer, `emit()`, an early `update()`',
+      description: 'Do not await what does not wait: a disposer, `emit()`, `inject()`, an early `update()`',
       level: 'warn',
       affects: 'all',
     },
@@ -23,9 +26,14 @@ export default createRule({
       emit: '`emit()` returns nothing, so this `await` does not wait for async listeners. Write `await ctx.parallel(…)`.',
       update: 'On this Cordis, `update()` returns before the plugin has restarted. Follow it with `await {{name}}.await()`.',
       updateOnCordis3: 'On Cordis 3, `update()` returns before the plugin has restarted. Have the plugin keep the promise of its set-up, and await that.',
+      second: '`{{first}}` ({{place}}) has already started this cleanup, so this call returns at once and the code after it runs too early. Keep the promise of the first call, and await that.',
+      secondOfFiber: '`{{first}}` ({{place}}) is already disposing this Fiber, so this call returns at once and the code after it runs too early. Await the first call, or the Fiber\'s `await()`.',
+      inject: '`await` does not wait for `inject()` while "{{service}}" is missing, so `{{read}}` ({{place}}) then finds nothing. Move that code into the callback, or add the service to the plugin\'s own `inject`.',
       call: 'Call the disposer.',
       parallel: 'Wait for the listeners with `parallel`.',
       wait: 'Wait for the restart.',
+      keep: 'Await the promise of the first call.',
+      join: 'Wait for the Fiber with `await()`.',
     },
   },
   find: link => [
@@ -34,10 +42,14 @@ export default createRule({
       site: call, messageId: 'emit', remedies: file => ({ suggest: [{ messageId: 'parallel', fix: emitInParallel(file, call.op) }] }),
     })),
     ...cordisCalls(link, 'update').filter(call => isAwaitedAsWritten(link, call)).flatMap(call => earlyUpdateOf(link, call) ?? []),
+    ...secondCallsOf(link).map(findingOfSecondCall),
+    ...cordisCalls(link, 'inject').flatMap(call => awaitedInjectOf(link, call) ?? []),
   ],
 })
 
-type MessageId = 'uncalled' | 'emit' | 'update' | 'updateOnCordis3' | 'call' | 'parallel' | 'wait'
+type MessageId =
+  | 'uncalled' | 'emit' | 'update' | 'updateOnCordis3' | 'second' | 'secondOfFiber' | 'inject'
+  | 'call' | 'parallel' | 'wait' | 'keep' | 'join'
 
 /** A helper that returns the result may be awaited only because its other branches give promises. */
 function isAwaitedAsWritten(link: Link, call: CordisCall): boolean {
@@ -73,5 +85,31 @@ function earlyUpdateOf(link: Link, call: CordisCall): Finding<MessageId> | undef
     messageId: 'update',
     data,
     remedies: file => ({ suggest: [{ messageId: 'wait', fix: waitForRestart(file, op, receiver) }] }),
+  }
+}
+
+function findingOfSecondCall({ first, second, disposer }: SecondCall): Finding<MessageId> {
+  return {
+    site: second,
+    messageId: disposer.unloads ? 'secondOfFiber' : 'second',
+    data: { first: labelOf(first.op), place: placeOf(first.op, second.op) },
+    remedies: file => ({
+      suggest: [
+        { messageId: 'keep', fix: keepFirstPromise(file, first.op, second.op) },
+        { messageId: 'join', fix: disposer.unloads && joinFiber(file, second) },
+      ],
+    }),
+  }
+}
+
+function awaitedInjectOf(link: Link, call: CordisCall): Finding<MessageId> | undefined {
+  const dependencies = call.fiber && dependenciesOf(call.fiber)
+  const missing = (dependencies && namesIn(link, dependencies))?.filter(service => !mayRead(link, call.callee.fiber, service)) ?? []
+  const read = missing.length > 0 && call.op.user ? earlyReadAfterInject(link, call, missing) : undefined
+  return read && {
+    site: call,
+    mark: call.op.subject,
+    messageId: 'inject',
+    data: { service: missing[0], read: labelOf(read.op), place: placeOf(read.op, call.op) },
   }
 }

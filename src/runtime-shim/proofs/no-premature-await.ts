@@ -100,4 +100,89 @@ export const noPrematureAwait: Proof = [
     showsFault: trace => trace.has('query', 'connect(new)-'),
     didItsJob: trace => trace.has('connect(new)-', 'query'),
   },
+  {
+    title: 'A second call of a disposer',
+    fault: 'Only the first call gives the cleanup\'s promise, so the file is published before it is saved.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function save(): Promise<void>
+      declare function publish(): void
+    `,
+    wrong: ts`
+      export async function apply(ctx: Context) {
+        const stop = ctx.effect(() => save)
+        void stop()
+        await stop()
+        publish()
+      }
+    `,
+    right: ts`
+      export async function apply(ctx: Context) {
+        const stop = ctx.effect(() => save)
+        const stopped = stop()
+        await stopped
+        publish()
+      }
+    `,
+    showsFault: trace => trace.has('publish', 'save-'),
+    didItsJob: trace => trace.has('save-', 'publish'),
+  },
+  {
+    title: 'A second `fiber.dispose()`',
+    fault: 'The child is already being disposed, so the second call waits for nothing.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function save(): Promise<void>
+      declare function publish(): void
+
+      const recorder = (ctx: Context) => { ctx.effect(() => save) }
+    `,
+    wrong: ts`
+      export async function apply(ctx: Context) {
+        const fiber = ctx.plugin(recorder)
+        await fiber.await()
+        void fiber.dispose()
+        await fiber.dispose()
+        publish()
+      }
+    `,
+    right: ts`
+      export async function apply(ctx: Context) {
+        const fiber = ctx.plugin(recorder)
+        await fiber.await()
+        void fiber.dispose()
+        await fiber.await()
+        publish()
+      }
+    `,
+    showsFault: trace => trace.has('publish', 'save-'),
+    didItsJob: trace => trace.has('save-', 'publish'),
+  },
+  {
+    title: '`ctx.inject()`',
+    fault: 'The service is not there yet, and the `await` does not wait for it.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' { interface Context { broker: { url: string } } }
+      declare function announce(url: string): void
+    `,
+    wrong: ts`
+      export async function apply(ctx: Context) {
+        let url = 'unknown'
+        await ctx.inject(['broker'], inner => { url = inner.broker.url })
+        announce(url)
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.inject(['broker'], inner => { announce(inner.broker.url) })
+      }
+    `,
+    async drive(host) {
+      await host.load()
+      await host.provide('broker', { url: 'broker.sock' })
+    },
+    showsFault: trace => trace.has('announce(unknown)'),
+    didItsJob: trace => trace.has('announce(broker.sock)'),
+  },
 ]
