@@ -28,3 +28,9 @@ const LIKELY_RELEASES = /^(?:close|dispose|destroy|stop|abort|disconnect|termina
 export function soundsLikeRelease(name: string): boolean {
   return RELEASES.test(name) || LIKELY_RELEASES.test(name)
 }
+/** These change a member of their first argument. */
+export const REDEFINES = /^(?:Object\.(?:assign|defineProperty)|Reflect\.(?:set|deleteProperty|defineProperty))$/
+/** The members of Koishi's `Time`, in milliseconds. */
+export const KOISHI_DURATIONS: ReadonlyMap<string, number> = new Map(
+  Object.entries({ second: 1e3, minute: 6e4, hour: 36e5, day: 864e5, week: 6048e5 }),
+)

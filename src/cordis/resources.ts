@@ -110,6 +110,7 @@ const RESOURCES: readonly ResourceKind[] = [
   { ...connection, noun: 'client', makers: /^amqplib\.connect$|^nats\.connect$/, methods: ['close', 'drain'] },
   { ...connection, noun: 'client', makers: /^discord\.js\.Client$/, startedBy: ['login'], methods: ['destroy'] },
   { ...connection, noun: 'client', makers: /^(?:telegraf\.Telegraf|grammy\.Bot)$/, startedBy: ['launch', 'start'], methods: ['stop'] },
+  { ...connection, noun: 'reader', makers: /^readline(?:\/promises)?\.createInterface$/, methods: ['close'] },
   { ...connection, noun: 'worker', makers: /^(?:worker_threads\.)?Worker$/, methods: ['terminate'] },
   {
     ...connection,

@@ -7,7 +7,7 @@ import {
 } from '../package/values.js'
 import { calleeNameOf, contains, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
-import { callsTaking, methodCallsOn } from './acquisitions.js'
+import { callsTaking, methodCallsOn } from './foreign-calls.js'
 import { cleanupsOf } from './bodies.js'
 import { hasKnownTurn, type Cleanup } from './cleanup-order.js'
 import { labelOf, placeOf } from './labels.js'

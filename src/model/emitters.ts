@@ -4,6 +4,7 @@ import type { Link } from '../package/link.js'
 import { identityOf, isLocalFunction, NONE, platformPathOf, type Call, type Foreign, type Value } from '../package/values.js'
 import { injects } from './inject.js'
 import { isFlagSet } from './options.js'
+import { isInPage } from './page.js'
 import { pushTo, question, type Question } from './question.js'
 import { isLastingFrame } from './reach.js'
 import { stringOf } from './sites.js'
@@ -29,6 +30,7 @@ export function isLastingEmitter(link: Link, emitter: Value | undefined): boolea
   if (emitter?.kind === 'object') return isLastingFrame(link, emitter.site.frame)
   if (emitter?.kind !== 'foreign') return false
   const { origin, path, call, context } = emitter
+  if (isInPage(link, emitter, true)) return true
   if (origin === 'global') return LASTING_GLOBAL.test(path!)
   if (origin === 'import') return path !== undefined && path !== 'worker_threads.parentPort'
   if (origin === 'service') {
@@ -55,12 +57,9 @@ const removalsByListener: Question<void, Map<Value | undefined, Call[]>> = quest
 function nameOfEmitter(call: Call): unknown {
   const emitter = emitterOf(call)
   if (emitter?.kind !== 'foreign') return emitter
-  return (
-    emitter.path
-    ?? (emitter.call && platformPathOf(emitter.call.callee) !== 'matchMedia' && !emitter.key && platformPathOf(emitter.call.callee)
-      ? emitter
-      : undefined)
-  )
+  // Two lookups may give one object.
+  const isMadeAnew = !emitter.key && /^(?!matchMedia$|document\.)./.test(platformPathOf(emitter.call?.callee) ?? '')
+  return emitter.path ?? (isMadeAnew ? emitter : undefined)
 }
 
 function mayBeEqual(first: unknown, second: unknown): boolean {

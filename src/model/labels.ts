@@ -70,7 +70,7 @@ export function unreachedReleaseOf(link: Link, { releases, site }: Leak): string
 
 /** The code that would release a leaked resource, given the name of its handle or its listener. */
 export function releaseTextOf({ sort, kind, site: { op } }: Leak, name?: string): string {
-  if (op.kind === 'set') return `{ ${labelOf(op.subject)}.${op.key} = original }`
+  if (op.kind === 'set') return `{ ${labelOf(op.subject)}${op.key ? `.${op.key}` : `[${labelOf(op.operands.at(-1)!)}]`} = original }`
   const target = receiverOf(op)
   if (sort === 'listener') {
     const remover = calleeNameOf(op) === 'addEventListener' ? 'removeEventListener' : 'off'

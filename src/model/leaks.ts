@@ -6,12 +6,13 @@ import { areExclusive, calleeNameOf, receiverOf, regionsOf } from '../summary/op
 import type { Fn, Op } from '../summary/vocabulary.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { emitterOf, isLastingEmitter } from './emitters.js'
+import { abortsOfSignal, methodCallsOn } from './foreign-calls.js'
 import { isLive } from './liveness.js'
 import { question, type Question } from './question.js'
-import { isReachedByUnload, mayBeReachedByUnload, wayTo, type Way } from './reach.js'
+import { isReachedByUnload, mayBeReachedByUnload, wayThroughPage, wayTo, type Way } from './reach.js'
 import { roleOf } from './roles.js'
 import { framesFrom } from './search.js'
-import { beside, cordisCalls, sitesIn, stringOf, valuesAt } from './sites.js'
+import { beside, callsAt, cordisCalls, sitesIn, stringOf, valuesAt } from './sites.js'
 import { isLongTimeout, stopsOfLoop } from './timeouts.js'
 import { carriersOf, useOf } from './uses.js'
 
@@ -90,6 +91,10 @@ function endsByItself(link: Link, acquisition: Acquisition, way: Way | undefined
     if (role === 'outside' || role === 'render' || role === 'mount') continue
     if (role === 'listener' || role === 'handler') {
       const emitter = via ? emitterOf(via) : receiver && identityOf(receiver)
+      const aborts = role === 'listener' ? abortsOfSignal(link, emitter) : undefined
+      if (aborts?.some(abort => mayBeReachedByUnload(link, abort))) return true
+      pending.push(...aborts?.map((abort): [Site, boolean] => [abort, isDeferred]) ?? [])
+      if (aborts) continue
       const isOwn = via === made || (emitter !== undefined && emitter === handle)
       if (role === 'handler' && via?.callee.kind === 'method' && eventsEmittedOnUnload(link).has(stringOf(via.args[0]) ?? '')) return true
       if (role === 'listener' && !isOwn && !isLastingEmitter(link, emitter) && !isMeantToStay) return true
@@ -119,9 +124,22 @@ function isMeantToBeReleased(acquisition: Acquisition, way: Way | undefined): bo
   const { kind, sort, releases } = acquisition
   if (sort === 'registration') return true
   if (!way) return false
-  if (sort === 'patch' || kind === ELEMENT) return way.isSetUp
-  if (kind?.ends === 'by-itself') return way.isSetUp && releases.length > 0 && isKept(acquisition)
+  if (sort === 'patch' || sort === 'subscription' || kind === ELEMENT) return way.isSetUp
+  if (kind?.ends === 'by-itself') return way.isSetUp && releases.length > 0
   return kind?.ends !== 'after-use' || way.isSetUp || isKept(acquisition)
+}
+
+/** Whether the end of a connection opens the next. */
+function reconnects(link: Link, { handle, call }: Acquisition): boolean {
+  const listenings = [...methodCallsOn(link, handle!), ...link.patches.get(handle!) ?? []]
+  const reached = new Set(listenings
+    .filter(site => /^(?:on)?close$/.test('args' in site ? stringOf((site as Call).args[0]) ?? '' : site.op.key ?? ''))
+    .flatMap(site => callsAt(site).flatMap(({ target }) => target ?? [])))
+  for (const { fn, calls } of reached) {
+    if (fn === call!.op.fn) return true
+    for (const next of calls) if (next.target && ['now', 'later', 'timer'].includes(roleOf(link, next))) reached.add(next.target)
+  }
+  return false
 }
 
 function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {
@@ -129,12 +147,17 @@ function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {
   if (acquisition.escapes || acquisition.releases.some(release => mayBeReachedByUnload(link, release))) return undefined
   const stops = kind === TIMEOUT ? stopsOfLoop(link, call!) : undefined
   if (kind === TIMEOUT && !stops && !isLongTimeout(call!)) return undefined
-  const way = wayTo(link, site)
-  if (!isMeantToBeReleased(acquisition, way) || (kind === TIMEOUT && !stops && !way!.isSetUp) || !isLive(link, site)) return undefined
+  const isEndless = kind?.noun === 'socket' && reconnects(link, acquisition)
+  const way = wayTo(link, site) ?? (isEndless ? wayThroughPage(link, site) : undefined)
+  if (!(isEndless ? way : isMeantToBeReleased(acquisition, way)) || !isLive(link, site)) return undefined
+  // One that an event sets is left to run out, unless the author has kept it in order to cancel it.
+  if (kind === TIMEOUT && !stops && !way!.isSetUp && !(acquisition.releases.length > 0 && isKept(acquisition))) return undefined
   const releases = [...acquisition.releases, ...stops ?? []]
   // With no release at all, a guard says that it is meant to stay. Where no plugin in sight acquires, one out of sight may release.
   if (releases.length === 0 ? way?.isOnce : !way || way.calls.at(-1)!.how === 'outside') return undefined
-  const isOwned = releases.some(release => mayBeReachedByUnload(link, release) || endsByItself(link, acquisition, way, release))
+  const isOwned = releases.some(
+    release => mayBeReachedByUnload(link, release) || (!isEndless && endsByItself(link, acquisition, way, release)),
+  )
   return isOwned ? undefined : { ...acquisition, releases, way, isLoop: stops !== undefined }
 }
 

@@ -1,14 +1,18 @@
 // Tests of a flag that an earlier run has set.
+import { REDEFINES } from '../cordis/platform.js'
 import { frameOf } from '../package/evaluate.js'
 import type { Link } from '../package/link.js'
-import type { Frame, Site, Value } from '../package/values.js'
+import type { Frame, Site, Value, Values } from '../package/values.js'
 import { partsOf, receiverOf, regionsOf } from '../summary/ops.js'
-import { beside, sourceOf, storesNamed, targetsAt, sitesIn, valuesAt } from './sites.js'
+import type { Op } from '../summary/vocabulary.js'
+import { callsMatching } from './foreign-calls.js'
+import { beside, sitesIn, sitesOf, sourceOf, storesNamed, storesTo, stringOf, targetsAt, valuesAt } from './sites.js'
 
 /** These ask the process or the page what is there already. */
 const ASKS_THE_PLATFORM = ['listenerCount', 'listeners', 'getElementById', 'querySelector', 'hasAttribute', 'getAttribute', 'contains']
 /** How many variables and helpers may lie between a test and its flag. */
 const MAX_INDIRECTION = 3
+const MAX_CALLERS = 8
 
 /** Whether what a frame holds is still there when the guarded code runs again. */
 export type Survives = (frame: Frame) => boolean
@@ -18,47 +22,61 @@ function isLasting(value: Value, survives: Survives): boolean {
   return value.kind === 'context' ? value.fiber.kind === 'root' : 'site' in value && survives(value.site.frame)
 }
 
-function isFlag(link: Link, site: Site, survives: Survives): boolean {
+/** What may set the state that a part of a test reads, if that state outlasts the guarded code. */
+function settersOf(link: Link, site: Site, survives: Survives): Site[] {
   const { frame, op } = site
-  const holds = (holder = op.subject!): boolean => valuesAt(beside(site, holder)).some(value => isLasting(value, survives))
-  if (op.kind === 'read') return op.detail.writes.length > 1 && survives(frameOf(frame, op.detail))
-  if (op.kind === 'global') return storesNamed(link, op.key).length > 0
-  if (op.kind === 'get') return (op.key === undefined || storesNamed(link, op.key).length > 0) && holds()
-  if (op.kind === 'compute') return op.key === 'in' && op.operands.length === 2 && holds(op.operands[1]) && op.operands[0]!.key !== 'typeof'
+  const lastingIn = (holder: Op): Values => valuesAt(beside(site, holder)).filter(value => isLasting(value, survives))
+  if (op.kind === 'read') {
+    const { writes } = op.detail
+    return writes.length > 1 && survives(frameOf(frame, op.detail)) ? writes.flatMap(write => sitesOf(link, write)) : []
+  }
+  if (op.kind === 'global') return storesNamed(link, op.key).flatMap(store => sitesOf(link, store))
+  const holder = op.kind === 'get' ? op.subject : op.kind === 'compute' && op.key === 'in' ? op.operands[1] : undefined
+  if (holder) {
+    const holders = lastingIn(holder)
+    const key = op.kind === 'get' ? op.key : stringOf(valuesAt(beside(site, op.operands[0]!)))
+    const definitions = callsMatching(link, REDEFINES).filter(({ args }) => args[0]?.some(value => holders.includes(value)))
+    return holders.length > 0 ? [...storesTo(link, holders, key), ...key ? storesTo(link, holders, undefined) : [], ...definitions] : []
+  }
   const collection = receiverOf(op, 'has', 'get', 'includes')
-  if (collection)
-    return valuesAt(beside(site, collection)).some(value => value.kind === 'list' && value.fills && isLasting(value, survives))
-  return !!receiverOf(op, ...ASKS_THE_PLATFORM)
+  return collection ? lastingIn(collection).flatMap(value => (value.kind === 'list' && value.fills) || []) : []
 }
 
-/** The parts of a test, with those of the variables and small helpers in it. */
-function partsOfTest(site: Site, depth = 0): Site[] {
+/** Whether the function that asks goes on to run `setter`, or its caller does. A flag that is set before, or elsewhere, is an option. */
+function follows(setter: Site, asking: Site, depth = 0): boolean {
+  if (setter.op.fn === asking.op.fn) return setter.op.index > asking.op.index
+  if (depth === 0 && asking.frame.callers.some(({ how, op }) => how === 'call' && op.fn === setter.op.fn && op.index < setter.op.index))
+    return true
+  return depth < MAX_INDIRECTION && setter.frame.callers.slice(0, MAX_CALLERS).some(call => follows(call, asking, depth + 1))
+}
+
+/** The parts of a test, with those of the variables and small helpers in it. Each comes with the site by which the function asks it. */
+function partsOfTest(site: Site, asking?: Site, depth = 0): [part: Site, asking: Site][] {
   return partsOf(site.op).flatMap(op => {
     const part = beside(site, op)
     const source = op.kind === 'read' ? sourceOf(part) : part
     const inner = [
       ...source.op === op ? [] : [source],
-      ...op.kind === 'call' ? targetsAt(part).flatMap(frame => sitesIn(frame, 'return')).slice(0, 2) : [],
+      ...op.kind === 'call' ? targetsAt(part).flatMap(frame => sitesIn(frame, 'return', 'test')).slice(0, MAX_INDIRECTION) : [],
     ]
-    return [part, ...depth < MAX_INDIRECTION ? inner.flatMap(each => partsOfTest(each, depth + 1)) : []]
+    const own = asking && asking.op.fn !== op.fn ? asking : part
+    return [[part, own] as [Site, Site], ...depth < MAX_INDIRECTION ? inner.flatMap(each => partsOfTest(each, own, depth + 1)) : []]
   })
+}
+
+/** `if (!root) return` asks the page for a place to work in, and not whether the work is done. */
+function asksThePlatform(op: Op, test: Op, when: boolean | undefined): boolean {
+  const isNegated = test.kind === 'compute' && test.key === '!'
+  const needsPresence = isNegated !== when && (isNegated || (test.kind !== 'compute' && test.kind !== 'either'))
+  return !!receiverOf(op, ...ASKS_THE_PLATFORM) && !(needsPresence && receiverOf(op, 'getElementById', 'querySelector'))
 }
 
 /** The state that decides whether the site runs, and that outlasts what `survives` asks about. */
 export function flagsGuarding(link: Link, site: Site, survives: Survives): Site[] {
   return regionsOf(site.op).flatMap(({ kind, test, when }) => {
     if ((kind !== 'branch' && kind !== 'guarded') || !test) return []
-    const flags = partsOfTest(beside(site, test)).filter(part => isFlag(link, part, survives))
-    // `if (!root) return` asks the page for a place to work in, and not whether the work is done.
-    const needsPresence = (test.kind === 'compute' && test.key === '!') !== when
-    return flags.filter(
-      ({ op }) =>
-        !(
-          needsPresence
-          && receiverOf(op, 'getElementById', 'querySelector')
-          && (test.kind !== 'compute' || test.key === '!')
-          && test.kind !== 'either'
-        ),
-    )
+    const isFlag = ([part, asking]: [Site, Site]): boolean => asksThePlatform(part.op, test, when)
+      || settersOf(link, part, survives).some(setter => follows(setter, asking) || follows(setter, part))
+    return partsOfTest(beside(site, test)).filter(isFlag).map(([part]) => part)
   })
 }

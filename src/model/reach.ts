@@ -11,6 +11,7 @@ import { beside, sitesOf, storesTo, valuesAt } from './sites.js'
 
 /** Callbacks of Cordis, of services, of promises and of timers run for the plugin; those of React or of a browser driver do not. */
 const RUN_FOR_PLUGIN: ReadonlySet<Role> = new Set(['now', 'later', 'timer', 'handler', 'listener'])
+const RUN_FOR_PAGE: ReadonlySet<Role> = new Set([...RUN_FOR_PLUGIN, 'render'])
 const FOLLOWS_ON: ReadonlySet<Role> = new Set(['now', 'later', 'timer'])
 
 const mountAbove = searchUp((link, call) => {
@@ -112,6 +113,7 @@ function runStep(link: Link, call: Call, roles: ReadonlySet<Role>, skipsOnce: bo
 const loadAbove = searchUp((link, call) => runStep(link, call, FOLLOWS_ON, true))
 const pluginAbove = searchUp((link, call) => runStep(link, call, RUN_FOR_PLUGIN, true))
 const firstLoadAbove = searchUp((link, call) => runStep(link, call, RUN_FOR_PLUGIN, false))
+const pageAbove = searchUp((link, call) => runStep(link, call, RUN_FOR_PAGE, true))
 
 export interface Way {
   /** From the call of the site's frame up to the mount of the plugin, or to the call that a plugin will make. */
@@ -129,4 +131,10 @@ export function wayTo(link: Link, site: Site): Way | undefined {
   const calls = wayUp(link, site.frame, search, call => isStart(link, call))
   const isSetUp = calls.at(-1)!.how !== 'outside' && calls.slice(0, -1).every(call => FOLLOWS_ON.has(roleOf(link, call)))
   return { calls, isSetUp, isOnce: search === firstLoadAbove || isDoneOnce(link, site) }
+}
+
+/** How a component of a plugin comes to run a site. */
+export function wayThroughPage(link: Link, { frame }: Site): Way | undefined {
+  const calls = wayUp(link, frame, pageAbove, call => isStart(link, call))
+  return calls.length > 0 ? { calls, isSetUp: false, isOnce: false } : undefined
 }

@@ -17,6 +17,8 @@ import {
 
 /** A spread of unknown length stands for this many arguments. */
 const SPREAD_LENGTH = 3
+/** A function that passes itself one more argument each time would otherwise never be done. */
+const MAX_ARGUMENTS = 16
 const FUNCTION_KINDS: ReadonlySet<Value['kind']> = new Set([
   'closure',
   'bound',
@@ -36,6 +38,8 @@ function ignoresResult({ how, via }: Call): boolean {
 
 export function perform(link: Link, call: Call): Values {
   const { callee } = call
+  if (call.args.length > MAX_ARGUMENTS)
+    call.args = [...call.args.slice(0, MAX_ARGUMENTS - 1), call.args.slice(MAX_ARGUMENTS - 1).reduce(union)]
   switch (callee.kind) {
     case 'closure': {
       if (call.op.kind === 'new' && call.how === 'call' && !call.receiver) return construct(link, call, callee)

@@ -125,7 +125,9 @@ export class Link {
 
   /** With no frame, nothing is told when the cell grows. */
   read(frame: Frame | undefined, cell: Cell): Values {
-    if (frame && cell.readers?.at(-1) !== frame) (cell.readers ??= []).push(frame)
+    const { readers } = cell
+    if (frame && !readers) cell.readers = [frame]
+    else if (frame && readers![readers!.length - 1] !== frame) readers!.push(frame)
     return cell.values
   }
 

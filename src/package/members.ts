@@ -1,5 +1,6 @@
 // Reads and writes the members of any value.
 import { PLUGIN_KEYS, TIMERS } from '../cordis/api.js'
+import { KOISHI_DURATIONS } from '../cordis/platform.js'
 import { isForeignType } from './declared-types.js'
 import { contextOf, cordisMemberOf, createFiber, disposerOfFiber, opaqueFiberOf } from './fibers.js'
 import { ANY_KEY, childOf, meaningOf } from './foreign.js'
@@ -93,6 +94,8 @@ function foreignMemberOf(link: Link, frame: Frame | undefined, value: Foreign, k
   if (key === 'rawDispose' && value.call?.op.kind !== 'new' && !isForeignType(link, value.type)) {
     return [disposerOfFiber(opaqueFiberOf(value))]
   }
+  const duration = value.path === 'cordis.Time' ? KOISHI_DURATIONS.get(key) : undefined
+  if (duration) return link.constant(duration)
   const child = [meaningOf(link, childOf(link, value, key))]
   // What is stored on a global can be found there again.
   return value.origin === 'global' && value.depth < 2 ? union(child, link.read(frame, cellOf(value, key))) : child

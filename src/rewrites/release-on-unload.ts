@@ -19,7 +19,7 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Rewrite | undefined
     file.nodeAt(leak.site.op, 'CallExpression', 'NewExpression'),
     lifetimeContextAt(file, leak.site, () => undefined),
   ]
-  if (!call || !context || leak.isLoop || leak.nearMiss) return undefined
+  if (!call || !context || leak.isLoop || leak.nearMiss || leak.sort === 'subscription') return undefined
   const parent = parentOf(call)
   const statement = parent.type === 'VariableDeclarator' ? parent.parent : parent
   if (!['ExpressionStatement', 'VariableDeclaration'].includes(statement.type) || !standsInBlock(statement)) return undefined

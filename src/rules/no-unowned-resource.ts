@@ -35,7 +35,7 @@ export default createRule({
         // The callback can be long, so only the start is marked.
         mark:
           leak.site.op.kind === 'set'
-            ? { start: leak.site.op.start, end: leak.site.op.subject.end + leak.site.op.key!.length + 1 }
+            ? { start: leak.site.op.start, end: leak.site.op.subject.end + (leak.site.op.key ? leak.site.op.key.length + 1 : 0) }
             : leak.site.op.subject,
         messageId: messageOf(leak),
         data: { noun: leak.kind?.noun, start: startOfLeak(leak), remedy: remedyOf(leak, unreachedReleaseOf(link, leak)) },
@@ -49,6 +49,7 @@ function messageOf({
   isLoop,
 }: Leak): 'interval' | 'loop' | 'timeout' | 'listener' | 'patch' | 'element' | 'watcher' | 'server' | 'handle' {
   if (sort === 'listener' || sort === 'patch') return sort
+  if (sort === 'subscription') return 'listener'
   if (kind === TIMEOUT) return isLoop ? 'loop' : 'timeout'
   if (kind === INTERVAL || kind === ELEMENT) return kind === INTERVAL ? 'interval' : 'element'
   return kind?.noun === 'watcher' || kind?.noun === 'server' ? kind.noun : 'handle'

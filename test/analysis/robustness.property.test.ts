@@ -74,7 +74,7 @@ describe('no rule throws or hangs', () => {
     arrays: `const l0 = [go]\n${chain(80, i => `const l${i + 1} = [...l${i}, ...l${i}]`)}\nctx.effect(() => () => l80.forEach(each => each()))\nctx.inject(l80, () => ctx.tools)`,
     lists: `const l0 = ['llm']\n${chain(80, i => `const l${i + 1} = [...l${i}, ...l${i}]`)}\nctx.inject(l80, inner => { inner.tools })`,
     generators: `function* g0() { yield go }\n${chain(80, i => `function* g${i + 1}() { yield* g${i}(); yield* g${i}() }`)}\nctx.effect(g80)`,
-    plugins: `${'ctx.inject([], ctx => { '.repeat(100)}ctx.tools${' })'.repeat(100)}`,
+    plugins: `${'ctx.inject([], ctx => {\n'.repeat(100)}ctx.tools${' })'.repeat(100)}`,
   }
 
   it.each(Object.entries(DEEP))('on a long chain of %s, and the rest of the file is still judged', (_, body) => {

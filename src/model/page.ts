@@ -1,0 +1,54 @@
+// Which elements belong to the host's page, and so outlast a plugin.
+import { INSERTS_NODE } from '../cordis/platform.js'
+import { ELEMENT } from '../cordis/resources.js'
+import { ANY_KEY } from '../package/foreign.js'
+import type { Link } from '../package/link.js'
+import { platformPathOf, type Call, type Foreign, type Value } from '../package/values.js'
+import { calleeNameOf, opsOf } from '../summary/ops.js'
+import { question, type Question } from './question.js'
+import { stringOf } from './sites.js'
+
+const DOCUMENT_PART = /^document(?:\.(?:body|head|documentElement))?$/
+const LOOKUP = /^(?:querySelector(?:All)?|getElementById|getElementsBy\w+|closest|matches)$/
+const RELATIVE = /^(?:parent(?:Element|Node)|ownerDocument|body|head|documentElement)$/
+/** How many steps from element to element are followed. */
+const MAX_STEPS = 8
+
+const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\w-]+/g) ?? []
+
+/** The words of every string that the package has for another use than to look something up: its own tags, ids and classes. */
+const ownWords: Question<void, Set<string>> = question(new Set(), link => new Set(
+  link.files.flatMap(({ functions }) => functions).flatMap(fn => opsOf(fn, 'literal', 'set')).flatMap(op => {
+    if (op.kind === 'set') return op.subject.key === 'dataset' && op.key ? `data-${op.key.replace(/[A-Z]/g, '-$&').toLowerCase()}` : []
+    return typeof op.detail === 'string' && !(op.user && LOOKUP.test(calleeNameOf(op.user))) ? wordsOf(op.detail) : []
+  }),
+))
+
+/** Whether the selector names something that the package does not write itself. */
+function findsHostsElement(link: Link, { args }: Call): boolean {
+  const selectors = stringOf(args[0])?.split(',') ?? ['']
+  return selectors.every(selector => wordsOf(selector.trim().split(/[\s>]+/).at(-1)!).some(word => !ownWords(link).has(word)))
+}
+
+/** With `isStrict`, an element that is looked up counts only if it cannot be one that the plugin has made. */
+export function isInPage(link: Link, value: Value | undefined, isStrict: boolean, steps = 0): boolean {
+  if (value?.kind !== 'foreign' || steps > MAX_STEPS) return false
+  if (DOCUMENT_PART.test(platformPathOf(value) ?? '')) return true
+  const { holder, key, call } = value
+  if (key !== undefined) return (key === ANY_KEY || RELATIVE.test(key) || /^\d+$/.test(key)) && isInPage(link, holder, isStrict, steps + 1)
+  if (call?.callee.kind !== 'foreign' || !LOOKUP.test(call.callee.key ?? '')) return false
+  const isOfDocument = /^document(?:\.body)?\.\w+$/.test(platformPathOf(call.callee) ?? '')
+  return isInPage(link, call.callee.holder, isStrict, steps + 1) && ((isOfDocument && !isStrict) || findsHostsElement(link, call))
+}
+
+export function insertsIntoPage(link: Link, { callee, receiver }: Call): boolean {
+  return INSERTS_NODE.test((callee as Foreign).key ?? '') && isInPage(link, receiver, false)
+}
+
+/** What takes an element off the page without being given it: `document.getElementById(id)?.remove()` and its kin. */
+export const blindRemovals: Question<void, Call[]> = question([], link => link.outwardCalls.filter(({ callee, receiver, args }) => {
+  const key = callee.kind === 'foreign' ? callee.key : undefined
+  const removed = key === 'removeChild' ? args[0] ?? [] : key === 'remove' || key === 'replaceWith' ? [receiver] : []
+  return removed.some(value =>
+    value?.kind === 'foreign' && value.key !== 'classList' && !ELEMENT.makers.test(platformPathOf(value.call?.callee) ?? ''))
+}))
