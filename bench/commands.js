@@ -20,7 +20,8 @@ function readEslintJson(output) {
   const results = JSON.parse(output)
   const broken = results.find(result => result.fatalErrorCount > 0)
   if (broken) throw new Error(`${broken.filePath}: ${broken.messages[0].message}`)
-  return workDone(results.length, results.flatMap(result => result.messages).length)
+  const reports = results.flatMap(({ filePath, messages }) => messages.map(({ line, column, ruleId }) => `${filePath}:${line}:${column} ${ruleId}`))
+  return { ...workDone(results.length, reports.length), reports }
 }
 
 /** Both runs load both plugins, so that they differ in the enabled rules alone. */
@@ -65,6 +66,10 @@ export function oxlint(rules, { project, scratch }) {
 
 export function cordisLint(name, project, ...options) {
   return { name, cwd: project.root, args: [pathOf('dist/cli/bin.js'), '--format', 'json', ...options, ...project.paths], read: readEslintJson }
+}
+
+export function relint(name, project) {
+  return { name, cwd: project.root, args: [pathOf('bench/relint.js'), 'src/file0.ts'], read: output => ({ seconds: JSON.parse(output) / 1000 }) }
 }
 
 /** Timed inside the process, as Node's own start takes longer than a small import. */

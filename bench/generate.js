@@ -6,15 +6,24 @@ const CORDIS = fileURLToPath(new URL('../node_modules/@deepseek-ai/cordis', impo
 
 /** Writes a typed project in which every third file, from the first, is a plugin. A section is about 20 lines. */
 export function generateProject(root, { files, sections = 8 }) {
+  return writeProject(root, Object.fromEntries(times(files, file => {
+    const ids = times(sections, section => file * sections + section)
+    return [`file${file}.ts`, file % 3 === 0 ? plugin(ids) : ids.map(plainSection).join('')]
+  })))
+}
+
+export function times(count, make) {
+  return Array.from({ length: count }, (_, index) => make(index))
+}
+
+/** A typed package with Cordis installed, and these files in `src`. */
+export function writeProject(root, sources) {
   mkdirSync(join(root, 'src'), { recursive: true })
   mkdirSync(join(root, 'node_modules/@deepseek-ai'), { recursive: true })
   symlinkSync(CORDIS, join(root, 'node_modules/@deepseek-ai/cordis'), 'junction')
-  writeFileSync(join(root, 'package.json'), JSON.stringify({ type: 'module', dependencies: { '@deepseek-ai/cordis': '^4.0.4' } }))
+  writeFileSync(join(root, 'package.json'), JSON.stringify({ name: 'bench', type: 'module', main: `src/${Object.keys(sources)[0]}`, dependencies: { '@deepseek-ai/cordis': '^4.0.4' } }))
   writeFileSync(join(root, 'tsconfig.json'), JSON.stringify({ compilerOptions: { strict: true, target: 'es2023', module: 'nodenext', types: [] }, include: ['src'] }))
-  for (let file = 0; file < files; file++) {
-    const ids = Array.from({ length: sections }, (_, section) => file * sections + section)
-    writeFileSync(join(root, 'src', `file${file}.ts`), file % 3 === 0 ? plugin(ids) : ids.map(plainSection).join(''))
-  }
+  for (const [name, text] of Object.entries(sources)) writeFileSync(join(root, 'src', name), text)
   return { root, paths: ['src'] }
 }
 

@@ -17,6 +17,7 @@ export function race(commands, { rounds, scratch }) {
   return runs.map(list => ({
     seconds: Math.min(...list.map(run => run.seconds)),
     mebibytes: Math.min(...list.map(run => run.mebibytes)),
+    reports: list[0].reports,
   }))
 }
 
@@ -37,10 +38,10 @@ function measure({ name, cwd, args, read }, scratch) {
   closeSync(output)
   try {
     if (status !== 0 && status !== 1) throw new Error(`it ended with ${signal ?? `exit code ${status}`}`)
-    const { seconds = elapsed, work } = read(readFileSync(outputFile, 'utf8'))
+    const { seconds = elapsed, work, reports } = read(readFileSync(outputFile, 'utf8'))
     const mebibytes = readdirSync(peaks).reduce((sum, pid) => sum + Number(readFileSync(join(peaks, pid), 'utf8')), 0) / 1024
-    console.log(`${name.padEnd(42)}${seconds.toFixed(3).padStart(8)} s${mebibytes.toFixed(0).padStart(7)} MiB  ${work ?? ''}`.trimEnd())
-    return { seconds, mebibytes }
+    console.log(`${name.padEnd(56)}${seconds.toFixed(3).padStart(8)} s${mebibytes.toFixed(0).padStart(7)} MiB  ${work ?? ''}`.trimEnd())
+    return { seconds, mebibytes, reports }
   } catch (cause) {
     throw new Error(`${name} failed: ${cause.message}\n${stderr.slice(-2000)}`.trimEnd(), { cause })
   }

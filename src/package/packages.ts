@@ -7,7 +7,7 @@ import { readManifest } from '../project/manifest.js'
 import { listSources, packageRootOf } from '../project/package-files.js'
 import { injectedByPatches } from '../project/patch-file.js'
 import { isForDsh, pluginManifestsOf } from '../project/plugin-manifests.js'
-import { createResolver } from '../project/resolver.js'
+import { createResolver, type Resolver } from '../project/resolver.js'
 import type { Settings } from '../project/settings.js'
 import type { FileSummary } from '../summary/vocabulary.js'
 import type { Link } from './link.js'
@@ -23,6 +23,8 @@ const KEPT_CHARACTERS = 3_000_000
 
 /** While the packages are held, the texts that stand in for files on the disk. */
 let overrides: Map<string, Source> | undefined
+/** And the one resolver, since each new one reads all the tsconfigs of a monorepo again. */
+let heldResolver: Resolver | undefined
 
 export class Package {
   /** The files that have asked since the last check. */
@@ -85,7 +87,7 @@ export class Package {
 
   private layoutOf(settings: Settings, patchInjects: Layout['patchInjects']): Layout {
     const { root, read } = this
-    const resolve = createResolver()
+    const resolve = overrides ? heldResolver ??= createResolver() : createResolver()
     const targets = new WeakMap<FileSummary, Map<string, string>>()
     const targetsOf = (file: FileSummary): Map<string, string> => {
       if (!targets.has(file)) {
@@ -125,7 +127,7 @@ export function holdPackages(): () => void {
   overrides = new Map()
   return () => {
     packages.clear()
-    overrides = undefined
+    overrides = heldResolver = undefined
   }
 }
 

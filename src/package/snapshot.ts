@@ -41,7 +41,11 @@ export class Snapshot {
   private readonly importers = new Map<string, string[]>()
   private readonly links = new Map<FileSummary, Link>()
   private readonly relevant = new WeakMap<object, FileSummary[]>()
+  private readonly askersOf = new WeakMap<Link, Set<FileSummary>>()
+  /** Links that other groups ask about, and may again. */
+  private readonly consulted = new WeakSet<Link>()
   private readonly importsCordis: boolean
+  private latest?: Link
 
   constructor(private readonly layout: Layout, readonly sources: readonly Source[]) {
     for (const source of sources) if (!source.isGenerated && source.summary) this.members.set(source.path, source.summary)
@@ -55,6 +59,21 @@ export class Snapshot {
 
   /** The link of the group that `file` belongs to. It stands in for the file of its path on the disk. */
   linkOf(file: FileSummary): Link {
+    const link = this.linked(file)
+    if (this.latest && this.latest !== link) this.dropIfDone(this.latest)
+    this.latest = link
+    this.askersOf.set(link, (this.askersOf.get(link) ?? new Set<FileSummary>()).add(file))
+    return link
+  }
+
+  /** A link is hundreds of times the size of its source, so it goes once each of its files has been linted. */
+  private dropIfDone(link: Link): void {
+    if (this.askersOf.get(link)!.size < link.files.length || this.consulted.has(link)) return
+    for (const file of link.files) this.links.delete(file)
+    if (this.layout.links.get(link.files[0]!.path) === link) this.layout.links.delete(link.files[0]!.path)
+  }
+
+  private linked(file: FileSummary): Link {
     const known = this.links.get(file)
     if (known) return known
     const isMember = this.members.has(file.path)
@@ -134,6 +153,8 @@ export class Snapshot {
   private neighbours(own: ReadonlyMap<string, unknown>, isRelevant: (file: FileSummary) => boolean): Link[] {
     let relevant = this.relevant.get(isRelevant)
     if (!relevant) this.relevant.set(isRelevant, relevant = [...this.members.values()].filter(isRelevant))
-    return [...new Set(relevant.filter(({ path }) => !own.has(path)).map(file => this.linkOf(file)))]
+    const links = new Set(relevant.filter(({ path }) => !own.has(path)).map(file => this.linked(file)))
+    for (const link of links) this.consulted.add(link)
+    return [...links]
   }
 }

@@ -1,4 +1,6 @@
-import ignore, { type Ignore } from 'ignore'
+import { createRequire } from 'node:module'
+import type createIgnore from 'ignore'
+import type { Ignore } from 'ignore'
 import { routeFrom } from './paths.js'
 
 /** Patterns in .gitignore syntax, relative to a directory. */
@@ -8,6 +10,8 @@ export interface Patterns {
 }
 
 export function createPatterns(directory: string, patterns: string | string[] | Ignore): Patterns {
+  // Loaded on first use, to keep the plugin's import short.
+  const ignore = createRequire(import.meta.url)('ignore') as typeof createIgnore
   return { directory, matcher: ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns) }
 }
 
