@@ -6,7 +6,7 @@ import markdown from '@eslint/markdown'
 import { ESLint } from 'eslint'
 import { beforeAll, describe, expect, test } from 'vitest'
 import plugin from '../../src/index.js'
-import { expectFindings, LEAK } from '../package/project.js'
+import { expectFindings, LEAK, WRAPPED } from '../package/project.js'
 import { linesOf, recipe } from '../package/recipes.js'
 import { CHECKOUT, must, paste, run, scratch, writeFiles, type Result } from '../package/shell.js'
 import { link, OXLINTS } from './install.js'
@@ -90,14 +90,13 @@ describe('the standalone config', () => {
   })
 
   test('applies fixes, and names a misspelt rule of ours', async () => {
-    const wrapped = 'export function apply(ctx) {\n  const child = ctx.plugin(() => {})\n  ctx.effect(function* () { yield () => child.dispose() })\n}\n'
     const project = linked(join(root, 'fix'), {
       'package.json': MANIFEST,
       'eslint.config.mjs': STANDALONE,
-      'index.js': `// eslint-disable-next-line cordis/await-delet\n${wrapped}`,
+      'index.js': `// eslint-disable-next-line cordis/await-delet\n${WRAPPED}`,
     })
     const [{ output, messages }] = JSON.parse((await eslint(project, '--fix-dry-run', 'index.js')).stdout)
-    expect(output).toContain('yield child.dispose }')
+    expect(output).toContain('yield child.dispose\n')
     expect(messages).toMatchObject([{ message: 'Definition for rule \'cordis/await-delet\' was not found.' }])
   })
 })

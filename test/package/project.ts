@@ -5,6 +5,14 @@ import { expect } from 'vitest'
 import { run, writeFiles, type Result } from './shell.js'
 
 export const LEAK = 'export function apply(ctx) {\n  setInterval(() => {}, 1000)\n}\n'
+/** A mistake with a safe fix, which gives `yield child.dispose`. */
+export const WRAPPED = `export function apply(ctx) {
+  const child = ctx.plugin(() => {})
+  ctx.effect(function* () {
+    yield () => child.dispose()
+  })
+}
+`
 
 /** A dsh plugin in plain JavaScript with one mistake. It has no ESLint config, no tsconfig and no Cordis installed. */
 export function plainProject(directory: string): string {

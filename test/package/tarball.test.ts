@@ -8,7 +8,7 @@ import { beforeAll, describe, expect, test } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
 import { familyOf, packageNameOf } from '../../src/cordis/packages.js'
 import plugin from '../../src/index.js'
-import { bin, expectFindings, installedVersion, LEAK, plainProject, TYPED_FINDING, typedProject } from './project.js'
+import { bin, expectFindings, installedVersion, LEAK, plainProject, TYPED_FINDING, typedProject, WRAPPED } from './project.js'
 import { linesOf, recipe } from './recipes.js'
 import { CHECKOUT, must, mustPaste, paste, scratch, writeFiles } from './shell.js'
 import { commitAll, pack } from './source.js'
@@ -169,12 +169,12 @@ describe('installed with npm beside TypeScript 7 and the newest ESLint', () => {
   })
 
   test('lint-staged fixes what is staged, passes over build output, and stops a commit with a fault', async () => {
-    const built = `${LEAK}//# sourceMappingURL=index.js.map\n`
+    const built = `${WRAPPED}//# sourceMappingURL=index.js.map\n`
     await commitAll(writeFiles(project, { '.lintstagedrc.json': recipe('--force-exclude --fix'), 'plugin/package.json': { dsh: {} } }))
     const stage = (files: Record<string, string>) => paste(writeFiles(project, files), 'git add --all\nnpx --no -- lint-staged')
     expect(await stage({ 'plugin/lib/index.js': built })).toMatchObject({ status: 0 })
-    expect(await stage({ 'plugin/index.js': LEAK })).toMatchObject({ status: 0 })
-    expect(await must(project, 'git', 'show', ':plugin/index.js')).toContain('clearInterval')
+    expect(await stage({ 'plugin/index.js': WRAPPED })).toMatchObject({ status: 0 })
+    expect(await must(project, 'git', 'show', ':plugin/index.js')).toContain('yield child.dispose\n')
     expect(await must(project, 'git', 'show', ':plugin/lib/index.js')).toBe(built)
     expect(await stage({ 'plugin/other.js': 'export const apply = ctx => { ctx.effect(() => 1) }\n' }))
       .toMatchObject({ status: 1, stderr: expect.stringContaining('cordis/valid-effect-result') })
