@@ -126,6 +126,7 @@ export class Snapshot {
     const byPath = new Map(files.map(file => [file.path, file]))
     const loaded = new Set(files.flatMap(file => [...file.loads].map(specifier => layout.targetsOf(file).get(specifier))))
     const versionOf = memoize((file: FileSummary) => cordisOfPackage(file.path, [...file.specifiers], settings))
+    const hasRealContexts = files.some(importsCordis)
     const isEntry = ({ path }: FileSummary): boolean => {
       // What imports a file that is no source is out of sight.
       const mayBeImported = loaded.has(path) || (!members.has(path) && !isTestPath(root, path) && statOf(path) !== undefined)
@@ -139,7 +140,7 @@ export class Snapshot {
       usesCordis: this.usesCordis(files),
       resolve: (file, specifier) => byPath.get(layout.targetsOf(file).get(specifier) ?? ''),
       isEntry: memoize(isEntry),
-      isJudged: ({ path }) => areMembers || !members.has(path),
+      isJudged: file => areMembers || (!members.has(file.path) && (hasRealContexts || !isTest(root, file))),
       isTest: memoize(file => isTest(root, file)),
       neighbours: isRelevant => {
         // What it learns from them holds only until one of them changes.
