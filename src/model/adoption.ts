@@ -65,13 +65,14 @@ const asyncCleanupsOf: Question<Frame, Handover[]> = question([], (link, frame) 
 /** Whether one run of a body may make both handovers. */
 export function areBeside(one: Handover, other: Handover): boolean {
   if (one.order === other.order) return false
+  if (one.position === other.position && one.choice !== other.choice) return isRepeated(one)
   return one.frame === other.frame && one.position === other.position
     ? !areExclusive(one.op, other.op)
     : !areExclusive(one.position, other.position)
 }
 
-export function isRepeated({ step, position }: Handover): boolean {
-  return [step, position].some(op => regionsOf(op).some(({ kind }) => kind === 'loop'))
+export function isRepeated({ step, position, isUnordered }: Handover): boolean {
+  return isUnordered || [step, position].some(op => regionsOf(op).some(({ kind }) => kind === 'loop'))
 }
 
 /** Whether leaving the disposer on its Fiber's list changes what happens before what. */
@@ -91,9 +92,10 @@ const adoptedFibersOf: Question<Body, Map<Fiber | undefined, number>> = question
   return orders
 })
 
-/** Whether nothing but this effect will run the disposer, or only after its turn: its Fiber is private, or an earlier yield unloads it. */
+/** Whether nothing but this effect will run the disposer, or only after its turn: its Fiber is a root, or an earlier yield unloads it. */
 export function cannotRace(link: Link, { body, handover: { order } }: Placed, { fiber, unloads }: Disposer): boolean {
-  if (unloads === body.fiber || isInPrivateRoot(fiber, body.fiber)) return true
+  const outlivesPlugin = fiber.kind === 'root' && body.fiber.kind !== 'root'
+  if (unloads === body.fiber || outlivesPlugin || isInPrivateRoot(fiber, body.fiber)) return true
   return [fiber, ...ancestorsOf(fiber)].some(each => (adoptedFibersOf(link, body).get(each) ?? order) < order)
 }
 

@@ -4,9 +4,10 @@ import type { Link } from '../package/link.js'
 import { isNullish, type Call, type Fiber, type Frame, type List, type Site } from '../package/values.js'
 import { branchesOf, opsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
+import { isFiltered, isReordered, listsAt, partsOfList } from './list-parts.js'
 import { isOnLivePath } from './liveness.js'
 import { question, type Question } from './question.js'
-import { beside, closuresIn, onlyOf, valuesAt } from './sites.js'
+import { beside, closuresIn, sourceOf, valuesAt } from './sites.js'
 
 export interface Body {
   frame: Frame
@@ -30,6 +31,12 @@ export interface Handover extends Site {
   /** It is one of a chain: yielded, or an element of an array. */
   isChained: boolean
   order: number
+  /** For an element: it is written in a list, and a `filter` may take it out again. */
+  listed?: 'always' | 'maybe'
+  /** It stands for many, or its place in the order is not known. */
+  isUnordered?: boolean
+  /** Which it comes from, where `position` hands over one of several lists or generators. */
+  choice?: List
 }
 
 /** Generators that each delegate twice would double the list of yields at every level. */
@@ -55,36 +62,54 @@ export const resultsOf: Question<Frame, Handover[]> = question([], (link, frame)
   })))
   .filter(handover => !(handover.op.kind === 'literal' && valuesAt(handover).every(isNullish)) && isOnLivePath(link, handover)))
 
-/** The list or generator that a result stands for, where Cordis or `yield*` goes through it. */
-export function listHandedBy(handover: Handover): List | undefined {
-  const { step, frame } = handover
-  const value = onlyOf(valuesAt(handover))
-  const isOpened = step.kind === 'yield' ? step.detail : !frame.fn.isGenerator && !frame.fn.isAsync
-  return isOpened && value?.kind === 'list' ? value : undefined
+/** The lists and generators whose elements a result hands over: Cordis, `yield*` or a loop around the yield goes through them. */
+function listsHandedBy(handover: Handover): List[] {
+  const { step, frame: { fn } } = handover
+  const isOpened = step.kind === 'yield' ? step.detail : !fn.isGenerator && !fn.isAsync
+  const source = step.kind === 'yield' ? sourceOf(handover) : undefined
+  const site = isOpened ? handover : source?.op.kind === 'element' ? beside(source, source.op.subject) : undefined
+  // A Map gives pairs.
+  return site ? listsAt(site).filter(({ form }) => form !== 'map') : []
 }
 
 const handoversIn: Question<List, Handover[]> = question([], (link, list) => {
   if (list.frame) return handoversOf(link, list.frame).slice(0, MAX_DELEGATED)
-  const sources = [...list.site.op.kind === 'array' ? [list.site] : [], ...list.form === 'map' ? [] : list.fills ?? []]
-  return sources.flatMap(source => source.op.operands.flatMap(branchesOf).flatMap((op): Handover[] => {
-    const spread = op.kind === 'spread' ? onlyOf(valuesAt(beside(source, op))) : undefined
-    if (op.kind === 'spread') return spread?.kind === 'list' ? handoversIn(link, spread).slice(0, MAX_DELEGATED) : []
-    return [{ frame: source.frame, op, step: source.op, position: source.op, isAwaited: false, isChained: true, order: 0 }]
-  }))
+  const listed = isFiltered(link, list) ? 'maybe' : 'always'
+  return partsOfList(list).flatMap(({ frame, op, step, isSpread, isUnordered }): Handover[] => {
+    const handovers: Handover[] = isSpread
+      ? listsAt({ frame, op }).flatMap(inner => handoversIn(link, inner)).slice(0, MAX_DELEGATED)
+      : [{ frame, op, step, position: step, isAwaited: false, isChained: true, order: 0, listed }]
+    return handovers.map(each => ({
+      ...each,
+      listed: each.listed === 'always' ? listed : each.listed,
+      isUnordered: each.isUnordered || isUnordered || isReordered(link, list),
+    }))
+  })
 })
 
-/** The disposers that a body hands over, in order, through `yield*`, returned generators and arrays. */
+/** The disposers that a body hands over, in order, through `yield*`, returned generators and lists. */
 export const handoversOf: Question<Frame, Handover[]> = question([], (link, frame) => resultsOf(link, frame).flatMap(result => {
-  const list = listHandedBy(result)
-  if (!list) return result.step.kind === 'yield' && result.step.detail ? [] : [result]
-  return handoversIn(link, list).map(inner => ({ ...inner, position: result.position, isAwaited: inner.isAwaited || result.isAwaited }))
+  const lists = listsHandedBy(result)
+  const inner = lists.flatMap(list => handoversIn(link, list).map((each): Handover => ({
+    ...each, position: result.position, isAwaited: each.isAwaited || result.isAwaited, choice: lists.length > 1 ? list : each.choice,
+  })))
+  const isWhole = result.step.kind === 'yield' ? !result.step.detail && inner.length === 0 : lists.length === 0
+  return isWhole ? [result] : inner
 }).map((handover, order) => ({ ...handover, order })))
 
-/** The generators that Cordis drives for a body: itself, one that it returns, and those behind `yield*`. */
+/** The generators that are driven for a body: itself, and those whose yields it hands over. */
 export function generatorsOf(link: Link, body: Body): Frame[] {
-  const frames = new Set([body.frame])
-  for (const frame of frames) for (const result of resultsOf(link, frame)) frames.add(listHandedBy(result)?.frame ?? frame)
-  return [...frames].filter(({ fn }) => fn.isGenerator)
+  const handedBy = (frame: Frame): List[] => resultsOf(link, frame).flatMap(listsHandedBy)
+  const lists = new Set(handedBy(body.frame))
+  for (const list of lists) {
+    for (const inner of list.frame
+      ? handedBy(list.frame)
+      : partsOfList(list)
+          .filter(({ isSpread }) => isSpread)
+          .flatMap(listsAt))
+      lists.add(inner)
+  }
+  return [...new Set([body.frame, ...[...lists].flatMap(({ frame }) => frame ?? [])])].filter(({ fn }) => fn.isGenerator)
 }
 
 /** The frames in which Cordis runs the functions that a site gives. */

@@ -1,8 +1,9 @@
 // A default export that keeps the loader from seeing what its module exports by name.
+import { foreignBasesOf } from '../package/frames.js'
 import type { Link } from '../package/link.js'
 import { memberOf } from '../package/members.js'
 import { exportsOf } from '../package/modules.js'
-import type { Site, Value } from '../package/values.js'
+import { isPrimitive, platformPathOf, type Foreign, type Site, type Value } from '../package/values.js'
 import { listsOf, namesIn } from './inject.js'
 import { closuresIn, onlyOf } from './sites.js'
 
@@ -13,13 +14,22 @@ export interface DefaultExport {
   exported: Value
 }
 
+/** `Schema.object(…)`, with whatever is chained to it. */
+function isSchema(value: Foreign): boolean {
+  const callee = value.call?.callee
+  if (callee?.kind !== 'foreign' || value.key) return false
+  return /(?:schemastery|(?:cordis|koishi)\.Schema)\./.test(platformPathOf(callee) ?? '') || (!!callee.holder && isSchema(callee.holder))
+}
+
 /** Those of the modules that the loader may be given. One that is only imported never meets it. */
 export function defaultExportsOf(link: Link): DefaultExport[] {
   const { isEntry, usesCordis } = link.surroundings
   return [...usesCordis ? link.files.filter(isEntry).flatMap(file => exportsOf(link, file)) : [], ...link.browserHalves].flatMap(module => {
     const cell = module.members?.get('default')
     const [site, exported] = [cell?.writers?.at(-1), onlyOf(cell?.values)]
-    return site && exported && exported !== module && exported.kind !== 'foreign' ? [{ site, module, exported }] : []
+    return site && exported && exported !== module && (exported.kind !== 'foreign' || isSchema(exported))
+      ? [{ site, module, exported }]
+      : []
   })
 }
 
@@ -44,11 +54,16 @@ export function hidesInject(link: Link, { module, exported }: DefaultExport): bo
   return isMounted(link, exported) || (hasApply && exported.kind !== 'object')
 }
 
-/** The loader takes the default export, and Cordis refuses what is neither a function nor has an `apply`. */
+/** Whether the loader is given something in the place of the module that is no plugin, or one that never gets to `apply`. */
 export function hidesApply(link: Link, { module, exported }: DefaultExport): boolean {
-  const isRefused =
-    exported.kind === 'object'
-    && !exported.inherits?.values.some(({ kind }) => kind === 'foreign')
-    && memberOf(link, undefined, exported, 'apply').length === 0
-  return isRefused && link.bodies.some(({ fiber }) => !fiber!.call && fiber!.holders.has(module))
+  const isNoPlugin = exported.kind === 'object'
+    ? !exported.inherits?.values.some(({ kind }) => kind === 'foreign') && memberOf(link, undefined, exported, 'apply').length === 0
+    : exported.kind === 'foreign' || exported.kind === 'list' || isPrimitive(exported) || isHelper(link, module, exported)
+  return isNoPlugin && link.bodies.some(({ fiber }) => !fiber!.call && fiber!.holders.has(module))
+}
+
+/** A class that has nothing of a plugin, beside an `apply` that is one. */
+function isHelper(link: Link, module: Value, exported: Value): boolean {
+  return exported.kind === 'class' && !isMounted(link, exported) && foreignBasesOf(exported).length === 0
+    && closuresIn(memberOf(link, undefined, module, 'apply')).some(apply => isMounted(link, apply))
 }

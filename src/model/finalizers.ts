@@ -1,21 +1,24 @@
 // Tells a `finally` or a `using` that is meant for unload from one that is meant for set-up.
-import { ADDS_LISTENER } from '../cordis/platform.js'
+import { ADDS_LISTENER, soundsLikeRelease } from '../cordis/platform.js'
 import { resourceKindOf, TIMEOUT } from '../cordis/resources.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { identityOf, isNullish, isPrimitive, platformPathOf, type Call, type Frame, type Site, type Value } from '../package/values.js'
 import { calleeNameOf, contains, nameOf, opsOf, partsOf, receiverOf, regionsOf, rootOf } from '../summary/ops.js'
 import type { Attempt, Op, Region, Variable, Write } from '../summary/vocabulary.js'
-import { truthOfConstants } from './options.js'
 import { writesOf } from './reach.js'
 import { isAction, isLogging, isSameReference, onlyAsksFor, subjectsOf } from './releases.js'
 import { AT_ONCE, framesFrom } from './search.js'
-import { beside, callsAt, platformCalleeAt, presentAt, sitesIn, valuesAt } from './sites.js'
+import { truthAfter, valuesAfter, type SetUp } from './set-up-state.js'
+import { beside, callsAt, closuresIn, platformCalleeAt, presentAt, sitesIn, valuesAt } from './sites.js'
+import { useOf } from './uses.js'
 
 /** These tell someone that set-up is over. */
 const SIGNALS = /^(?:resolve|reject|emit)$/
 /** What is held to keep others out, or to measure, while something is done. */
 const BRACKETS_WORK = /^(?:release\w*|unlock\w*|end|\w*(?:[lL]ock|[mM]utex|[sS]pan))$/
+const MEASURES = /^(?:performance\.|process\.std(?:out|err)\.write$)/
+const READS_PATH = /^fs(?:\/promises)?\.(?:read|cp|copy)/
 const MAX_HELPERS = 4
 
 /** A part of a generator, with all that it runs at once. */
@@ -54,48 +57,57 @@ function isGivenUp(link: Link, tried: Stretch, site: Site): boolean {
     )
 }
 
-/** Whether a test is sure to come out as `when` once the `try` has got to its end. */
-function holdsAfterSuccess(link: Link, frame: Frame, attempt: Attempt, site: Site, when: boolean, step: Op): boolean {
+/** Whether a test is sure to come out as `when`, or only asks whether there is something for `step` to release. */
+function holdsAfterSuccess(setUp: SetUp, site: Site, when: boolean, step: Op): boolean {
   const { op } = site
-  if (op.kind === 'compute' && op.key === '!') return holdsAfterSuccess(link, frame, attempt, beside(site, op.operands[0]!), !when, step)
+  const truth = truthAfter(setUp, site)
+  if (truth !== undefined) return truth === when
+  if (op.kind === 'compute' && op.key === '!') return holdsAfterSuccess(setUp, beside(site, op.operands[0]!), !when, step)
   if (op.kind === 'either' && op.key === (when ? '&&' : '||'))
-    return op.operands.every(each => holdsAfterSuccess(link, frame, attempt, beside(site, each), when, step))
-  const writes = writesOf(link, site)
-  if (writes.some(write => write.frame === frame && attempt.handler && contains(attempt.handler, write.op))) return false
-  if (when && onlyAsksFor(site, op, step)) return true
+    return op.operands.every(each => holdsAfterSuccess(setUp, beside(site, each), when, step))
   if (platformCalleeAt(site) === 'fs.existsSync') return when && subjectsOf(step).some(subject => isSameReference(subject, op.operands[0]!))
-  // A flag that only the disposers and the `finally` itself turn still has its first value.
-  const finalizer = stretchOf(frame, each => contains(attempt.finalizer!, each))
-  const setUp = stretchOf(frame, each => !contains(attempt.finalizer!, each))
-  const isInitial = ({ op: write }: Site): boolean => write.fn.form === 'fields' || write.fn.form === 'constructor' || write.key === 'let'
-  const early = writes.filter(write => isInitial(write) || (setUp.has(write) && !finalizer.has(write)))
-  return early.length > 0 && early.every(write => truthOfConstants(valuesAt(write)) === when && valuesAt(write).length > 0)
+  return when && onlyAsksFor(site, op, step)
+}
+
+/** Whether the other arm of a branch acts on the same thing. */
+function isInBothArms(step: Op, { test, when }: Region): boolean {
+  const subject = receiverOf(step) ?? step.operands[0]
+  return !!subject && opsOf(step.fn, 'call').some(other => other.region?.test === test && other.region!.when === !when
+    && !isLogging(other) && subjectsOf(other).some(each => isSameReference(each, subject)) && soundsLikeRelease(calleeNameOf(other)))
+}
+
+/** A release whose promise is kept, as in `closing ??= file.close()`, is one all the same. */
+function isStep(op: Op): boolean {
+  return isAction(op) || (['variable', 'field'].includes(useOf(op).kind) && soundsLikeRelease(calleeNameOf(op)))
 }
 
 function isForSetUp(frame: Frame, { block }: Attempt, site: Site): boolean {
   const endsDeadline = platformCalleeAt(site) === 'clearTimeout' && opsOf(frame.fn, 'await').some(op => contains(block!, op))
-  return endsDeadline || isLogging(site.op) || SIGNALS.test(calleeNameOf(site.op))
+  return endsDeadline || isLogging(site.op) || MEASURES.test(platformCalleeAt(site)) || SIGNALS.test(calleeNameOf(site.op))
 }
 
 /** The calls out of the package that part of a function makes whenever the `try` has succeeded. */
 function releasesIn(link: Link, frame: Frame, attempt: Attempt, inner: Frame, part: Region | undefined, depth = 0): Site[] {
   const tried = stretchOf(frame, op => contains(attempt.block!, op))
+  const setUp = { link, frame, attempt }
   const outside = new Set(part ? regionsOf({ region: part }) : [])
   const runs = (site: Site): boolean => !isGivenUp(link, tried, site) && regionsOf(site.op).every(region => {
     const { kind, test, when } = region
     if (outside.has(region) || kind === 'try' || kind === 'finally') return true
-    if (!test || kind === 'case') return false
-    return when === undefined
-      ? !isGivenUp(link, tried, beside(site, test))
-      : holdsAfterSuccess(link, frame, attempt, beside(site, test), when, site.op)
+    if (!test || kind === 'case' || isGivenUp(link, tried, beside(site, test))) return false
+    if (when === undefined || holdsAfterSuccess(setUp, beside(site, test), when, site.op)) return true
+    return truthAfter(setUp, beside(site, test)) === undefined && soundsLikeRelease(calleeNameOf(site.op)) && isInBothArms(site.op, region)
   })
   return sitesIn(inner, 'call')
-    .filter(site => (!part || contains(part, site.op)) && isAction(site.op) && !isForSetUp(frame, attempt, site) && runs(site))
+    .filter(site => (!part || contains(part, site.op)) && isStep(site.op) && !isForSetUp(frame, attempt, site) && runs(site))
     .flatMap(site => {
       const helpers = callsAt(site).flatMap(({ how, target }) => (target && AT_ONCE.includes(how) ? [target] : []))
+      // The `try` may have put another function in the variable.
+      const current = site.op.subject.kind === 'read' ? closuresIn(valuesAfter(setUp, beside(site, site.op.subject))) : []
       return helpers.length === 0 || depth >= MAX_HELPERS
         ? [site]
-        : helpers.flatMap(helper => releasesIn(link, frame, attempt, helper, undefined, depth + 1))
+        : helpers.filter(({ closure }) => current.length === 0 || current.includes(closure!))
+            .flatMap(helper => releasesIn(link, frame, attempt, helper, undefined, depth + 1))
     })
 }
 
@@ -134,7 +146,15 @@ function variablesFrom(frame: Frame, subjects: Set<Value>): Set<Variable> {
 
 /** Whether set-up alone needs what is released: it does its work with it, and leaves nothing behind that has it. */
 function isOnlyForSetUp(frame: Frame, values: Value[], setUp: Stretch, names: string[]): boolean {
-  const subjects = new Set(values.filter(value => !isPrimitive(value)).map(identityOf))
+  // A file that is known by its name alone counts where set-up reads it.
+  const read = setUp.sites.filter(site => READS_PATH.test(platformCalleeAt(site))).flatMap(site => callsAt(site)[0]!.args[0] ?? [])
+  const subjects = new Set(
+    values.filter(value => !isPrimitive(value) || (value.kind === 'constant' && read.includes(value))).map(identityOf),
+  )
+  // So does an object that set-up makes, and keeps the subject in.
+  const stores = setUp.sites.filter(site => site.op.kind === 'set' && valuesAt(site).some(value => subjects.has(identityOf(value))))
+  const holders = stores.flatMap(site => valuesAt(beside(site, site.op.subject!)))
+  for (const holder of holders) subjects.add(holder)
   if (subjects.size === 0 || [...subjects].some(isActive)) return false
   const now = framesFrom([frame], AT_ONCE)
   const later = [...framesFrom([...((frame.callers[0]?.frame.fn.isGenerator ?? false) ? [frame.callers[0]!.frame] : []), frame])].filter(
@@ -158,16 +178,19 @@ function isOnlyForSetUp(frame: Frame, values: Value[], setUp: Stretch, names: st
               (op.kind === 'read' && variables.has(op.detail)) || valuesAt(beside(call, op)).some(value => subjects.has(identityOf(value))),
           )),
   )
-  const keepsIt = ({ callee, op }: Call): boolean =>
+  const keepsIt = ({ callee, op, result }: Call): boolean =>
     callee.kind === 'method' || !!serviceBehind(callee) || ADDS_LISTENER.test(calleeNameOf(op)) || op.user?.kind === 'yield'
-  // A field is there for the other methods.
-  const isStored = setUp.sites.some(site => site.op.kind === 'set' && valuesAt(site).some(value => subjects.has(identityOf(value))))
+    || (!!result && isActive(result))
+  // The field of any other object is there for the other methods.
+  const isStored = holders.some(holder => holder.kind !== 'object' || !setUp.has(holder.site))
   if (isUsedLater || isStored || uses.some(keepsIt)) return false
   const isMaker = (call: Call): boolean => valuesAt(call).some(value => subjects.has(identityOf(value)))
   const doesWork = calls.some(
     call => call.how === 'call' && !isMaker(call) && !keepsIt(call) && !isLogging(call.op) && call.op.user?.kind !== 'call',
   )
-  return uses.some(call => !isMaker(call)) || (doesWork && names.some(name => BRACKETS_WORK.test(name)))
+  // A list that is only given names marks what is under way.
+  const isMark = (value: Value): boolean => value.kind === 'list' && !!value.fills && value.elements.values.every(isPrimitive)
+  return [...subjects].every(isMark) || uses.some(call => !isMaker(call)) || (doesWork && names.some(name => BRACKETS_WORK.test(name)))
 }
 
 /** Whether the `finally` of a generator's `try` releases, whenever set-up succeeds, something that is meant to stay. */

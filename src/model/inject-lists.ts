@@ -1,11 +1,12 @@
 // The `inject` lists that Cordis reads, and the names in them that keep a plugin waiting for ever.
+import { DSH_SERVICES } from '../cordis/services.js'
 import type { Link } from '../package/link.js'
 import { exportsOf } from '../package/modules.js'
 import type { Call, Fiber, List, Obj, Site, Value } from '../package/values.js'
-import { dependenciesOf, legacyKeysOf, listsOf, providedIn } from './inject.js'
-import { isLive } from './liveness.js'
-import { groupBy } from './question.js'
-import { beside, cordisCalls, stringOf, valuesAt } from './sites.js'
+import { ancestorsOf } from './fibers.js'
+import { dependenciesOf, isProvidedBelow, legacyKeysOf, listsOf, providedIn, providersOf } from './inject.js'
+import { listsAt, partsOfList } from './list-parts.js'
+import { beside, cordisCalls, isCordisCall, stringOf, valuesAt } from './sites.js'
 
 export interface Listed {
   site: Site
@@ -32,33 +33,54 @@ export function injectListsOf(link: Link): (List | Obj)[] {
 
 /** The services that a list makes its plugin wait for, each where it is written. */
 function requiredIn(list: List | Obj): Listed[] {
-  if (legacyKeysOf(list).length > 0) return (list.members!.get('required')?.values ?? []).filter(isWrittenOut).flatMap(requiredIn)
-  return list.site.op.operands.flatMap(op => {
-    const site = beside(list.site, op)
-    // On Cordis 3 an entry may say that it is not required.
-    const name = op.kind === 'entry' ? (op.subject.operands.length === 0 ? op.key : undefined) : stringOf(valuesAt(site))
-    return name === undefined || (list.site.op.kind !== 'array' && list.site.op.kind !== 'object') ? [] : [{ site, name }]
-  })
+  const lists = new Set(legacyKeysOf(list).length > 0 ? list.members!.get('required')?.values.filter(isWrittenOut) : [list])
+  const listed: Listed[] = []
+  for (const each of lists) {
+    for (const op of each.kind === 'object' && each.site.op.kind === 'object' ? each.site.op.operands : []) {
+      // On Cordis 3 an entry may say that it is not required.
+      if (op.kind === 'entry' && op.key && op.subject.operands.length === 0) listed.push({ site: beside(each.site, op), name: op.key })
+    }
+    for (const part of each.kind === 'list' ? partsOfList(each) : []) {
+      const name = stringOf(valuesAt(part))
+      if (name !== undefined) listed.push({ site: part, name })
+      for (const inner of part.isSpread ? listsAt(part) : []) lists.add(inner)
+    }
+  }
+  return listed
+}
+
+/** A package of dsh without its scope, such as `dsh-host-webserver`, is named after its service. */
+function isDshPackage(name: string): boolean {
+  const rest = /^dsh-(?:host-|client-(?:ui-)?)?(.+)/.exec(name)?.[1]!.replaceAll('-', '')
+  return rest !== undefined && [...DSH_SERVICES].some(service => service.toLowerCase() === rest)
 }
 
 export function packageNamesIn(link: Link, list: List | Obj): Listed[] {
-  return requiredIn(list).filter(({ name }) => PACKAGE_NAME.test(name) && !providedIn(link).has(name))
+  return requiredIn(list).filter(({ name }) => (PACKAGE_NAME.test(name) || isDshPackage(name)) && !providedIn(link).has(name))
 }
 
-/** The names that a plugin injects although its own body is what provides them. */
+/** Whether loading the Fiber's plugin always gets to the call. A condition may leave the providing to another. */
+function isAlwaysRun(start: Call, fiber: Fiber): boolean {
+  const way = new Set([start])
+  for (const { op, frame: { callers: [call] } } of way) {
+    if (op.region || !call) return false
+    if (call.how === 'mount' && call.fiber === fiber) return true
+    way.add(call)
+  }
+  return false
+}
+
+/** The names that a plugin injects although only it, or a plugin that it mounts, provides them. */
 export function ownServicesAwaitedBy(link: Link): Listed[] {
-  const fiberOf = ({ callee, args }: Call): Fiber | undefined =>
-    callee.kind === 'method' ? callee.fiber : args[0]?.find(value => value.kind === 'context')?.fiber
-  const services = link.definitions.flatMap(each => each.kind === 'class' ? each.instances : []).flatMap(({ service }) => service ?? [])
-  const providers = groupBy([...cordisCalls(link, 'provide', 'set'), ...services].filter(call => isLive(link, call)),
-    call => stringOf(call.args[call.callee.kind === 'method' ? 0 : 1]))
-  return [...providers].flatMap(([name, calls]) => {
-    const [fiber, ...others] = new Set(calls.map(fiberOf))
-    // On Cordis 4, `set` only replaces what another has provided. A condition may leave the providing to another.
-    const isSure = calls.some(
-      ({ callee, op }) => !op.region && (callee.kind !== 'method' || callee.name !== 'set' || link.runsOnly(op, 'cordis-3')),
-    )
-    if (fiber?.kind !== 'plugin' || others.length > 0 || !isSure) return []
-    return listsFor(link, fiber).filter(isWrittenOut).flatMap(requiredIn).filter(listed => listed.name === name)
+  // What is provided on an isolated context is another service of the same name.
+  const isolated = new Set(cordisCalls(link, 'isolate').flatMap(({ args }) => stringOf(args[0]) ?? []))
+  return [...providersOf(link)].flatMap(([name, providers]) => {
+    const own = providers[0]!.context?.fiber
+    if (name === undefined || !own || isolated.has(name)) return []
+    // On Cordis 4, `set` only replaces what another has provided.
+    const sure = providers.filter(({ call }) => !isCordisCall(call, 'set') || link.runsOnly(call.op, 'cordis-3'))
+    return [own, ...ancestorsOf(own)]
+      .filter(fiber => isProvidedBelow(link, fiber, name) && sure.some(({ call }) => isAlwaysRun(call, fiber)))
+      .flatMap(fiber => listsFor(link, fiber)).filter(isWrittenOut).flatMap(requiredIn).filter(listed => listed.name === name)
   })
 }

@@ -1,15 +1,19 @@
 // Which services a context may read. Wherever a list cannot be known, the answer is "it may".
 import { familyOf } from '../cordis/packages.js'
 import { keyAmong } from '../package/built-ins.js'
+import { contextOf } from '../package/fibers.js'
 import { ANY_KEY } from '../package/foreign.js'
 import { foreignBasesOf, lineageOf } from '../package/frames.js'
 import type { Link } from '../package/link.js'
 import { memberOf } from '../package/members.js'
-import { isNullish, NONE, platformPathOf, type Class, type Fiber, type Value, type Values } from '../package/values.js'
+import {
+  isNullish, NONE, platformPathOf, type Call, type Class, type Context, type Fiber, type Value, type Values,
+} from '../package/values.js'
 import { calleeNameOf } from '../summary/ops.js'
 import type { FileSummary } from '../summary/vocabulary.js'
-import { question, type Question } from './question.js'
-import { cordisCalls, stringOf } from './sites.js'
+import { isWithin } from './fibers.js'
+import { pushTo, question, type Question } from './question.js'
+import { cordisCalls, onlyOf, stringOf } from './sites.js'
 
 /** `required: [...]` or `optional: [...]`, which only Cordis 3 understands. */
 export function legacyKeysOf(list: Value): string[] {
@@ -106,25 +110,50 @@ export const allInjectedFor: Question<Fiber, string[] | undefined> = question(un
   return allNames([...chain.map(each => injectedBy(link, each)), link.surroundings.patchInjects?.slice()])
 })
 
-/** The services that a group of files provides. `undefined` among them stands for a computed name. */
-export const providedIn: Question<void, Set<string | undefined>> = question(new Set(), link => {
-  const named = (values: Values = NONE): string | undefined => keyAmong(values) === ANY_KEY ? undefined : keyAmong(values)
+/** A call that provides a service by a known name. */
+export interface Provider {
+  call: Call
+  /** Undefined where the context is out of sight. */
+  context: Context | undefined
+}
+
+/** The calls of `provide` and `set`, and the constructors of Services, by the name that they give. */
+export const providersOf: Question<void, Map<string | undefined, Provider[]>> = question(new Map(), link => {
+  const providers = new Map<string | undefined, Provider[]>()
+  for (const call of cordisCalls(link, 'provide', 'set')) {
+    const name = keyAmong(call.args[0] ?? NONE)
+    pushTo(providers, name === ANY_KEY ? undefined : name, { call, context: contextOf(call.callee.fiber) })
+  }
+  for (const { service: call } of new Set(link.definitions.flatMap(each => each.kind === 'class' ? each.instances : []))) {
+    const [name, context] = [stringOf(call?.args[1]), onlyOf(call?.args[0])]
+    if (name !== undefined) pushTo(providers, name, { call: call!, context: context?.kind === 'context' ? context : undefined })
+  }
+  return providers
+})
+
+/** What is provided in a way that does not show on which Fiber. `undefined` stands for a computed name. */
+const providedAnywhere: Question<void, Set<string | undefined>> = question(new Set(), link => {
   // `new Tools(ctx)` provides a service, which only the class's own package names.
   const constructsForeignService = link.outwardCalls.some(({ op, callee, args }) => op.kind === 'new'
     && familyOf(platformPathOf(callee)?.split('.')[0] ?? '') === 'dsh' && args[0]?.some(({ kind }) => kind === 'context'))
-  const services = link.definitions
-    .flatMap(each => (each.kind === 'class' ? each.instances : []))
-    .flatMap(({ service }) => (service?.args[1] ? [service] : []))
   const holders = [...link.definitions, ...link.offers].filter(({ members }) => members?.get('provide')?.writers)
   return new Set([
-    ...cordisCalls(link, 'provide', 'accessor', 'set').map(({ args }) => named(args[0])),
+    ...cordisCalls(link, 'accessor').map(({ args }) => stringOf(args[0])),
     ...cordisCalls(link, 'mixin').flatMap(({ args }) => namesIn(link, args[1] ?? NONE) ?? [undefined]),
-    ...services.flatMap(({ args }) => stringOf(args[1]) ?? []),
+    ...cordisCalls(link, 'extend').flatMap(({ args }) => namesIn(link, args[0] ?? NONE) ?? []),
     ...[...link.patches].flatMap(([target, sites]) => target.kind === 'context' ? sites.map(({ op }) => op.key) : []),
     ...holders.flatMap(({ members }) => stringOf(members!.get('provide')!.values) ?? namesIn(link, members!.get('provide')!.values) ?? []),
-    ...constructsForeignService ? [undefined] : [],
+    ...constructsForeignService || providersOf(link).has(undefined) ? [undefined] : [],
   ])
 })
+
+/** The services that a group of files provides. `undefined` among them stands for a computed name. */
+export const providedIn: Question<void, Set<string | undefined>> = question(new Set(), link =>
+  new Set([...providedAnywhere(link), ...providersOf(link).keys()]))
+
+/** Whether an extended context may have members whose names are not known. */
+export const hasOpenExtensions: Question<void, boolean> = question(true, link =>
+  cordisCalls(link, 'extend').some(({ args }) => args[0] && !namesIn(link, args[0])))
 
 function mayProvide({ members, functions }: FileSummary): boolean {
   return members.has('provide') || members.has('accessor') || members.has('mixin') || functions.some(({ form }) => form === 'constructor')
@@ -138,7 +167,24 @@ export function mayBeProvided(link: Link, service: string): boolean {
   return providedIn(link).has(undefined) || providedIn(link).has(service) || providedByNeighbours(link).has(service)
 }
 
+/** What a plugin provides can be read without `inject` only by itself and by those below it. */
+function isProvidedOutOfReach(link: Link, fiber: Fiber, service: string): boolean {
+  const isOutOfReach = ({ context }: Provider): boolean =>
+    !!context
+    && chainOf(context.fiber).every(({ kind }) => kind === 'plugin' || kind === 'scope')
+    && !chainOf(fiber).includes(context.fiber)
+  return (
+    !providedAnywhere(link).has(undefined) && !providedAnywhere(link).has(service) && !!providersOf(link).get(service)?.every(isOutOfReach)
+  )
+}
+
+/** Whether the service comes from a plugin that this Fiber mounts, so that it would wait for ever if it injected it. */
+export function isProvidedBelow(link: Link, fiber: Fiber, service: string): boolean {
+  return !!providersOf(link).get(service)?.every(({ context }) => context && isWithin(context.fiber, fiber))
+}
+
 /** False only where reading the service from a context of this Fiber certainly throws, unless the host provides it at the root. */
 export function mayRead(link: Link, fiber: Fiber, service: string): boolean {
-  return (allInjectedFor(link, fiber)?.includes(service) ?? true) || mayBeProvided(link, service)
+  return (allInjectedFor(link, fiber)?.includes(service) ?? true)
+    || (mayBeProvided(link, service) && !isProvidedOutOfReach(link, fiber, service))
 }

@@ -4,6 +4,7 @@ import { identityOf, platformPathOf, type Call, type Fiber, type Foreign, type S
 import { receiverOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { ancestorsOf, areDistinct, isKnown, isWithin } from './fibers.js'
+import { optionOf } from './options.js'
 import { isReachedByUnload } from './reach.js'
 import { beside, callsOfDisposer, onlyOf, sourceOf, valuesAt } from './sites.js'
 
@@ -19,9 +20,17 @@ export interface Stray {
   isContextReplaceable: boolean
 }
 
+/** The entry that gives an option, in the object itself or in one that is spread into it. */
 function optionNamed(options: Value | undefined, key: string): Site | undefined {
-  const entry = options?.kind === 'object' ? options.site.op.operands.find(each => each.key === key) : undefined
-  return entry && options?.kind === 'object' ? beside(options.site, entry) : undefined
+  const given = optionOf(options, key)
+  const objects = new Set(given?.length ? [options] : [])
+  for (const object of objects) {
+    if (object?.kind !== 'object') continue
+    const entry = object.site.op.operands.map(op => beside(object.site, op)).find(site => site.op.key === key && valuesAt(site) === given)
+    if (entry) return entry
+    for (const spread of object.inherits?.values ?? []) objects.add(spread)
+  }
+  return undefined
 }
 
 /** Whether every Fiber from this one up to a plugin or the root is known. */
@@ -54,7 +63,7 @@ function strayScopes(link: Link): Stray[] {
         option,
         context: call.op.operands[0]!,
         parentName: user?.kind === 'write' ? beside(parent.call!, user) : undefined,
-        isContextReplaceable: true,
+        isContextReplaceable: option.op.fn === call.op.fn,
       },
     ]
   })
@@ -92,7 +101,15 @@ function strayAgents(link: Link): Stray[] {
       each.callee.kind === 'foreign' && each.callee.key === 'dispose' && !!each.callee.holder && identityOf(each.callee.holder) === result
     if (link.outwardCalls.some(isDisposal)) return []
     const context = service.kind === 'get' ? service.subject : service
-    return [{ call, option, context, parentName: beside(option, option.op.subject!), isContextReplaceable: context !== service }]
+    return [
+      {
+        call,
+        option,
+        context,
+        parentName: beside(option, option.op.subject!),
+        isContextReplaceable: context !== service && option.op.fn === op.fn,
+      },
+    ]
   })
 }
 

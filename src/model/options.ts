@@ -1,6 +1,6 @@
 // Reads an options object as the program would: a later entry overrides an earlier one.
-import { NONE, type Value, type Values } from '../package/values.js'
-import { onlyOf } from './sites.js'
+import { isNullish, NONE, type Site, type Value, type Values } from '../package/values.js'
+import type { Op } from '../summary/vocabulary.js'
 
 /** How many spreads within spreads are opened. The limit also ends a cycle. */
 const MAX_SPREAD_DEPTH = 6
@@ -9,16 +9,26 @@ const MAX_SPREAD_DEPTH = 6
 export function optionOf(options: Value | undefined, key: string, depth = 0): Values | undefined {
   if (options?.kind !== 'object' || options.site.op.kind !== 'object' || depth > MAX_SPREAD_DEPTH) return undefined
   const { frame: { values }, op: { operands } } = options.site
-  const written = operands.filter(entry => entry.key === key).flatMap(({ index }) => values[index]!)
-  // It is assigned to as well.
-  if (options.members!.get(key)?.values.some(value => !written.includes(value))) return undefined
-  for (const entry of operands.toReversed()) {
+  const valuesOf = (ops: readonly Op[]): Values => ops.flatMap(({ index }) => values[index]!)
+  const [written, spread] = [
+    valuesOf(operands.filter(entry => entry.key === key)),
+    valuesOf(operands.filter(({ kind }) => kind === 'spread')),
+  ]
+  const assigned = options.members!.get(key)?.values.filter(value => !written.includes(value)) ?? NONE
+  // `Object.assign` may bring anything from an object that is out of sight.
+  if (options.inherits?.values.some(source => !spread.includes(source) && optionOf(source, key, depth + 1) === undefined)) return undefined
+  const given = optionAmong(options.site, key, depth)
+  return assigned.length === 0 ? given : given?.length === 0 ? assigned : undefined
+}
+
+function optionAmong({ frame: { values }, op }: Site, key: string, depth: number): Values | undefined {
+  for (const entry of op.operands.toReversed()) {
+    const given = values[entry.index]!
     if (entry.kind === 'spread') {
-      const spread = values[entry.index]!.length === 1 ? optionOf(onlyOf(values[entry.index]), key, depth + 1) : undefined
+      const spread = given.length !== 1 ? undefined : isNullish(given[0]!) ? NONE : optionOf(given[0], key, depth + 1)
       if (spread?.length !== 0) return spread
     } else if (entry.key === key || entry.key === undefined) {
-      const isPlain = entry.key === key && entry.kind === 'entry' && !entry.detail.accessor && values[entry.index]!.length > 0
-      return isPlain ? values[entry.index] : undefined
+      return entry.key === key && entry.kind === 'entry' && !entry.detail.accessor && given.length > 0 ? given : undefined
     }
   }
   return NONE

@@ -2,10 +2,10 @@
 import { CORDIS_4_MEMBERS, isExemptMember, TIMER_MIXINS } from '../cordis/members.js'
 import { DSH_ROOT_MEMBERS, DSH_SERVICES, namespacedServiceOf } from '../cordis/services.js'
 import type { Link } from '../package/link.js'
-import type { Fiber, Frame, Site } from '../package/values.js'
+import type { Fiber, Frame, Site, Value } from '../package/values.js'
 import { isCaught, opsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Get, Op } from '../summary/vocabulary.js'
-import { allInjectedFor, mayRead } from './inject.js'
+import { allInjectedFor, hasOpenExtensions, mayRead, providersOf } from './inject.js'
 import { isLive } from './liveness.js'
 import { groupBy, question, type Question } from './question.js'
 import { beside, presentAt, sitesOf, stringOf, valuesAt } from './sites.js'
@@ -37,7 +37,7 @@ function isKnownService(link: Link, name: string): boolean {
 /** On dsh it is known what the root has. Another host may provide anything there, and a third party's service may mix in any name. */
 function mayComeFromElsewhere(link: Link, { op, name, service, fiber }: ServiceRead): boolean {
   if (DSH_ROOT_MEMBERS.has(name)) return true
-  if (isKnownService(link, service.split('.')[0]!) || REMOVED_MEMBERS.has(name)) return false
+  if (isKnownService(link, service.split('.')[0]!) || REMOVED_MEMBERS.has(name) || providersOf(link).has(service)) return false
   const isOnDsh =
     link.surroundings.isForDsh || link.surroundings.versionOf(op.fn.file).releases.every(each => each.package === '@deepseek-ai/cordis')
   return !isOnDsh || !allInjectedFor(link, fiber)?.every(each => isKnownService(link, each.split('.')[0]!))
@@ -59,7 +59,7 @@ function throwingReadAt(link: Link, site: Site<Get>): ServiceRead | undefined {
   const reads = holders.map((holder): ServiceRead | undefined => {
     if (name === undefined || isExemptMember(name)) return undefined
     if (holder.kind === 'context') {
-      const isOpen = holder.isExtended || CORDIS_4_MEMBERS.has(name)
+      const isOpen = (holder.isExtended && hasOpenExtensions(link)) || CORDIS_4_MEMBERS.has(name)
       return isOpen ? undefined : { ...site, name, service: TIMER_MIXINS.has(name) ? 'timer' : name, fiber: holder.fiber }
     }
     const service = holder.kind === 'foreign' && holder.context && namespacedServiceOf(holder.path!, name)
@@ -87,10 +87,11 @@ export function isFeatureTest(read: Op): boolean {
 
 const candidatesOf: Question<void, Get[]> = question([], link => {
   const reads = new Set(link.contextReads.map(({ op }) => op).filter(op => op.kind === 'get'))
-  const parts = [...reads]
-    .filter(({ key }) => namespacedServiceOf(key ?? '', 'any'))
-    .flatMap(carriersOf)
-    .flatMap(({ user }) => (user?.kind === 'get' ? [user] : []))
+  const isNamespaced = (value: Value): boolean => value.kind === 'foreign' && !!value.context && !!namespacedServiceOf(value.path!, 'any')
+  const frames = [...reads].some(({ key }) => namespacedServiceOf(key ?? '', 'any')) ? [...link.frames.values()].flat() : []
+  const parts = new Set(
+    frames.flatMap(({ fn, values }) => opsOf(fn, 'get').filter(({ subject }) => values[subject.index]!.some(isNamespaced))),
+  )
   return [...reads, ...parts].sort((a, b) => a.start - b.start)
 })
 

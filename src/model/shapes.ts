@@ -9,7 +9,7 @@ import { platformPathOf, type Foreign, type Frame, type Obj, type Site, type Val
 import { opsOf } from '../summary/ops.js'
 import type { Type } from '../summary/vocabulary.js'
 import { question, type Question } from './question.js'
-import { valuesAt } from './sites.js'
+import { targetsAt, valuesAt } from './sites.js'
 
 export type Shape = 'function' | 'promise' | 'array' | 'iterable' | 'object' | 'primitive' | 'nothing'
 
@@ -103,7 +103,12 @@ const awaitedShapeOf: Question<Value, Shape | undefined> = question(undefined, (
 
 /** The shape of the values whenever they are not null or undefined, or with `isAwaited`, of what they resolve to. */
 export function shapeOfValues(link: Link, values: Values, isAwaited = false): Shape | undefined {
-  const shapes = new Set(values.map(value => isAwaited ? awaitedShapeOf(link, value) : plainShapeOf(link, value)))
+  // A call of the package's own service is also noted as one of a service out of sight.
+  const isEcho = (value: Value): boolean => value.kind === 'foreign' && !value.key && value.call?.callee.kind === 'foreign'
+    && value.call.callee.origin === 'service' && targetsAt(value.call).length > 0
+  const shapes = new Set(
+    values.filter(value => !isEcho(value)).map(value => (isAwaited ? awaitedShapeOf(link, value) : plainShapeOf(link, value))),
+  )
   if (shapes.size > 1) shapes.delete('nothing')
   return shapes.size === 1 ? [...shapes][0] : undefined
 }

@@ -2,13 +2,14 @@
 import { partsOf as partsOfType } from '../package/declared-types.js'
 import { frameOf } from '../package/evaluate.js'
 import { disposerOfFiber } from '../package/fibers.js'
+import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { isNullish, type Call, type Disposer, type Frame, type Site, type Value } from '../package/values.js'
 import { opsOf, receiverOf, rootOf, textOf } from '../summary/ops.js'
 import type { Fn, Op, Read } from '../summary/vocabulary.js'
 import { isOnLivePath } from './liveness.js'
 import { framesFrom } from './search.js'
-import { beside, disposerAmong, onlyOf, presentAt, sourceOf, storesNamed, storesTo, valuesAt } from './sites.js'
+import { beside, callsAt, disposerAmong, onlyOf, platformCalleeAt, presentAt, sourceOf, storesNamed, storesTo, valuesAt } from './sites.js'
 
 export interface Forward {
   /** The expression for what is called: the disposer, or a Scope's `dispose`. */
@@ -40,7 +41,7 @@ export function forwardTo(target: Site, value: Value, call?: Call): Forward | un
   const disposer = exactDisposerOf(value)
   const { op } = target
   if (!disposer || value.kind === 'disposer') return disposer && { target, disposer, exactText: textOf(op), call }
-  const exactText = op.kind === 'get' && /\.\s*dispose$/.test(textOf(op)) ? textOf(op).replace(/dispose$/, 'rawDispose') : undefined
+  const exactText = op.key === 'dispose' && textOf(op).endsWith(op.key) ? textOf(op).replace(/dispose$/, 'rawDispose') : undefined
   return { target, disposer, exactText, call }
 }
 
@@ -60,16 +61,32 @@ function forwardsOnly(frame: Frame, depth = 0): boolean {
   return !!call && depth < MAX_FRAMES && (!call.target || forwardsOnly(call.target, depth + 1))
 }
 
+/** Functions of libraries that give a wrapper of their first argument. */
+const WRAPS = /^(?!events\.)(?:.*\.)?(?:(?:lodash[./])?once|onetime|(?:p-|lodash[./])?memoize)$/
+
+/** The function that `bind` or a library's `once` was given. */
+function wrappedBy(value: Value): Site | undefined {
+  const site = value.kind === 'bound' ? value.site : value.kind === 'foreign' && !value.key ? value.call : undefined
+  const op = site && (value.kind === 'bound' ? receiverOf(site.op) : WRAPS.test(platformCalleeAt(site)) ? site.op.operands[0] : undefined)
+  return op && beside(site, op)
+}
+
+/** Where a site gives one of several functions, the first that is a wrapper. */
 export function wrapperAt(link: Link, site: Site): Wrapper | undefined {
-  const value = onlyOf(valuesAt(site))
-  if (value?.kind === 'scope-dispose') {
+  const values = presentAt(site)
+  const wrapper = values.map(value => wrapperOf(link, site, value)).find(Boolean)
+  return wrapper && values.length > 1 ? { ...wrapper, onlyForwards: false } : wrapper
+}
+
+function wrapperOf(link: Link, site: Site, value: Value): Wrapper | undefined {
+  if (value.kind === 'scope-dispose') {
     const source = sourceOf(site)
     return { fn: undefined, forwards: [forwardTo(source.op.kind === 'get' ? source : site, value)!], onlyForwards: true }
   }
-  const inner = value?.kind === 'bound' ? onlyOf(value.targets.values) : value
-  const unbound = value?.kind === 'bound' ? receiverOf(value.site.op) : undefined
-  const bound = value?.kind === 'bound' && unbound && inner && forwardTo(beside(value.site, unbound), inner)
-  if (bound) return { fn: undefined, forwards: [bound], onlyForwards: value.args.length === 0 }
+  const wrapped = wrappedBy(value)
+  const inner = value.kind === 'bound' ? onlyOf(value.targets.values) : wrapped ? onlyOf(valuesAt(wrapped)) : value
+  const direct = wrapped && inner && forwardTo(wrapped, inner)
+  if (direct) return { fn: undefined, forwards: [direct], onlyForwards: value.kind === 'bound' && value.args.length === 0 }
   const frame =
     inner?.kind === 'closure'
       ? (inner.frames.find(({ callers }) => callers.some(({ how }) => how === 'cleanup')) ?? inner.frames[0])
@@ -82,7 +99,7 @@ export function wrapperAt(link: Link, site: Site): Wrapper | undefined {
     // A disposer that is made during the cleanup itself has no place in the order.
     return forward && !isMadeIn(frames, forward) && isOnLivePath(link, call) ? [forward] : []
   })
-  return forwards.length > 0 ? { fn: frame.fn, forwards, onlyForwards: forwardsOnly(frame) } : undefined
+  return forwards.length > 0 ? { fn: frame.fn, forwards, onlyForwards: value.kind !== 'foreign' && forwardsOnly(frame) } : undefined
 }
 
 function isMadeIn(frames: Set<Frame>, { disposer, target }: Forward): boolean {
@@ -118,7 +135,9 @@ function instabilityOfMember(link: Link, member: Site, moment: Site): Instabilit
   const holders = presentAt(beside(member, subject!))
   if (holders.every(({ kind }) => kind !== 'object')) {
     const isScopes = holders.every(({ kind }) => kind === 'scope' || kind === 'fiber') || key === 'rawDispose' || key === 'dispose'
-    return !isScopes ? 'missing' : storesNamed(link, key).some(({ fn }) => fn.file === member.op.fn.file) ? 'replaced' : undefined
+    if (!isScopes) return 'missing'
+    const isStored = storesNamed(link, key).some(({ fn }) => fn.file === member.op.fn.file) || storesTo(link, holders, key).length > 0
+    return isStored ? 'replaced' : undefined
   }
   const stores = storesTo(link, holders, key)
   const isConstruction = ({ op }: Site): boolean => (op.fn.form === 'fields' || op.fn.form === 'constructor') && !op.region
@@ -126,7 +145,10 @@ function instabilityOfMember(link: Link, member: Site, moment: Site): Instabilit
   const [early, late] = [stores.filter(isConstruction), stores.filter(store => !isConstruction(store))]
   const isThere = early.length > 0 || holders.every(holder => holder.members!.get(key!)?.isDeclared)
   if (new Set(early.map(({ op }) => op)).size > 1) return 'replaced'
-  return late.length === 0 && isThere
+  // `Object.assign` and a computed key change a member without naming it.
+  const isChanged = late.length > 0 || holders.some(({ members }) => members!.has(ANY_KEY) && members!.get(ANY_KEY)!.values.length > 0)
+    || presentAt(member).length > holders.length
+  return !isChanged && isThere
     ? undefined
     : isThere || late.some(store => isRunBefore(store, moment.op, true))
       ? 'replaced'
@@ -185,4 +207,18 @@ export function mayNeedThis(link: Link, { target }: Forward): boolean {
 export function exactDisposerAt(site: Site): Disposer | undefined {
   const disposer = disposerAmong(valuesAt(site))
   return disposer?.isExact && disposer.origin !== 'untied' ? disposer : undefined
+}
+
+/** The exact disposer of which a site gives only what awaiting it resolved to, which is another function. */
+export function awaitedDisposerAt(site: Site): Disposer | undefined {
+  const original = disposerAmong(valuesAt(site))?.original
+  return original?.isExact && original.origin === 'effect' ? original : undefined
+}
+
+/** Whether a Scope's `dispose` is called elsewhere too. It joins a teardown that has begun there, and `rawDispose` does not. */
+export function isSharedTeardown(link: Link, { target }: Forward, effect: Call | undefined): boolean {
+  const shared = valuesAt(target).filter(({ kind }) => kind === 'scope-dispose')
+  if (shared.length === 0) return false
+  const own = framesFrom((effect ? callsAt(effect) : []).flatMap(({ how, target: frame }) => how === 'cleanup' && frame ? [frame] : []))
+  return link.outwardCalls.some(({ callee, how, frame }) => shared.includes(callee) && how !== 'cleanup' && !own.has(frame))
 }

@@ -1,6 +1,6 @@
+import { isTakenForWait, waitsProperly } from '../model/deletes.js'
 import { closuresIn, cordisCalls } from '../model/sites.js'
 import { carriersOf, useOf } from '../model/uses.js'
-import { callsReturnedOnUnload, isFollowedByWait, waitersOf } from '../model/waits.js'
 import type { Link } from '../package/link.js'
 import type { Call } from '../package/values.js'
 import { waitForFibers } from '../rewrites/wait-for-fibers.js'
@@ -20,8 +20,8 @@ export default createRule({
     },
   },
   find: link => [
-    ...cordisCalls(link, 'delete').filter(call => isWaitedFor(link, call)).map(call => findingAt(link, call)),
-    ...link.outwardCalls.filter(mayBeOnRegistry).filter(call => !isFollowedByWait(call)).map((call): Finding<MessageId> => ({
+    ...cordisCalls(link, 'delete').filter(call => isTakenForWait(link, call)).map(call => findingAt(link, call)),
+    ...link.outwardCalls.filter(mayBeOnRegistry).filter(call => !waitsProperly(link, call)).map((call): Finding<MessageId> => ({
       ...findingAt(link, call),
       ifTypes: types => types.kindOf(receiverOf(call.op)!) === 'registry',
     })),
@@ -29,12 +29,6 @@ export default createRule({
 })
 
 type MessageId = 'noWait' | 'noWaitOnCordis3' | 'waitForFibers'
-
-function isWaitedFor(link: Link, call: Call): boolean {
-  // Cordis 3 waits for no disposer, so returning from one changes nothing there.
-  const isReturned = link.runsOnly(call.op, 'cordis-4') && callsReturnedOnUnload(link).has(call)
-  return (isReturned || waitersOf(link, call).some(waiter => !isFollowedByWait(waiter))) && !isFollowedByWait(call)
-}
 
 /** An awaited `registry.delete()` on something that only its type can show to be a context. */
 function mayBeOnRegistry({ callee, op }: Call): boolean {

@@ -1,14 +1,16 @@
 import { chainedHandoversOf, obstacleTo, races, type Placed } from '../model/adoption.js'
 import { riskOfAdopting, type Risk } from '../model/fix-risks.js'
 import { exactLabelOf } from '../model/labels.js'
-import { instabilityAt, wrapperAt, type Forward, type Wrapper } from '../model/wrappers.js'
+import { sitesOf } from '../model/sites.js'
+import { instabilityAt, isSharedTeardown, wrapperAt, type Forward, type Wrapper } from '../model/wrappers.js'
 import type { Remedies } from '../rewrites/edits.js'
 import type { OpenFile } from '../rewrites/open-file.js'
 import { replaceWrapper } from '../rewrites/replace-wrapper.js'
 import { splitWrapper } from '../rewrites/split-wrapper.js'
 import { createRule, type Finding } from './support/create-rule.js'
 
-const RISKS: Record<Risk, string> = {
+const RISKS: Record<Risk | 'shared', string> = {
+  shared: '`dispose()` is called elsewhere too, and `rawDispose` would not wait for a teardown that has begun there',
   method: 'it may be a method that needs its `this`',
   replaced: 'it is replaced later, and the effect would dispose the old one',
   dropsPromise: 'the earlier yields would then wait for a promise that the wrapper drops',
@@ -49,10 +51,16 @@ export default createRule({
 function remediesOf(file: OpenFile, placed: Placed, wrapper: Wrapper, forward: Forward): Remedies<'yieldExact' | 'split'> {
   const { link, types } = file
   const { op } = forward.target
-  const instability = instabilityAt(link, forward, placed.handover)
-  if (instability === 'missing' || (op.kind === 'get' && types?.mayBeNullish(op.subject))) return {}
+  // The rewrite changes the code for every caller, so it has to be right for each.
+  const runs = sitesOf(link, placed.handover.op).map(site => ({ site, wrapper: wrapperAt(link, site) }))
+  const instabilities = runs.flatMap(run =>
+    run.wrapper?.forwards.filter(({ target }) => target.op === op).map(each => instabilityAt(link, each, run.site)) ?? [])
+  const isAlike = runs.every(run => run.wrapper?.fn === wrapper.fn && run.wrapper?.forwards.some(({ target }) => target.op === op))
+  if (instabilities.includes('missing') || (op.kind === 'get' && types?.mayBeNullish(op.subject))) return {}
   const isMethod = op.kind === 'get' && op.key === 'rawDispose' && !types?.kindOf(op.subject) && types?.isMethod(op.subject, op.key)
-  const risk = isMethod ? 'method' : riskOfAdopting(link, placed, forward, instability)
+  const risk = isMethod || !isAlike
+    ? 'method'
+    : riskOfAdopting(link, placed, forward, instabilities.find(Boolean)) ?? (isSharedTeardown(link, forward, placed.body.call.via) ? 'shared' : undefined)
   if (!wrapper.onlyForwards) {
     return {
       suggest: [

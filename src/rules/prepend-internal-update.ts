@@ -1,6 +1,6 @@
 import { LISTEN, UPDATE_EVENT } from '../cordis/api.js'
-import { isOptionSet, truthOfConstants } from '../model/options.js'
-import { cordisCalls, sitesOf, stringOf, type CordisCall } from '../model/sites.js'
+import { cordisCalls, sitesOf, stringOf } from '../model/sites.js'
+import { prependsUpdateListener } from '../model/update-listeners.js'
 import { appendListener, listenGlobally } from '../rewrites/update-listener.js'
 import { createRule } from './support/create-rule.js'
 
@@ -16,7 +16,7 @@ export default createRule({
       global: 'Listen globally, and let other fibers\' updates pass.',
     },
   },
-  find: link => cordisCalls(link, ...LISTEN).filter(prependsLocally).map(call => {
+  find: link => cordisCalls(link, ...LISTEN).filter(prependsUpdateListener).map(call => {
     const { operands } = call.op
     // A helper that others call too is not to be changed for this one.
     const isOwn =
@@ -36,9 +36,3 @@ export default createRule({
     }
   }),
 })
-
-function prependsLocally({ args: [event, , options] }: CordisCall): boolean {
-  if (stringOf(event) !== UPDATE_EVENT || !options?.length) return false
-  // A boolean in the place of the options stands for `prepend`.
-  return truthOfConstants(options) ?? (!!isOptionSet(options, 'prepend') && isOptionSet(options, 'global') === false)
-}

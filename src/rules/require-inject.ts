@@ -1,3 +1,4 @@
+import { isProvidedBelow } from '../model/inject.js'
 import { asksWithGet, isFeatureTest, REMOVED_MEMBERS, throwingReadsOf, type ServiceRead } from '../model/service-reads.js'
 import type { Remedy } from '../rewrites/edits.js'
 import { addToInject } from '../rewrites/inject-list.js'
@@ -15,6 +16,7 @@ export default createRule({
       read: 'Nothing injects `{{service}}`, so this read throws \'cannot get property "{{service}}" without inject\'. Add it to `inject`, or write `ctx.get(\'{{service}}\')` if it is optional.',
       test: 'Testing for `{{service}}` is a read too, and nothing injects it, so this throws \'cannot get property "{{service}}" without inject\'. Write `ctx.get(\'{{service}}\')`.',
       behind: '`{{name}}` needs the service `{{service}}`, which nothing injects, so this read throws \'cannot get property "…" without inject\'. Add `{{service}}` to `inject`.',
+      below: '`{{service}}` comes from a plugin that this one mounts, so this read throws \'cannot get property "{{service}}" without inject\'. Read it in `ctx.inject([\'{{service}}\'], inner => …)`: in its own `inject`, the plugin would wait for ever.',
       missing: 'A Cordis 4 context has no `{{name}}`, so this read throws \'cannot get property "{{name}}" without inject\'. {{instead}}.',
       inject: 'Add `{{service}}` to `inject`.',
       inner: 'Read it from `{{inner}}`, which injects it.',
@@ -26,6 +28,7 @@ export default createRule({
     const { name, service, op } = site
     const instead = REMOVED_MEMBERS.get(name)
     if (instead) return { site, messageId: 'missing', data: { name, instead } }
+    if (isProvidedBelow(link, site.fiber, service) && !isFeatureTest(op)) return { site, messageId: 'below', data: { service } }
     const isOwnName = name === service
     return {
       site,

@@ -43,7 +43,7 @@ export default createRule({
         ...[...new Set([body.frame, ...generatorsOf(link, body)])]
           .flatMap(frame => resultsOf(link, frame))
           .filter(({ step }) => !step.detail),
-        ...handoversOf(link, body.frame).filter(({ step }) => step.kind === 'array'),
+        ...handoversOf(link, body.frame).filter(({ listed }) => listed === 'always'),
       ])
       .filter(({ op }) => !early.has(op))
       .flatMap(handover => findingsOf(link, handover))
@@ -56,7 +56,7 @@ function isOnPurpose(link: Link, { frame: { fn: { file } } }: Body): boolean {
 }
 
 function findingsOf(link: Link, handover: Handover): Finding<'returned' | 'yielded' | 'drop'>[] {
-  const { op, step, frame: { fn } } = handover
+  const { op, step, listed, frame: { fn } } = handover
   const findingAt = (site: Site, what: string): Finding<'returned' | 'yielded' | 'drop'> => ({
     site,
     messageId: step.kind === 'yield' ? 'yielded' : 'returned',
@@ -64,10 +64,10 @@ function findingsOf(link: Link, handover: Handover): Finding<'returned' | 'yield
     remedies: file => ({ suggest: [{ messageId: 'drop', fix: site === handover ? dropResult(file, handover) : undefined }] }),
   })
   // A plain function may also return a list of disposers, or a promise of one.
-  const isWhole = step.kind === 'return' && !fn.isGenerator && !fn.isAsync
+  const isWhole = !listed && step.kind === 'return' && !fn.isGenerator && !fn.isAsync
   const isInvalid = (shapeOf: (isAwaited: boolean) => Shape | undefined, shape: Shape): boolean => {
     if (isWhole && ['array', 'iterable'].includes(shapeOf(false) ?? '')) return false
-    return shapeOf(isWhole || (fn.isAsync && step.kind !== 'array')) === shape
+    return shapeOf(isWhole || (fn.isAsync && !listed)) === shape
   }
   const known = INVALID_SHAPES.find(([shape]) => isInvalid(isAwaited => shapeAt(link, handover, isAwaited), shape))
   if (known) return [findingAt(handover, known[1])]

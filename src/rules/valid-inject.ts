@@ -15,9 +15,9 @@ export default createRule({
     messages: {
       legacy: 'Cordis 4 takes `required` and `optional` for the names of services and waits for them, so the plugin never starts. List the required services in an array, and read optional ones with `ctx.get()`.',
       hidden: 'The loader takes the default export and ignores the named `inject`, so the plugin does not wait for its services, and reading them throws "without inject". Remove the default export, or put `inject` on it.',
-      hiddenApply: 'The loader takes the default export, which has no `apply`, so Cordis refuses it as an "invalid plugin". Remove the default export, or put `apply` on it.',
+      hiddenApply: 'The loader takes the default export, which has no `apply`, so Cordis refuses it as an "invalid plugin" or, if it is a function, calls that instead. Remove the default export, or put `apply` on it.',
       packageName: '`{{name}}` is a package, and `inject` waits for services, so the plugin never starts. Name the service that the package provides.',
-      ownService: 'The plugin waits for `{{name}}`, which only it provides, so it never starts. Take `{{name}}` out of `inject`: a plugin can read what it provides.',
+      ownService: 'The plugin waits for `{{name}}`, which only it or its child provides, so it never starts. Take `{{name}}` out of `inject`: a plugin can read what it provides, and a child\'s service in `ctx.inject()`.',
       list: 'List only the required services.',
       expose: 'Let the loader see `inject`.',
     },

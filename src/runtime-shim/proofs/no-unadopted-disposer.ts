@@ -95,6 +95,36 @@ export const noUnadoptedDisposer: Proof = [
     didItsJob: trace => trace.has('flush-', 'closeStore+', 'closeStore-', 'unload-'),
   },
   {
+    title: 'An awaited disposer',
+    fault: '`await` gives another function than the one that the fiber holds, so the store closes during `flush`.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function flush(): Promise<void>
+      declare function closeStore(): Promise<void>
+    `,
+    wrong: ts`
+      export async function apply(ctx: Context) {
+        const stop = await ctx.effect(async () => closeStore)
+        ctx.effect(function* () {
+          yield stop
+          yield flush
+        })
+      }
+    `,
+    right: ts`
+      export async function apply(ctx: Context) {
+        const stop = ctx.effect(async () => closeStore)
+        await stop
+        ctx.effect(function* () {
+          yield stop
+          yield flush
+        })
+      }
+    `,
+    showsFault: trace => trace.has('closeStore+', 'flush-'),
+    didItsJob: trace => trace.has('flush-', 'closeStore+', 'closeStore-', 'unload-'),
+  },
+  {
     title: 'In `[Service.init]`',
     fault: '`[Service.init]` is a plugin body too: both cleanups start together.',
     prelude: ts`
