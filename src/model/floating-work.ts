@@ -2,7 +2,7 @@
 import { PROMISE_COMBINATORS } from '../cordis/platform.js'
 import type { Link } from '../package/link.js'
 import { THEN } from '../package/promises.js'
-import { platformPathOf, type Call, type Fiber, type Frame, type Site } from '../package/values.js'
+import { platformPathOf, type Call, type Fiber, type Foreign, type Frame, type Site } from '../package/values.js'
 import { opsOf, partsOf, receiverOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { areDistinct, isWithin } from './fibers.js'
@@ -25,6 +25,16 @@ export interface FloatingWork {
 function startOfChain(op: Op): Op | undefined {
   const earlier = receiverOf(op, ...THEN)
   return !earlier ? op : earlier.kind === 'call' ? startOfChain(earlier) : undefined
+}
+
+/** Methods of emitters, controllers, elements, collections and timers, which give no promise whatever their object is. */
+const SYNCHRONOUS = /^(?:abort|off|remove(?:Child|Attribute|Property|(?:Event|All)?Listeners?)|unref|shift|close\w+Connections|\w+Sync)$/
+/** The handles that Node or the page makes, but for those whose release takes time. */
+const SYNCHRONOUS_MAKER = /^(?:AbortController|document\..*|\w+Observer|WebSocket|EventSource|(?:fs|net|tls|https?|child_process|events|sqlite)\.\w+)$/
+
+/** Saying so here spares asking the type checker. */
+function isSynchronous({ origin, key = '', holder }: Foreign): boolean {
+  return origin === 'global' || SYNCHRONOUS.test(key) || SYNCHRONOUS_MAKER.test(platformPathOf(holder?.call?.callee) ?? '')
 }
 
 function areUnrelated(one: Fiber, other: Fiber): boolean {
@@ -56,7 +66,7 @@ function startsAsyncWork(link: Link, fiber: Fiber, site: Site, isChained: boolea
       return partsOf(site.op).some(op => callsAt(beside(site, op)).some(inner => isOwnCall(link, inner)))
     if (callee.kind !== 'foreign' || mayCallHeld(link, call)) return false
     const shape = shapeAt(link, site)
-    return isChained || (shape ? shape === 'promise' : callee.origin === 'global' ? false : undefined)
+    return isChained || (shape ? shape === 'promise' : isSynchronous(callee) ? false : undefined)
   })
   return verdicts.includes(true) || (verdicts.includes(undefined) ? undefined : false)
 }

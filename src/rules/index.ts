@@ -1,3 +1,6 @@
+import awaitAsyncEffect from './await-async-effect.js'
+import noRacingCleanups from './no-racing-cleanups.js'
+import noUndrainedWork from './no-undrained-work.js'
 import awaitDelete from './await-delete.js'
 import noCleanupAtSetup from './no-cleanup-at-setup.js'
 import noDiscardedDisposer from './no-discarded-disposer.js'
@@ -39,4 +42,7 @@ export const rules: Record<string, CordisRule> = {
   'no-premature-await': noPrematureAwait,
   'return-exact-disposer': returnExactDisposer,
   'no-parent-as-owner': noParentAsOwner,
+  'no-undrained-work': noUndrainedWork,
+  'no-racing-cleanups': noRacingCleanups,
+  'await-async-effect': awaitAsyncEffect,
 }

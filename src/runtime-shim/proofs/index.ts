@@ -1,3 +1,6 @@
+import { awaitAsyncEffect } from './await-async-effect.js'
+import { noRacingCleanups } from './no-racing-cleanups.js'
+import { noUndrainedWork } from './no-undrained-work.js'
 import type { Proof } from '../proof.js'
 import { awaitDelete } from './await-delete.js'
 import { noCleanupAtSetup } from './no-cleanup-at-setup.js'
@@ -40,4 +43,7 @@ export const proofs: Readonly<Record<string, Proof>> = {
   'return-exact-disposer': returnExactDisposer,
   'valid-effect-result': validEffectResult,
   'valid-inject': validInject,
+  'no-undrained-work': noUndrainedWork,
+  'no-racing-cleanups': noRacingCleanups,
+  'await-async-effect': awaitAsyncEffect,
 }
