@@ -79,7 +79,7 @@ function undoes(undo: Mutation, change: Mutation): boolean {
   return undo.key === change.key && (undo.how !== change.how || ['=', 'set', 'splice'].includes(undo.how))
 }
 
-const isInTry = (op: Op): boolean => isCaught(op) || regionsOf(op).some(({ kind }) => kind === 'try')
+export const isInTry = (op: Op): boolean => isCaught(op) || regionsOf(op).some(({ kind }) => kind === 'try')
 
 /** An `emit`, or the call of a helper that lets a listener's error through. */
 export const emitsAt = (link: Link, site: Site): boolean =>
@@ -118,19 +118,37 @@ function undosOf(link: Link, frame: Frame): Map<object, (Mutation & { position: 
   return groupBy(undos, ({ target }) => target)
 }
 
-/** The first change that stays for good if a listener throws, with the call that runs the listeners. */
-export function earlyEmitOf(link: Link, frame: Frame): { emit: Site, change: Op } | undefined {
-  const announcements = sitesIn(frame, 'call').filter(site => emitsAt(link, site))
-  if (announcements.length === 0) return undefined
+/** A change whose undo the body hands over only after something that may fail. */
+export interface Interruption {
+  site: Site
+  change: Op
+  target: object
+  /** The `return` or `yield` of the undo. */
+  handover: Op
+}
+
+/** The changes that stay for good if one of the sites, which are in order, fails. */
+export function interruptionsOf(link: Link, frame: Frame, failing: Site[]): Interruption[] {
+  if (failing.length === 0) return []
   const undos = undosOf(link, frame)
-  for (const change of mutationsOf(link, frame)) {
-    const emit = announcements.find(({ op }) => op.start >= change.op.end)
-    if (!emit || areExclusive(change.op, emit.op)) continue
-    // An earlier `return` is a way out that never gets to the `emit`.
+  return mutationsOf(link, frame).flatMap(change => {
+    const site = failing.find(({ op }) => op.start >= change.op.end)
+    if (!site || areExclusive(change.op, site.op)) return []
+    // An earlier `return` is a way out that never gets to the failure.
     const first = undos
       .get(change.target)
-      ?.find(undo => undoes(undo, change) && (undo.position.kind === 'yield' || emit.op.index < undo.position.index))
-    if (first && emit.op.index < first.position.index) return { emit, change: change.op }
-  }
-  return undefined
+      ?.find(undo => undoes(undo, change) && (undo.position.kind === 'yield' || site.op.index < undo.position.index))
+    return first && site.op.index < first.position.index ? [{ site, change: change.op, target: change.target, handover: first.position }] : []
+  })
+}
+
+/** Whether the frame's own code changes the target again between two of its operations. */
+export function changesBetween(link: Link, frame: Frame, target: object, after: Op, before: Op): boolean {
+  return mutationsOf(link, frame).some(({ op, target: other }) => other === target && op.index > after.index && op.index <= before.index)
+}
+
+/** The first change that stays for good if a listener throws, with the call that runs the listeners. */
+export function earlyEmitOf(link: Link, frame: Frame): { emit: Site, change: Op } | undefined {
+  const [first] = interruptionsOf(link, frame, sitesIn(frame, 'call').filter(site => emitsAt(link, site)))
+  return first && { emit: first.site, change: first.change }
 }

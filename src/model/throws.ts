@@ -15,6 +15,8 @@ export interface Failure {
   origin: Site
   /** How many calls lie between the origin and the place that was asked about. */
   depth: number
+  /** The `throw` stands in a listener of an event that is emitted. */
+  isByListener?: boolean
 }
 
 const SORTS = ['throw', 'emit', 'input'] as const
@@ -53,7 +55,7 @@ function failuresOfDispatch(link: Link, call: Call, isAwaited: boolean): Failure
   const event = stringOf(call.args[0])
   const listeners = (event === undefined ? [] : listenersByEvent(link).get(event) ?? []).flatMap(each => framesGivenTo(each, 'callback'))
   const thrown = listeners.flatMap(frame => isAwaited || !frame.fn.isAsync ? throwsOf(link, frame) : [])
-  return [{ sort: 'emit', origin: call, depth: 0 }, ...thrown.map(origin => ({ sort: 'throw' as const, origin, depth: 1 }))]
+  return [{ sort: 'emit', origin: call, depth: 0 }, ...thrown.map(origin => ({ sort: 'throw' as const, origin, depth: 1, isByListener: true }))]
 }
 
 function failuresOfCall(link: Link, call: Call): Failure[] {

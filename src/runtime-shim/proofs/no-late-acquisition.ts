@@ -46,6 +46,37 @@ export const noLateAcquisition: Proof = [
     didItsJob: trace => trace.has('announce'),
   },
   {
+    title: 'In an async generator',
+    fault: 'The plugin is disabled during the read. The generator stops at its first `yield`, so the second interval is never cleared.',
+    prelude: `${intervalPrelude}\ndeclare function poll(): void`,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(async function* () {
+          const period = await readFile('period.txt', 'utf8')
+          const polling = setInterval(poll, Number(period))
+          const announcing = setInterval(announce, Number(period))
+          yield () => clearInterval(polling)
+          yield () => clearInterval(announcing)
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(async function* () {
+          const period = await readFile('period.txt', 'utf8')
+          const polling = setInterval(poll, Number(period))
+          yield () => clearInterval(polling)
+          const announcing = setInterval(announce, Number(period))
+          yield () => clearInterval(announcing)
+        })
+      }
+    `,
+    modules: nodeModules,
+    drive: disableDuringLoadAndEnable,
+    showsFault: trace => trace.count('announce') > 1,
+    didItsJob: trace => trace.has('announce'),
+  },
+  {
     title: 'A resource in detached code',
     fault: 'The cleanup has already run when the interval starts, and the next load adds a second one.',
     prelude: intervalPrelude,

@@ -1,0 +1,118 @@
+// The resources that a cleanup releases, each with the places at which Cordis is given those cleanups.
+import { RELEASES } from '../cordis/platform.js'
+import { resourceKindOf, TIMEOUT } from '../cordis/resources.js'
+import type { Link } from '../package/link.js'
+import { identityOf, platformPathOf, type Call, type Foreign, type Frame, type Site } from '../package/values.js'
+import { calleeNameOf } from '../summary/ops.js'
+import { acquisitionsOf, methodCallsOn, type Acquisition } from './acquisitions.js'
+import { handoversOf, type Handover } from './bodies.js'
+import { courseOf } from './courses.js'
+import { mayBeHeld } from './held-cleanups.js'
+import { groupBy, question, type Question } from './question.js'
+import { wayTo, type Way } from './reach.js'
+import { roleOf } from './roles.js'
+import { beside, callsAt, closuresIn, valuesAt } from './sites.js'
+import { stopsOfLoop } from './timeouts.js'
+import { useOf } from './uses.js'
+
+export interface Owner {
+  /** Cordis's call of the cleanup. */
+  cleanup: Call
+  /** From here on Cordis has it: a `return`, a `yield`, or the call of `ctx.effect` or `ctx.on('dispose')`. */
+  site: Site
+  /** Set where the body that acquires also hands over. */
+  handover: Handover | undefined
+}
+
+export interface Holding extends Acquisition {
+  noun: string
+  way: Way
+  owners: Owner[]
+}
+
+const STARTS = /^(?:connect|open|watch|listen|subscribe|start|spawn|launch|acquire|lock|login|serve|schedule)(?![a-z])/
+
+/** What a library gives when it is told to start something, and what the package later closes. The table of resources need not know it. */
+function libraryAcquisitionsOf(link: Link): Acquisition[] {
+  const endings = link.outwardCalls.flatMap(release => {
+    const { callee } = release
+    if (callee.kind !== 'foreign') return []
+    const ended = callee.key === undefined ? callee : RELEASES.test(callee.key) || /^(?:end|quit|release)$/.test(callee.key) ? callee.holder : undefined
+    return ended?.call && ended.key === undefined ? [{ release, handle: identityOf(ended) as Foreign }] : []
+  })
+  return [...groupBy(endings, ({ handle }) => handle)].flatMap(([handle, group]): Acquisition[] => {
+    const call = handle.call!
+    if (call.callee.kind !== 'foreign' || mayBeHeld(handle) || resourceKindOf(platformPathOf(call.callee) ?? '')) return []
+    const site = [call, ...methodCallsOn(link, handle)].find(({ op, how }) => how === 'call' && STARTS.test(calleeNameOf(op)))
+    return site ? [{ sort: 'handle', site, call, handle, releases: group.map(({ release }) => release), escapes: false }] : []
+  })
+}
+
+/** Undefined where a library is given a function that leads here, and may call it at any time. */
+function cleanupsRunning(link: Link, releases: Site[]): Call[] | undefined {
+  const cleanups: Call[] = []
+  const frames = new Set<Frame>()
+  const steps = [...releases]
+  for (const step of steps) {
+    const [how, role] = 'how' in step ? [step.how, roleOf(link, step as Call)] : ['call', 'now']
+    if (how === 'cleanup') cleanups.push(step as Call)
+    if (how === 'callback' && role === 'unknown') return undefined
+    if ((role === 'now' || role === 'later' || role === 'timer') && !frames.has(step.frame)) {
+      frames.add(step.frame)
+      steps.push(...step.frame.callers)
+    }
+  }
+  return cleanups
+}
+
+/** Undefined where the way by which Cordis gets the cleanup is out of sight. */
+function ownerOf(link: Link, cleanup: Call, course: Site[]): Owner | undefined {
+  const bodies = callsAt(cleanup).flatMap(({ how, target, fiber }) =>
+    (how === 'effect' || how === 'mount') && target && fiber === cleanup.fiber ? [{ how, target }] : [])
+  const [effect] = bodies.filter(({ how }) => how === 'effect')
+  // Cordis 3 refuses such an effect.
+  if (effect && (effect.target.fn.isAsync || effect.target.fn.isGenerator) && link.runsOnly(cleanup.op, 'cordis-3')) return undefined
+  if (bodies.length === 0 || (effect && !course.some(({ frame }) => frame === effect.target)))
+    return { cleanup, site: beside(cleanup, cleanup.op), handover: undefined }
+  const handovers = bodies.flatMap(({ target }) => handoversOf(link, target).map(handover => ({ target, handover })))
+    .filter(({ handover }) => [...valuesAt(handover), ...closuresIn(valuesAt(handover))].includes(cleanup.callee))
+  const found = handovers.find(({ handover }) => handover.step.kind === 'yield') ?? handovers.at(-1)
+  if (!found) return undefined
+  const { target, handover } = found
+  return { cleanup, handover, site: handover.step.kind === 'yield' ? beside(handover, handover.step) : { frame: target, op: handover.position } }
+}
+
+/** A timeout matters where set-up starts it, or where it starts the next. One that bounds a wait goes with that wait. */
+function isFleeting(link: Link, { kind, call, site }: Acquisition, way: Way): boolean {
+  if (kind !== TIMEOUT) return false
+  return site.frame.callers.some(({ how, op }) => how === 'iterate' && op.kind === 'new') || (!way.isSetUp && !stopsOfLoop(link, call!))
+}
+
+function isBoundByUsing({ call }: Acquisition): boolean {
+  const use = call && useOf(call.op.user?.kind === 'await' ? call.op.user : call.op)
+  return use?.kind === 'variable' && use.user.key!.endsWith('using')
+}
+
+function holdingOf(link: Link, acquisition: Acquisition): Holding[] {
+  const { site, releases, kind, sort } = acquisition
+  const cleanups = cleanupsRunning(link, releases)
+  if (!cleanups?.length || link.surroundings.isTest(site.op.fn.file) || isBoundByUsing(acquisition)) return []
+  const way = wayTo(link, site)
+  if (!way || way.isOnce || isFleeting(link, acquisition, way)) return []
+  const course = courseOf(link, site)
+  const owners = cleanups.map(cleanup => ownerOf(link, cleanup, course))
+  const noun = kind?.noun ?? (sort === 'handle' ? 'resource' : sort)
+  return owners.every(owner => owner !== undefined) ? [{ ...acquisition, noun, way, owners }] : []
+}
+
+/** No resource is both here and among the leaks, which nothing releases on unload. */
+export const holdingsOf: Question<void, Holding[]> = question([], link =>
+  [...acquisitionsOf(link), ...libraryAcquisitionsOf(link)].flatMap(each => holdingOf(link, each)))
+
+/** The release, and each call on a way to it that goes on at once or with a promise. */
+export function waysToRelease(link: Link, { releases }: Acquisition): Site[] {
+  const followsOn = (step: Site): boolean => !('how' in step) || ['now', 'later'].includes(roleOf(link, step as Call))
+  const steps = new Set(releases.filter(followsOn))
+  for (const { frame } of steps) for (const call of frame.callers.filter(followsOn)) steps.add(call)
+  return [...steps]
+}

@@ -1,0 +1,121 @@
+// Resources and registrations that can come after the unload that was to end them.
+import { TIMERS } from '../cordis/api.js'
+import type { Link } from '../package/link.js'
+import type { Call, Site } from '../package/values.js'
+import { calleeNameOf, contains, isCaught, regionsOf } from '../summary/ops.js'
+import { courseOf, sitesAlong, stretchesBetween } from './courses.js'
+import { earlyThrowOf } from './early-throws.js'
+import { isWithin } from './fibers.js'
+import { expectsFailure, fiberRegisteredOn, gapsBefore, isOpenWait, type Gap } from './gaps.js'
+import { holdingsOf, waysToRelease, type Holding, type Owner } from './holdings.js'
+import { truthAt } from './liveness.js'
+import { isReachedByUnload, wayTo } from './reach.js'
+import { beside, isCordisCall } from './sites.js'
+import { isGuardedSince, runsOnceUnloaded } from './unload-guards.js'
+import { endOfChain, useOf } from './uses.js'
+import { waitersAt, type Waiter } from './waiters.js'
+
+export type Lateness =
+  /** The effect that would release it throws, or the generator is not resumed for its `yield`. */
+  | { kind: 'handover' | 'yield', site: Site, holding: Holding, wait: Site, owner: Owner }
+  /** Its cleanup may have run already. */
+  | { kind: 'resource', site: Site, holding: Holding, wait: Site, isTimer: boolean }
+  | { kind: 'registration', site: Call, wait: Site, isTimer: boolean }
+  | { kind: 'cleanup', site: Call }
+
+/** `socket = await connect()`: the handle comes only when the wait is over. */
+function gapOfArrival(link: Link, { site, call }: Holding): Gap[] {
+  if (site !== call) return []
+  const isWaitedFor = useOf(site.op).kind === 'awaited' || endOfChain(site.op) !== site.op
+  return isWaitedFor && isOpenWait(link, site) ? [{ site, isTimer: false, waiters: waitersAt(link, beside(site, site.op)), isBarred: false }] : []
+}
+
+const openGapsOf = (link: Link, holding: Holding): Gap[] =>
+  [...gapOfArrival(link, holding), ...gapsBefore(link, beside(holding.site, holding.site.op)).filter(({ isBarred }) => !isBarred)]
+
+/** Whether the code that acquires releases again when it finds the plugin gone, or has tied the resource to a signal. */
+function takesItBack(link: Link, holding: Holding): boolean {
+  const isAroundHandover = ({ op }: Site): boolean => regionsOf(op).some(({ kind, attempt }) =>
+    (kind === 'catch' || kind === 'finally') && holding.owners.some(({ site }) => site.op.fn === op.fn && contains(attempt!, site.op)))
+  return (holding.kind !== undefined || holding.sort === 'listener') && holding.releases.some(({ op }) => calleeNameOf(op) === 'abort')
+    || waysToRelease(link, holding).some(step => !isReachedByUnload(link, step) && (runsOnceUnloaded(link, step) || isAroundHandover(step)))
+}
+
+/** The wait that keeps Cordis from getting a cleanup, although the resource is there. */
+function waitCuttingOff(link: Link, holding: Holding, owner: Owner): Site | undefined {
+  const stretches = stretchesBetween(link, holding.site, owner.site)
+  if (!stretches || owner.cleanup.fiber?.kind === 'root') return undefined
+  const between = stretches.flatMap(sitesAlong)
+  if (owner.handover) {
+    // An async generator that is unloaded during a wait is left at its next `yield`.
+    const { op, frame } = owner.site
+    const earlier = op.kind === 'yield' && frame.fn.isAsync ? between.find(each => each.frame === frame && each.op.kind === 'yield') : undefined
+    const wait = earlier && gapsBefore(link, earlier)[0]?.site
+    const isPassed = wait && frame.fn.ops.slice(wait.op.index, earlier.op.index).some(({ kind }) => kind === 'yield')
+    return wait?.frame === frame && !isPassed ? wait : undefined
+  }
+  const isBetween = ({ site }: Gap): boolean => [holding.site, ...between].some(({ op }) => op === site.op)
+  const gaps = gapsBefore(link, owner.site)
+  return (gaps.find(isBetween) ?? (gaps.length > 0 ? openGapsOf(link, holding)[0] : undefined))?.site
+}
+
+function isOutOfReach({ owners }: Holding, waiter: Waiter): boolean {
+  if (waiter.kind === 'effect') return !owners.some(({ cleanup }) => cleanup.via === waiter.call.via)
+  return waiter.kind !== 'plugin'
+}
+
+function latenessOf(link: Link, holding: Holding): Lateness | undefined {
+  const { site, owners } = holding
+  const waits = owners.map(owner => waitCuttingOff(link, holding, owner))
+  if (waits.every(Boolean)) {
+    // Handing the disposer over at once then mends both.
+    const isAlsoThrownPast = openGapsOf(link, holding).length === 0 && earlyThrowOf(link, holding)?.failure.sort === 'throw'
+    return isAlsoThrownPast ? undefined : { kind: owners[0]!.handover ? 'yield' : 'handover', site, holding, wait: waits[0]!, owner: owners[0]! }
+  }
+  const gap = openGapsOf(link, holding).find(({ waiters }) => waiters.some(waiter => isOutOfReach(holding, waiter)))
+  return gap && { kind: 'resource', site, holding, wait: gap.site, isTimer: gap.isTimer }
+}
+
+/** A helper's own conditions may well rule out an unload, in ways that cannot be seen. */
+function isAlwaysReached(link: Link, { frame, op }: Site): boolean {
+  return regionsOf(op).every(({ kind, test, when }) =>
+    kind === 'try' || kind === 'finally' || (kind === 'loop' && !when) || (!!test && truthAt(link, { frame, op: test }) === when))
+}
+
+function isMadeByCleanup(link: Link, call: Call): boolean {
+  if (!isReachedByUnload(link, call)) return false
+  const course = courseOf(link, call)
+  const top = course.at(-1)!
+  const fiber = fiberRegisteredOn(link, call)!
+  // An effect's call is reported, and not what its body would have done.
+  if (course.some(step => 'how' in step && step.how === 'effect') || course.some(({ op }) => isCaught(op))) return false
+  return top.frame.callers.some(each => each.how === 'cleanup' && isWithin(fiber, each.fiber!))
+    && !isGuardedSince(link, top, undefined)
+    && course.slice(0, -1).every(step => isAlwaysReached(link, step))
+}
+
+function lateRegistrationOf(link: Link, call: Call): Lateness | undefined {
+  const fiber = fiberRegisteredOn(link, call)
+  if (!fiber || fiber.kind === 'root' || link.surroundings.isTest(call.op.fn.file)) return undefined
+  if (isMadeByCleanup(link, call)) return { kind: 'cleanup', site: call }
+  // That a wait on the context's timer throws is how a loop is meant to end.
+  if (fiber.kind !== 'plugin' || (isCordisCall(call, ...TIMERS) && call.args.length < 2)) return undefined
+  const gap = gapsBefore(link, beside(call, call.op))
+    .find(each => !each.isBarred && each.waiters.some(({ kind }) => kind === 'nobody' || kind === 'handler') && !expectsFailure(call, each))
+  return gap && wayTo(link, call) && { kind: 'registration', site: call, wait: gap.site, isTimer: gap.isTimer }
+}
+
+export function latenessesOf(link: Link): Lateness[] {
+  const resources = holdingsOf(link).flatMap(holding => {
+    const lateness = latenessOf(link, holding)
+    return lateness && !takesItBack(link, holding) ? [lateness] : []
+  })
+  // One test after a wait mends all that follows it, so only the first is reported.
+  const waits = new Set<unknown>(resources.flatMap(each => 'owner' in each ? [each.wait.op, each.owner.site.op] : []))
+  return [...resources, ...link.outwardCalls.flatMap(call => lateRegistrationOf(link, call) ?? [])].filter(each => {
+    if (each.kind !== 'resource' && each.kind !== 'registration') return true
+    const isFirst = !waits.has(each.wait.op) && !waits.has(each.site.op)
+    waits.add(each.wait.op)
+    return isFirst
+  })
+}

@@ -1,0 +1,42 @@
+import { labelOf, placeOf } from '../model/labels.js'
+import { latenessesOf } from '../model/late-acquisitions.js'
+import { acquireInEffect } from '../rewrites/hand-over-in-time.js'
+import { createRule } from './support/create-rule.js'
+
+export default createRule({
+  meta: {
+    type: 'problem',
+    docs: { description: 'Do not acquire or register where the plugin may already have unloaded', level: 'error', affects: 'all' },
+    hasSuggestions: true,
+    schema: [],
+    messages: {
+      handover: 'If the plugin unloads during the wait at {{wait}}, `{{handover}}` ({{place}}) throws `cannot create effect on inactive context`, and this {{noun}} is never released. Acquire it inside `ctx.effect`, and return its disposer from there.',
+      yield: 'If the plugin unloads during the wait at {{wait}}, the generator stops at its next `yield` and never gets to the one at {{place}}, so this {{noun}} is never released. Yield each disposer right after acquiring.',
+      resource: 'Unload does not wait for the work at {{wait}}, so this {{noun}} can come after its cleanup has run, and is then never released. Set a flag in the cleanup, and {{remedy}}.',
+      registration: 'Unload does not wait for the work at {{wait}}. After an unload `{{call}}` throws on the inactive context, and after a restart it registers twice. Register before the wait, or first test a flag that a cleanup sets.',
+      timer: 'No cleanup clears the timer at {{wait}}, so `{{call}}` can run after unload, {{outcome}}. Clear the timer in `ctx.effect(() => () => clearTimeout(timer))`.',
+      cleanup: 'The context is inactive by the time that its cleanups run, so `{{call}}` throws and the rest of the cleanup is skipped. Register during set-up, or do the work directly.',
+      moveIn: 'Acquire it inside the effect.',
+    },
+  },
+  find: link => latenessesOf(link).map(late => {
+    const { site, kind } = late
+    const owner = 'owner' in late ? late.owner.site.op : undefined
+    return {
+      site,
+      // The callback can be long, so only the start is marked.
+      mark: site.op.kind === 'set' ? site.op : site.op.subject,
+      messageId: 'isTimer' in late && late.isTimer ? 'timer' : kind,
+      data: {
+        call: labelOf(site.op),
+        noun: 'holding' in late && late.holding.noun,
+        wait: 'wait' in late && placeOf(late.wait.op, site.op),
+        handover: owner && labelOf(owner),
+        place: owner && placeOf(owner, site.op),
+        remedy: 'wait' in late && late.wait.op === site.op ? 'release at once if it is set when the wait ends' : 'return after the wait if it is set',
+        outcome: kind === 'resource' ? 'when nothing is left to release what it starts' : 'when it throws on the inactive context',
+      },
+      remedies: file => ({ suggest: [{ messageId: 'moveIn', fix: kind === 'handover' ? acquireInEffect(file, site.op, owner!) : undefined }] }),
+    }
+  }),
+})
