@@ -138,7 +138,9 @@ export function interruptionsOf(link: Link, frame: Frame, failing: Site[]): Inte
     const first = undos
       .get(change.target)
       ?.find(undo => undoes(undo, change) && (undo.position.kind === 'yield' || site.op.index < undo.position.index))
-    return first && site.op.index < first.position.index ? [{ site, change: change.op, target: change.target, handover: first.position }] : []
+    return first && site.op.index < first.position.index
+      ? [{ site, change: change.op, target: change.target, handover: first.position }]
+      : []
   })
 }
 

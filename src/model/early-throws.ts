@@ -51,7 +51,9 @@ function catchOf(op: Op): Region | undefined {
 function failureAt(link: Link, site: Site): EarlyThrow['failure'] | undefined {
   if (site.op.kind !== 'throw' && site.op.kind !== 'call' && site.op.kind !== 'new') return undefined
   // An `emit` is another rule's report.
-  const [failure] = failuresAt(link, site).filter(({ sort, depth, isByListener }) => sort !== 'emit' && !isByListener && depth <= MAX_THROW_DEPTH)
+  const [failure] = failuresAt(link, site).filter(
+    ({ sort, depth, isByListener }) => sort !== 'emit' && !isByListener && depth <= MAX_THROW_DEPTH,
+  )
   const origin = fallibleOpsOf(link).get(site.op)
   return failure?.sort !== 'throw' && origin ? { sort: 'acquisition', origin } : failure
 }
@@ -61,7 +63,11 @@ function followsFailedAcquisition(link: Link, { handle }: Holding, stretch: Stre
   return regionsOf(site.op).some(({ kind, attempt, test, when }) => {
     if (kind === 'catch') {
       const block = attempt!.block!
-      return !!stretch.after && contains(block, stretch.after) && !sitesAlong(stretch).some(each => contains(block, each.op) && failureAt(link, each))
+      return (
+        !!stretch.after
+        && contains(block, stretch.after)
+        && !sitesAlong(stretch).some(each => contains(block, each.op) && failureAt(link, each))
+      )
     }
     const isAbsence = test?.kind === 'compute' && when === /^(?:!|===?)$/.test(test.key)
     return isAbsence && test.operands.some(op => presentAt(beside(site, op)).some(value => identityOf(value) === handle))
@@ -86,7 +92,9 @@ function isReleasedOnFailure(link: Link, holding: Holding, site: Site): boolean 
     const failing = course.find(({ frame }) => frame === release.frame)?.op
     if (!failing) return false
     const { op } = release
-    const isOnWayOut = regionsOf(op).some(({ kind, attempt }) => (kind === 'catch' || kind === 'finally') && contains(attempt!.block!, failing))
+    const isOnWayOut = regionsOf(op).some(
+      ({ kind, attempt }) => (kind === 'catch' || kind === 'finally') && contains(attempt!.block!, failing),
+    )
     const acquiring = courseOf(link, holding.site).find(({ frame }) => frame === release.frame)?.op
     const isOnWayThere = op.index <= failing.index && op.index > (acquiring?.index ?? -1) && !areExclusive(op, failing)
     return isOnWayOut || isOnWayThere || ('how' in release && release.how === 'then')
@@ -124,12 +132,17 @@ function strandedEntriesOf(link: Link, frame: Frame, isForCaller: boolean): Earl
     const list = target as Value
     const outlasts = list.kind === 'list' && (isForCaller || isLastingFrame(link, list.site.frame))
     const staysIn = outlasts && !changesBetween(link, frame, target, change, site.op)
-    return !staysIn || earlyEmitOf(link, frame)?.change === change ? [] : [{ noun: 'entry', acquired: change, site, failure: failureAt(link, site)!, handover }]
+    return !staysIn || earlyEmitOf(link, frame)?.change === change
+      ? []
+      : [{ noun: 'entry', acquired: change, site, failure: failureAt(link, site)!, handover }]
   })
 }
 
 export function earlyThrowsOf(link: Link): EarlyThrow[] {
-  const entries = bodiesOf(link).filter(({ frame }) => !link.surroundings.isTest(frame.fn.file))
-    .flatMap(body => [body.frame, ...generatorsOf(link, body)].flatMap(frame => strandedEntriesOf(link, frame, body.fiber.kind === 'caller')))
+  const entries = bodiesOf(link)
+    .filter(({ frame }) => !link.surroundings.isTest(frame.fn.file))
+    .flatMap(body =>
+      [body.frame, ...generatorsOf(link, body)].flatMap(frame => strandedEntriesOf(link, frame, body.fiber.kind === 'caller')),
+    )
   return [...holdingsOf(link).flatMap(holding => earlyThrowOf(link, holding) ?? []), ...entries]
 }

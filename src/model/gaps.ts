@@ -80,7 +80,9 @@ function alwaysPrecedes(op: Op, later: Op): boolean {
 }
 
 function isBarredSince(link: Link, site: Site, since: Op | undefined): boolean {
-  return site.frame.calls.some(call => call.op.index > (since?.index ?? -1) && alwaysPrecedes(call.op, site.op) && fiberRegisteredOn(link, call))
+  return site.frame.calls.some(
+    call => call.op.index > (since?.index ?? -1) && alwaysPrecedes(call.op, site.op) && fiberRegisteredOn(link, call),
+  )
 }
 
 const gapsAbove: Question<Frame, Gap[]> = question([], (link, { callers }) => callers.flatMap((call): Gap[] => {
@@ -103,8 +105,11 @@ export const gapsBefore: Question<Site, Gap[]> = siteQuestion([], (link, site) =
   const wait = frame.fn.isAsync
     ? sitesIn(frame, 'await').findLast(each => each.op.index < op.index && !areExclusive(each.op, op) && isOnLivePath(link, each))
     : undefined
-  const gaps = !wait ? gapsAbove(link, frame)
-    : isOpenWait(link, beside(wait, wait.op.subject)) ? [{ site: wait, isTimer: false, waiters: waitersOf(link, frame), isBarred: false }] : []
+  const gaps = !wait
+    ? gapsAbove(link, frame)
+    : isOpenWait(link, beside(wait, wait.op.subject))
+      ? [{ site: wait, isTimer: false, waiters: waitersOf(link, frame), isBarred: false }]
+      : []
   if (gaps.length === 0 || isGuardedSince(link, site, wait?.op)) return []
   return isBarredSince(link, site, wait?.op) ? gaps.map(gap => ({ ...gap, isBarred: true })) : gaps
 })

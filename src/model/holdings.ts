@@ -4,9 +4,10 @@ import { resourceKindOf, TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { identityOf, platformPathOf, type Call, type Foreign, type Frame, type Site } from '../package/values.js'
 import { calleeNameOf } from '../summary/ops.js'
-import { acquisitionsOf, methodCallsOn, type Acquisition } from './acquisitions.js'
+import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { handoversOf, type Handover } from './bodies.js'
 import { courseOf } from './courses.js'
+import { methodCallsOn } from './foreign-calls.js'
 import { mayBeHeld } from './held-cleanups.js'
 import { groupBy, question, type Question } from './question.js'
 import { wayTo, type Way } from './reach.js'
@@ -37,7 +38,8 @@ function libraryAcquisitionsOf(link: Link): Acquisition[] {
   const endings = link.outwardCalls.flatMap(release => {
     const { callee } = release
     if (callee.kind !== 'foreign') return []
-    const ended = callee.key === undefined ? callee : RELEASES.test(callee.key) || /^(?:end|quit|release)$/.test(callee.key) ? callee.holder : undefined
+    const ended =
+      callee.key === undefined ? callee : RELEASES.test(callee.key) || /^(?:end|quit|release)$/.test(callee.key) ? callee.holder : undefined
     return ended?.call && ended.key === undefined ? [{ release, handle: identityOf(ended) as Foreign }] : []
   })
   return [...groupBy(endings, ({ handle }) => handle)].flatMap(([handle, group]): Acquisition[] => {
@@ -79,7 +81,11 @@ function ownerOf(link: Link, cleanup: Call, course: Site[]): Owner | undefined {
   const found = handovers.find(({ handover }) => handover.step.kind === 'yield') ?? handovers.at(-1)
   if (!found) return undefined
   const { target, handover } = found
-  return { cleanup, handover, site: handover.step.kind === 'yield' ? beside(handover, handover.step) : { frame: target, op: handover.position } }
+  return {
+    cleanup,
+    handover,
+    site: handover.step.kind === 'yield' ? beside(handover, handover.step) : { frame: target, op: handover.position },
+  }
 }
 
 /** A timeout matters where set-up starts it, or where it starts the next. One that bounds a wait goes with that wait. */

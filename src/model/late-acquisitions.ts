@@ -27,7 +27,9 @@ export type Lateness =
 function gapOfArrival(link: Link, { site, call }: Holding): Gap[] {
   if (site !== call) return []
   const isWaitedFor = useOf(site.op).kind === 'awaited' || endOfChain(site.op) !== site.op
-  return isWaitedFor && isOpenWait(link, site) ? [{ site, isTimer: false, waiters: waitersAt(link, beside(site, site.op)), isBarred: false }] : []
+  return isWaitedFor && isOpenWait(link, site)
+    ? [{ site, isTimer: false, waiters: waitersAt(link, beside(site, site.op)), isBarred: false }]
+    : []
 }
 
 const openGapsOf = (link: Link, holding: Holding): Gap[] =>
@@ -49,7 +51,8 @@ function waitCuttingOff(link: Link, holding: Holding, owner: Owner): Site | unde
   if (owner.handover) {
     // An async generator that is unloaded during a wait is left at its next `yield`.
     const { op, frame } = owner.site
-    const earlier = op.kind === 'yield' && frame.fn.isAsync ? between.find(each => each.frame === frame && each.op.kind === 'yield') : undefined
+    const earlier =
+      op.kind === 'yield' && frame.fn.isAsync ? between.find(each => each.frame === frame && each.op.kind === 'yield') : undefined
     const wait = earlier && gapsBefore(link, earlier)[0]?.site
     const isPassed = wait && frame.fn.ops.slice(wait.op.index, earlier.op.index).some(({ kind }) => kind === 'yield')
     return wait?.frame === frame && !isPassed ? wait : undefined
@@ -70,7 +73,9 @@ function latenessOf(link: Link, holding: Holding): Lateness | undefined {
   if (waits.every(Boolean)) {
     // Handing the disposer over at once then mends both.
     const isAlsoThrownPast = openGapsOf(link, holding).length === 0 && earlyThrowOf(link, holding)?.failure.sort === 'throw'
-    return isAlsoThrownPast ? undefined : { kind: owners[0]!.handover ? 'yield' : 'handover', site, holding, wait: waits[0]!, owner: owners[0]! }
+    return isAlsoThrownPast
+      ? undefined
+      : { kind: owners[0]!.handover ? 'yield' : 'handover', site, holding, wait: waits[0]!, owner: owners[0]! }
   }
   const gap = openGapsOf(link, holding).find(({ waiters }) => waiters.some(waiter => isOutOfReach(holding, waiter)))
   return gap && { kind: 'resource', site, holding, wait: gap.site, isTimer: gap.isTimer }

@@ -55,7 +55,10 @@ function failuresOfDispatch(link: Link, call: Call, isAwaited: boolean): Failure
   const event = stringOf(call.args[0])
   const listeners = (event === undefined ? [] : listenersByEvent(link).get(event) ?? []).flatMap(each => framesGivenTo(each, 'callback'))
   const thrown = listeners.flatMap(frame => isAwaited || !frame.fn.isAsync ? throwsOf(link, frame) : [])
-  return [{ sort: 'emit', origin: call, depth: 0 }, ...thrown.map(origin => ({ sort: 'throw' as const, origin, depth: 1, isByListener: true }))]
+  return [
+    { sort: 'emit', origin: call, depth: 0 },
+    ...thrown.map(origin => ({ sort: 'throw' as const, origin, depth: 1, isByListener: true })),
+  ]
 }
 
 function failuresOfCall(link: Link, call: Call): Failure[] {

@@ -27,7 +27,9 @@ const negated = (answer: Answer): Answer => typeof answer === 'boolean' ? !answe
 function answerOfFlag(link: Link, site: Site): Answer {
   const writes = writesOf(link, site)
   const isOwn = writes.length > 0 && !valuesAt(site).some(({ kind }) => kind === 'foreign')
-  const onUnload = writes.filter(write => mayBeReachedByUnload(link, write) && !(write.op.kind === 'write' && write.op.fn === write.op.detail.fn))
+  const onUnload = writes.filter(
+    write => mayBeReachedByUnload(link, write) && !(write.op.kind === 'write' && write.op.fn === write.op.detail.fn),
+  )
   if (onUnload.length > 0)
     return agreed(onUnload.map(write => write.op.kind === 'delete' ? false : truthOfConstants(valuesAt(write)) ?? 'changes'))
   return !isOwn && TELLS_OF_UNLOAD.test(nameOf(site.op) ?? '') ? 'changes' : undefined
@@ -35,8 +37,12 @@ function answerOfFlag(link: Link, site: Site): Answer {
 
 function isEmptiedOnUnload(link: Link, site: Site): boolean {
   const collections = valuesAt(site).filter(({ kind }) => kind === 'list')
-  return collections.length > 0 && EMPTIES_COLLECTION.flatMap(key => site.op.fn.file.members.get(key) ?? []).flatMap(op => sitesOf(link, op))
-    .some(each => valuesAt(beside(each, each.op.subject)).some(value => collections.includes(value)) && mayBeReachedByUnload(link, each))
+  return (
+    collections.length > 0
+    && EMPTIES_COLLECTION.flatMap(key => site.op.fn.file.members.get(key) ?? [])
+      .flatMap(op => sitesOf(link, op))
+      .some(each => valuesAt(beside(each, each.op.subject)).some(value => collections.includes(value)) && mayBeReachedByUnload(link, each))
+  )
 }
 
 function answerOfCall(link: Link, site: Site): Answer {

@@ -25,7 +25,8 @@ const MAX_WAITERS = 8
 /** A promise that is kept is detached if only handlers and methods wait for it. */
 function waitersOfKept(link: Link, site: Site, reads: Op[]): Waiter[] {
   const readers = reads.filter(read => useOf(read).kind !== 'tested').flatMap(read => sitesOf(link, read))
-  if (readers.some(reader => mayBeReachedByUnload(link, reader) || useOf(reader.op).kind === 'passed' && reader.frame !== site.frame)) return []
+  if (readers.some(reader => mayBeReachedByUnload(link, reader) || (useOf(reader.op).kind === 'passed' && reader.frame !== site.frame)))
+    return []
   const ownReaders = readers.filter(({ frame }) => frame === site.frame || fiberSettingUp(link, frame))
   const waiters = ownReaders.map(reader => waitersAt(link, reader))
   return waiters.find(each => each.length === 0 || each.some(({ kind }) => kind !== 'nobody')) ?? NOBODY
@@ -35,14 +36,27 @@ function waitersOfKept(link: Link, site: Site, reads: Op[]): Waiter[] {
 export const waitersAt: Question<Site, Waiter[]> = siteQuestion([], (link, site) => {
   const use = useOf(endOfChain(site.op))
   switch (use.kind) {
-    case 'dropped': return NOBODY
+    case 'dropped':
+      return NOBODY
     case 'awaited':
-    case 'returned': return waitersOf(link, site.frame)
-    case 'listed': return waitersAt(link, beside(site, use.user))
-    case 'passed': return PROMISE_COMBINATORS.test(platformCalleeAt(beside(site, use.user))) ? waitersAt(link, beside(site, use.user)) : []
-    case 'variable': return waitersOfKept(link, site, use.variable.reads)
-    case 'field': return use.user.key === undefined ? [] : waitersOfKept(link, site, link.files.flatMap(({ members }) => members.get(use.user.key!) ?? []))
-    default: return []
+    case 'returned':
+      return waitersOf(link, site.frame)
+    case 'listed':
+      return waitersAt(link, beside(site, use.user))
+    case 'passed':
+      return PROMISE_COMBINATORS.test(platformCalleeAt(beside(site, use.user))) ? waitersAt(link, beside(site, use.user)) : []
+    case 'variable':
+      return waitersOfKept(link, site, use.variable.reads)
+    case 'field':
+      return use.user.key === undefined
+        ? []
+        : waitersOfKept(
+            link,
+            site,
+            link.files.flatMap(({ members }) => members.get(use.user.key!) ?? []),
+          )
+    default:
+      return []
   }
 })
 

@@ -1,7 +1,5 @@
-import { awaitAsyncEffect } from './await-async-effect.js'
-import { noRacingCleanups } from './no-racing-cleanups.js'
-import { noUndrainedWork } from './no-undrained-work.js'
 import type { Proof } from '../proof.js'
+import { awaitAsyncEffect } from './await-async-effect.js'
 import { awaitDelete } from './await-delete.js'
 import { noCleanupAtSetup } from './no-cleanup-at-setup.js'
 import { noDiscardedDisposer } from './no-discarded-disposer.js'
@@ -9,11 +7,16 @@ import { noEmitBeforeDisposer } from './no-emit-before-disposer.js'
 import { noFinallyCleanup } from './no-finally-cleanup.js'
 import { noFloatingCleanup } from './no-floating-cleanup.js'
 import { noIgnoredPluginReturn } from './no-ignored-plugin-return.js'
+import { noLateAcquisition } from './no-late-acquisition.js'
 import { noLegacyLifecycle } from './no-legacy-lifecycle.js'
 import { noOuterContext } from './no-outer-context.js'
 import { noParentAsOwner } from './no-parent-as-owner.js'
 import { noPrematureAwait } from './no-premature-await.js'
+import { noRacingCleanups } from './no-racing-cleanups.js'
+import { noThrowBeforeDisposer } from './no-throw-before-disposer.js'
+import { noThrowingCleanup } from './no-throwing-cleanup.js'
 import { noUnadoptedDisposer } from './no-unadopted-disposer.js'
+import { noUndrainedWork } from './no-undrained-work.js'
 import { noUnownedResource } from './no-unowned-resource.js'
 import { noWrappedRawDispose } from './no-wrapped-raw-dispose.js'
 import { prependInternalUpdate } from './prepend-internal-update.js'
@@ -46,4 +49,7 @@ export const proofs: Readonly<Record<string, Proof>> = {
   'no-undrained-work': noUndrainedWork,
   'no-racing-cleanups': noRacingCleanups,
   'await-async-effect': awaitAsyncEffect,
+  'no-late-acquisition': noLateAcquisition,
+  'no-throw-before-disposer': noThrowBeforeDisposer,
+  'no-throwing-cleanup': noThrowingCleanup,
 }
