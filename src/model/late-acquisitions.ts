@@ -105,8 +105,9 @@ function lateRegistrationOf(link: Link, call: Call): Lateness | undefined {
   if (isMadeByCleanup(link, call)) return { kind: 'cleanup', site: call }
   // That a wait on the context's timer throws is how a loop is meant to end.
   if (fiber.kind !== 'plugin' || (isCordisCall(call, ...TIMERS) && call.args.length < 2)) return undefined
+  // In a listener or a command the error goes to whoever asked, and nothing is left behind.
   const gap = gapsBefore(link, beside(call, call.op))
-    .find(each => !each.isBarred && each.waiters.some(({ kind }) => kind === 'nobody' || kind === 'handler') && !expectsFailure(call, each))
+    .find(each => !each.isBarred && each.waiters.some(({ kind }) => kind === 'nobody') && !expectsFailure(call, each))
   return gap && wayTo(link, call) && { kind: 'registration', site: call, wait: gap.site, isTimer: gap.isTimer }
 }
 

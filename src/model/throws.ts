@@ -7,7 +7,7 @@ import type { Op } from '../summary/vocabulary.js'
 import { isOnLivePath } from './liveness.js'
 import { groupBy, question, type Question } from './question.js'
 import { callsAt, cordisCalls, isCordisCall, platformCalleeAt, sitesIn, stringOf } from './sites.js'
-import { endOfChain, isDropped, useOf } from './uses.js'
+import { endOfChain, useOf } from './uses.js'
 
 export interface Failure {
   /** A `throw` is written in the package. An `emit` fails if a listener does, and `input` if a file, a server or a text is bad. */
@@ -35,7 +35,8 @@ export function passesRejectionOn(op: Op): boolean {
   const use = useOf(end)
   if (use.kind === 'listed') return passesRejectionOn(use.user)
   if (use.kind === 'passed') return !!receiverOf(use.user, 'all', 'race') && passesRejectionOn(use.user)
-  return !isDropped(end) && (use.kind === 'awaited' || use.kind === 'returned' || use.kind === 'variable')
+  if (use.kind !== 'variable') return use.kind === 'awaited' || use.kind === 'returned'
+  return use.variable.reads.some(read => read.fn === op.fn && read.index > use.user.index && passesRejectionOn(read))
 }
 
 const listenersByEvent: Question<void, Map<string | undefined, Call[]>> = question(new Map(), link =>
