@@ -21,6 +21,8 @@ export interface Leak extends Acquisition {
   way: Way | undefined
   /** It is a timeout that sets itself again. */
   isLoop: boolean
+  /** It is a socket that opens itself again. */
+  isEndless: boolean
 }
 
 /** The methods that unload calls on something that the analysis has lost sight of. */
@@ -158,7 +160,7 @@ function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {
   const isOwned = releases.some(
     release => mayBeReachedByUnload(link, release) || (!isEndless && endsByItself(link, acquisition, way, release)),
   )
-  return isOwned ? undefined : { ...acquisition, releases, way, isLoop: stops !== undefined }
+  return isOwned ? undefined : { ...acquisition, releases, way, isLoop: stops !== undefined, isEndless }
 }
 
 export const leaksOf: Question<void, Leak[]> = question([], link => acquisitionsOf(link).flatMap(each => leakOf(link, each) ?? []))

@@ -3,7 +3,7 @@ import type { Race } from '../model/racing-cleanups.js'
 import { throwsOf } from '../model/throws.js'
 import { receiverOf, textOf } from '../summary/ops.js'
 import { wrapped, type Node } from '../syntax/ast.js'
-import { freshName, standsInBlock, statementAfter, type Rewrite } from './edits.js'
+import { standsInBlock, statementAfter, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 /** The statement that does nothing but open the effect of a cleanup, with the text of its context. */
@@ -21,7 +21,7 @@ export function chainEffects(file: OpenFile, { user, closing: { cleanup: closer 
   const [close, use] = [openingOf(file, closer), openingOf(file, user)]
   if (!close || !use || close.statement.parent !== use.statement.parent || close.context !== use.context) return undefined
   if (!file.link.runsOnly(user.op, 'cordis-4') || throwsOf(file.link, user.target).length > 0) return undefined
-  const [closeName, useName] = [freshName(file, 'close'), freshName(file, 'finish')]
+  const [closeName, useName] = [file.claimName('close'), file.claimName('finish')]
   const last = close.statement.range[0] > use.statement.range[0] ? close.statement : use.statement
   const chain = `${close.context}.effect(function* () { yield ${closeName}; yield ${useName} })`
   return fixer => [

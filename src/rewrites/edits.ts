@@ -11,7 +11,16 @@ export type Rewrite = (fixer: Fixer) => Fix | Fix[]
 export interface Remedy<MessageId extends string> {
   messageId: MessageId
   data?: Record<string, unknown>
-  fix: Rewrite | undefined
+  fix?: Rewrite
+  /** It only adds the missing teardown, so `--fix` applies it too. */
+  isSafe?: boolean
+}
+
+/** What to write, in a sentence and where possible as an edit. Both come from one place, so they cannot disagree. */
+export interface Repair {
+  advice: string
+  fix?: Rewrite
+  isSafe?: boolean
 }
 
 export interface Remedies<MessageId extends string> {
@@ -20,6 +29,11 @@ export interface Remedies<MessageId extends string> {
   suggest?: Remedy<MessageId>[]
   /** More data for the report's own message. */
   data?: Record<string, unknown>
+}
+
+export function remediesOf<MessageId extends string>(messageId: MessageId, ...repairs: [Repair, ...Repair[]]): Remedies<MessageId> {
+  const data = { advice: repairs.map(({ advice }, index) => index === 0 ? advice : advice.replace(/^\w/, first => `Or ${first.toLowerCase()}`)).join(' ') }
+  return { data, suggest: repairs.map(({ advice, ...repair }) => ({ messageId, data: { advice }, ...repair })) }
 }
 
 /** How many statements decide whether a file uses semicolons. */
@@ -37,6 +51,11 @@ export function newlineAt(file: OpenFile, node: Node): string {
 
 export function semicolonOf(file: OpenFile): string {
   return file.statements.slice(0, SEMICOLON_SAMPLE).some(statement => file.textOf(statement).endsWith(';')) ? ';' : ''
+}
+
+/** A string literal with the file's quotes. The text must need no escapes. */
+export function quoted(file: OpenFile, text: string): string {
+  return `${file.quote}${text}${file.quote}`
 }
 
 /** Whether statements can be put before and after this one. */
@@ -59,13 +78,6 @@ export function statementAfter(file: OpenFile, statement: Node, text: string): s
   const next = file.sourceCode.getTokenAfter(statement)
   const sharesLine = next?.loc.start.line === statement.loc.end.line && next.value !== '}'
   return `${newlineAt(file, statement)}${text}${sharesLine || continuesStatement(file, statement) ? ';' : semicolonOf(file)}`
-}
-
-/** A name that nothing in the file uses. */
-export function freshName(file: OpenFile, wanted: string): string {
-  let name = wanted
-  for (let suffix = 2; file.words.has(name); suffix++) name = `${wanted}${suffix}`
-  return name
 }
 
 /** The comments in a node, in a form that can stand before an expression on the same line. */

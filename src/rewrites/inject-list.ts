@@ -6,7 +6,7 @@ import { cordisCalls, onlyOf } from '../model/sites.js'
 import { memberOf } from '../package/members.js'
 import { NONE, type Fiber, type List, type Obj } from '../package/values.js'
 import { isClass, isFunction, keyOf, lastNameOf, type Node } from '../syntax/ast.js'
-import { newlineAt, removeStatement, semicolonOf, type Rewrite } from './edits.js'
+import { newlineAt, quoted, removeStatement, semicolonOf, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 export function addToInject(file: OpenFile, read: ServiceRead): Rewrite | undefined {
@@ -20,7 +20,7 @@ export function addToInject(file: OpenFile, read: ServiceRead): Rewrite | undefi
   const list = written.kind === 'list' && file.has(written.site.op) ? file.nodeAt(written.site.op, 'ArrayExpression') : undefined
   if (!list) return undefined
   const last = list.elements.at(-1)
-  if (!last) return insertAtStart(file, list, `'${service}'`)
+  if (!last) return insertAtStart(file, list, quoted(file, service))
   const quote = file.textOf(last).startsWith('"') ? '"' : '\''
   return fixer => fixer.insertTextAfter(last, `, ${quote}${service}${quote}`)
 }
@@ -39,7 +39,7 @@ function exportInject(file: OpenFile, { holders }: Fiber, service: string): Rewr
   // Above the comment that belongs to `apply`, but after the imports.
   const docComment = file.sourceCode.getCommentsBefore(site)
     .findLast(comment => comment.loc.end.line === site.loc.start.line - 1 && comment.value.startsWith('*'))
-  const declaration = `export const inject = ['${service}']${semicolonOf(file)}`
+  const declaration = `export const inject = [${quoted(file, service)}]${semicolonOf(file)}`
   return fixer => fixer.insertTextBefore(docComment ?? site, declaration + newlineAt(file, site).repeat(2))
 }
 

@@ -8,7 +8,7 @@ import { unwrap, type Node, type NodeOf, type NodeType } from '../syntax/ast.js'
 import { nodesAt, nodesIn } from '../syntax/walk.js'
 
 export class OpenFile {
-  private known: { words?: Set<string>, statements?: Node[] } = {}
+  private known: { words?: Set<string>, statements?: Node[], quote?: string } = {}
 
   constructor(
     readonly sourceCode: Readonly<TSESLint.SourceCode>,
@@ -21,9 +21,20 @@ export class OpenFile {
     return isTypeScript(this.summary.path)
   }
 
-  /** Every word of the text that may be a variable's name. */
-  get words(): ReadonlySet<string> {
-    return this.known.words ??= new Set(this.sourceCode.text.match(/(?<![\w$.])[\w$]+/g))
+  /** A name that neither the file nor another rewrite of it uses. */
+  claimName(wanted: string): string {
+    const words = this.known.words ??= new Set(this.sourceCode.text.match(/(?<![\w$.])[\w$]+/g))
+    let name = wanted
+    for (let suffix = 2; words.has(name); suffix++) name = `${wanted}${suffix}`
+    words.add(name)
+    return name
+  }
+
+  /** The quote that most of the file's strings have. */
+  get quote(): string {
+    const count = (quote: string): number => this.within(this.sourceCode.ast, 'Literal')
+      .filter(({ raw, parent }) => raw.startsWith(quote) && parent.type !== 'JSXAttribute').length
+    return this.known.quote ??= count('"') > count('\'') ? '"' : '\''
   }
 
   /** The expression statements, which show the file's style. */

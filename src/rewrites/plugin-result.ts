@@ -5,13 +5,24 @@ import { onlyOf, valuesAt } from '../model/sites.js'
 import type { Frame } from '../package/values.js'
 import { enclosingFunction, isFunction, parentOf, stepsOf, wrapped, type Node } from '../syntax/ast.js'
 import { lifetimeContextAt } from './contexts.js'
-import { needsItsFunction, removeStatement, wrapInArrow, type Rewrite } from './edits.js'
+import { needsItsFunction, removeStatement, wrapInArrow, type Repair, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
+import { mayBeNarrowed, runsOnEachLoad } from './safety.js'
 
-export function registerResult(file: OpenFile, result: Handover): Rewrite | undefined {
+export function registerResult(file: OpenFile, result: Handover): Repair {
   const { link } = file
-  const [value, context] = [file.nodeAt(result.op), lifetimeContextAt(file, result, () => undefined)]
-  if (!value || !context || needsItsFunction(file, wrapped(value))) return undefined
+  const context = lifetimeContextAt(file, result, () => undefined)
+  const isPlain = shapeAt(link, result) === 'function' && !(file.isTypeScript && result.op.kind !== 'function' && mayBeNarrowed(result.op))
+  return {
+    advice: `Register it: \`${context ?? 'ctx'}.effect(() => cleanup)\`.`,
+    fix: context === undefined ? undefined : wrapResult(file, result, context),
+    isSafe: isPlain && runsOnEachLoad(link, result.op, false),
+  }
+}
+
+function wrapResult(file: OpenFile, result: Handover, context: string): Rewrite | undefined {
+  const [{ link }, value] = [file, file.nodeAt(result.op)]
+  if (!value || needsItsFunction(file, wrapped(value))) return undefined
   // Cordis 3 takes only a function from an effect.
   if (!link.runsOnly(result.op, 'cordis-4') && shapeAt(link, result) !== 'function') return undefined
   const [statement, whole, fn] = [parentOf(value), wrapped(value), enclosingFunction(value)!]

@@ -4,7 +4,7 @@ import type { Site } from '../package/values.js'
 import { receiverOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { contains, parentOf, unwrap, wrapped } from '../syntax/ast.js'
-import { freshName, standsInBlock, statementAfter, type Rewrite } from './edits.js'
+import { standsInBlock, statementAfter, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 /** Names and dots only, so that writing it a second time does nothing twice. */
@@ -42,7 +42,7 @@ export function keepFirstPromise(file: OpenFile, first: Op, second: Op): Rewrite
   const statement = whole.parent
   if (statement.type !== 'ExpressionStatement' || !standsInBlock(statement) || !contains(statement.parent, again)) return undefined
   if (statement.range[0] !== whole.range[0]) return undefined
-  const name = freshName(file, 'stopped')
+  const name = file.claimName('stopped')
   return fixer => [
     whole === call
       ? fixer.insertTextBefore(call, `const ${name} = `)

@@ -1,78 +1,141 @@
-import { ELEMENT, TIMEOUT } from '../cordis/resources.js'
-import { releaseTextOf } from '../model/labels.js'
+// Follows the statement that starts a resource with an effect that ends it.
+import { ELEMENT, INTERVAL, TIMEOUT } from '../cordis/resources.js'
+import { oneLine, releaseTextOf, unreachedReleaseOf } from '../model/labels.js'
 import type { Leak } from '../model/leaks.js'
 import { isFunction, objectOf, parentOf, type Invocation, type Node } from '../syntax/ast.js'
 import { lifetimeContextAt } from './contexts.js'
-import { freshName, newlineAt, semicolonOf, standsInBlock, statementAfter, type Fix, type Fixer, type Rewrite } from './edits.js'
+import { newlineAt, semicolonOf, standsInBlock, statementAfter, type Fix, type Fixer, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
+import { mayNotRepeat, runsOnEachLoad } from './safety.js'
 
-/** The call that starts a resource, its statement, and the context whose effect is to end it. */
-interface Place {
-  call: Invocation
-  statement: Node
-  context: string
+/** The code that ends a resource, and the edits that give it the names which it uses. */
+interface Release {
+  text: string
+  prepare?: (fixer: Fixer) => Fix[]
 }
 
-/** Follows the statement that starts a resource with an effect that ends it. */
-export function releaseOnUnload(file: OpenFile, leak: Leak): Rewrite | undefined {
-  const [call, context] = [
-    file.nodeAt(leak.site.op, 'CallExpression', 'NewExpression'),
-    lifetimeContextAt(file, leak.site, () => undefined),
-  ]
-  if (!call || !context || leak.isLoop || leak.nearMiss || leak.sort === 'subscription') return undefined
-  const parent = parentOf(call)
-  const statement = parent.type === 'VariableDeclarator' ? parent.parent : parent
-  if (!['ExpressionStatement', 'VariableDeclaration'].includes(statement.type) || !standsInBlock(statement)) return undefined
-  const place = { call, statement, context }
-  return leak.sort === 'listener' ? removeListener(file, place) : closeHandle(file, leak, place)
+/** Whether the expression means the same when unload evaluates it again. */
+function isStable(file: OpenFile, node: Node): boolean {
+  if (node.type === 'MemberExpression') return !node.computed && isStable(file, node.object)
+  if (node.type === 'ObjectExpression') return node.properties.every(each => each.type === 'Property' && isStable(file, each.value))
+  if (node.type !== 'Identifier') return node.type === 'Literal' || node.type === 'ThisExpression'
+  return file.lookUp(node.name, node)?.references.every(reference => !reference.isWrite() || reference.init) ?? true
 }
 
-function appendEffect(file: OpenFile, fixer: Fixer, { statement, context }: Place, release: string): Fix {
-  return fixer.insertTextAfter(statement, statementAfter(file, statement, `${context}.effect(() => () => { ${release} })`))
+function declareBefore(file: OpenFile, fixer: Fixer, statement: Node, name: string, value: string): Fix {
+  const continues = !semicolonOf(file) && /^[([`]/.test(file.textOf(statement))
+  return fixer.insertTextBefore(statement, `const ${name} = ${value}${continues ? ';' : semicolonOf(file)}${newlineAt(file, statement)}`)
 }
 
-function removeListener(file: OpenFile, place: Place): Rewrite | undefined {
-  const { statement, call } = place
+function removeListener(file: OpenFile, call: Invocation, statement: Node): Release | undefined {
   const [event, listener, options] = call.arguments
-  if (parentOf(call) !== statement || event?.type !== 'Literal' || !listener || (options && options.type !== 'Literal')) return undefined
   const target = objectOf(call.callee)
-  if (target && file.within(target, 'CallExpression').length > 0) return undefined
-  const remover = file.textOf(call.callee).endsWith('addEventListener') ? 'removeEventListener' : 'off'
-  const callee = target ? `${file.textOf(target)}.${remover}` : remover
-  const removal = (name: string): string => `${callee}(${file.textOf(event)}, ${name}${options ? `, ${options.raw}` : ''})`
-  if (listener.type === 'Identifier') return fixer => appendEffect(file, fixer, place, removal(listener.name))
-  if (!isFunction(listener)) return undefined
+  if (parentOf(call) !== statement || !event || !listener || !isStable(file, event) || !isStable(file, options ?? event)) return undefined
+  const isOfPage = file.textOf(call.callee).endsWith('addEventListener')
+  const dot = 'optional' in call.callee && call.callee.optional ? '?.' : '.'
+  const callee = `${target ? file.textOf(target) + dot : ''}${isOfPage ? 'removeEventListener' : 'off'}`
+  // Only `capture` counts, and the types allow no other option.
+  const capture = options && (options.type !== 'ObjectExpression' || !file.isTypeScript) ? `, ${file.textOf(options)}` : ''
+  const removal = (name: string): string => `${callee}(${file.textOf(event)}, ${name}${capture})`
+  const canRemove = (!target || isStable(file, target)) && (!options || !!capture || !file.textOf(options).includes('capture'))
+  if (canRemove && isStable(file, listener)) return { text: removal(file.textOf(listener)) }
   // Moved out of the call, a listener's parameters would lose their types.
-  if (file.isTypeScript && !listener.params.every(parameter => 'typeAnnotation' in parameter && parameter.typeAnnotation)) return undefined
-  const name = freshName(file, 'listener')
-  return fixer => [
-    fixer.insertTextBefore(statement, `const ${name} = ${file.textOf(listener)}${semicolonOf(file)}${newlineAt(file, statement)}`),
-    fixer.replaceText(listener, name),
-    appendEffect(file, fixer, place, removal(name)),
-  ]
-}
-
-/** The variable that takes the handle, the server of `server.listen()`, or the element of `append(element)`. */
-function holderOf({ kind, site, call: maker }: Leak, call: Invocation): Node | undefined {
-  const parent = parentOf(call)
-  if (kind === ELEMENT) return call.arguments[0]
-  return site !== maker && parent.type !== 'VariableDeclarator'
-    ? objectOf(call.callee)
-    : parent.type === 'VariableDeclarator'
-      ? parent.id
-      : undefined
-}
-
-function closeHandle(file: OpenFile, leak: Leak, place: Place): Rewrite | undefined {
-  const { kind } = leak
-  const { call } = place
-  if (kind!.methods.length === 0) return undefined
-  const holder = holderOf(leak, call)
-  if (holder?.type === 'Identifier') {
-    const isFixed = file.lookUp(holder.name, holder)?.references.every(reference => !reference.isWrite() || reference.init)
-    return isFixed ? fixer => appendEffect(file, fixer, place, releaseTextOf(leak, holder.name)) : undefined
+  const keepsTypes = !file.isTypeScript
+    || (isFunction(listener) && listener.params.every(parameter => 'typeAnnotation' in parameter && parameter.typeAnnotation))
+  if (canRemove && keepsTypes) {
+    const name = file.claimName('listener')
+    return {
+      text: removal(name),
+      prepare: fixer => [declareBefore(file, fixer, statement, name, file.textOf(listener)), fixer.replaceText(listener, name)],
+    }
   }
-  if (parentOf(call) !== place.statement || (leak.site !== leak.call && kind!.noun !== 'server')) return undefined
-  const name = freshName(file, kind === TIMEOUT || kind!.noun === 'interval' ? 'timer' : kind!.noun)
-  return fixer => [fixer.insertTextBefore(place.statement, `const ${name} = `), appendEffect(file, fixer, place, releaseTextOf(leak, name))]
+  if (!isOfPage || (options && options.type !== 'Literal')) return undefined
+  const name = file.claimName('listening')
+  const signal = `{ ${options ? `capture: ${options.raw}, ` : ''}signal: ${name}.signal }`
+  const last = file.sourceCode.getLastToken(call, 1)!
+  return {
+    text: `${name}.abort()`,
+    prepare: fixer => [
+      declareBefore(file, fixer, statement, name, 'new AbortController()'),
+      options ? fixer.replaceText(options, signal) : fixer.insertTextAfter(last, `${last.value === ',' ? '' : ','} ${signal}`),
+    ],
+  }
+}
+
+function closeHandle(file: OpenFile, leak: Leak, call: Invocation, statement: Node): Release | undefined {
+  const { kind, site, call: maker } = leak
+  const parent = parentOf(call)
+  if (kind!.methods.length === 0) return undefined
+  // The element of `append(element)`, the variable that takes the handle, or the server of `server.listen()`.
+  const holder = kind === ELEMENT
+    ? call.arguments[0]
+    : parent.type === 'VariableDeclarator' ? parent.id : site === maker ? undefined : objectOf(call.callee)
+  const givesHandle = site === maker || kind!.noun === 'server'
+  if (holder?.type === 'Identifier' && (givesHandle || parent === statement)) {
+    return isStable(file, holder) ? { text: releaseTextOf(leak, holder.name) } : undefined
+  }
+  const isAssigned = parent.type === 'AssignmentExpression' && parent.operator === '=' && parent.parent === statement
+  if (!givesHandle || (parent !== statement && !isAssigned)) return undefined
+  // Other code may put another handle in its place, and that is the one to end.
+  if (isAssigned && !file.isTypeScript && (kind === INTERVAL || kind === TIMEOUT))
+    return { text: releaseTextOf(leak, file.textOf(parent.left)) }
+  const name = file.claimName(kind === TIMEOUT || kind === INTERVAL ? 'timer' : kind!.noun)
+  return { text: releaseTextOf(leak, name), prepare: fixer => [fixer.insertTextBefore(statement, `const ${name} = `)] }
+}
+
+function restoreMethod(file: OpenFile, member: Node, statement: Node): Release | undefined {
+  if (!isStable(file, member)) return undefined
+  const name = file.claimName('original')
+  return { text: `${file.textOf(member)} = ${name}`, prepare: fixer => [declareBefore(file, fixer, statement, name, file.textOf(member))] }
+}
+
+function releaseOf(file: OpenFile, leak: Leak): (Release & { statement: Node }) | undefined {
+  const node = file.nodeAt(leak.site.op, 'CallExpression', 'NewExpression', 'AssignmentExpression')
+  if (!node || leak.isLoop || leak.isEndless || leak.sort === 'subscription') return undefined
+  const parent = parentOf(node)
+  const statement = parent.type === 'VariableDeclarator' || parent.type === 'AssignmentExpression' ? parent.parent : parent
+  if (!['ExpressionStatement', 'VariableDeclaration'].includes(statement.type) || !standsInBlock(statement)) return undefined
+  const release = node.type === 'AssignmentExpression'
+    ? restoreMethod(file, node.left, statement)
+    : leak.sort === 'listener' ? removeListener(file, node, statement) : closeHandle(file, leak, node, statement)
+  return release && { ...release, statement }
+}
+
+/** Something may still use a connection or a database while the plugin unloads, and another plugin may have wrapped the same method. */
+function endsHarmlessly({ sort, kind }: Leak): boolean {
+  return sort === 'listener' || kind === ELEMENT || (!!kind?.isActive && kind.ends === 'never')
+}
+
+export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
+  const { link } = file
+  const { op } = leak.site
+  if (leak.nearMiss) {
+    return { advice: 'Its `removeEventListener` names the other capture phase, so it removes nothing. Give both the same `capture`.' }
+  }
+  const unreached = unreachedReleaseOf(link, leak)
+  const context = lifetimeContextAt(file, leak.site, () => undefined)
+  const release = context === undefined || mayNotRepeat(link, op) ? undefined : releaseOf(file, leak)
+  if (!release) {
+    const effect = context ? `\`${context}.effect(() => () => …)\`` : 'the cleanup of an effect, where the plugin\'s context is in scope'
+    return { advice: unreached ? `${unreached}Call it in ${effect}.` : `Run \`${releaseTextOf(leak)}\` in ${effect}.` }
+  }
+  const { text, prepare, statement } = release
+  const effect = `${context}.effect(() => () => { ${text}${semicolonOf(file)} })`
+  return {
+    advice: `${unreached}Follow it with \`${oneLine(effect)}\`.`,
+    // Where the package has a release of its own, that may do more, or hold a newer handle.
+    isSafe: !unreached && endsHarmlessly(leak) && runsOnEachLoad(link, op, false),
+    fix: fixer => [...prepare?.(fixer) ?? [], fixer.insertTextAfter(statement, statementAfter(file, statement, effect))],
+  }
+}
+
+/** Koishi's own timers end with the plugin. They give a function in place of a handle, so this is only for a timer that is not kept. */
+export function useKoishiTimer(file: OpenFile, { site, kind, isLoop }: Leak): Repair | undefined {
+  const call = (kind === INTERVAL || kind === TIMEOUT) && !isLoop ? file.nodeAt(site.op, 'CallExpression') : undefined
+  if (call?.callee.type !== 'Identifier' || !/^set(?:Interval|Timeout)$/.test(call.callee.name) || call.arguments.length !== 2)
+    return undefined
+  const isKoishi = file.link.runsOnly(site.op, 'cordis-3') && file.link.files.some(({ specifiers }) => specifiers.has('koishi'))
+  const context = isKoishi && !site.op.user && !mayNotRepeat(file.link, site.op) && lifetimeContextAt(file, site, () => undefined)
+  if (!context) return undefined
+  return { advice: `Write \`${context}.${call.callee.name}(…)\`.`, fix: fixer => fixer.insertTextBefore(call, `${context}.`) }
 }

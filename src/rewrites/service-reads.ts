@@ -3,9 +3,9 @@ import { injects } from '../model/inject.js'
 import { fiberSettingUp } from '../model/reach.js'
 import type { ServiceRead } from '../model/service-reads.js'
 import type { Fiber, Frame } from '../package/values.js'
-import { memberOn, type Member } from '../syntax/ast.js'
+import { contains, memberOn, parentOf, type Member } from '../syntax/ast.js'
 import { contextNamedAt } from './contexts.js'
-import type { Rewrite } from './edits.js'
+import { quoted, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 function membersOf(file: OpenFile, reads: ServiceRead[]): Member[] | undefined {
@@ -17,12 +17,18 @@ function membersOf(file: OpenFile, reads: ServiceRead[]): Member[] | undefined {
 export function readWithGet(file: OpenFile, reads: ServiceRead[]): Rewrite | undefined {
   const members = membersOf(file, reads)
   return members && (fixer => members.map(member => {
+    const pair = parentOf(member)
+    const other = pair.type === 'LogicalExpression' && pair.operator !== '&&' && (contains(pair.left, member) ? pair.right : pair.left)
+    // `ctx.get('x') ?? ctx.x` needs no second `get`.
+    if (other && new RegExp(`\\.get(?:\\?\\.)?\\(['"\`]${reads[0]!.service.replaceAll('$', '\\$')}['"\`]\\)$`).test(file.textOf(other))) {
+      return fixer.replaceText(pair, file.textOf(other))
+    }
     const access = file.sourceCode.getTokenAfter(member.object, ({ value }) => value !== ')')!
     // The test before it does not narrow the type of another call.
     const assertion = file.isTypeScript && memberOn(member)?.optional === false && member.parent.type !== 'TSNonNullExpression' ? '!' : ''
     return fixer.replaceTextRange(
       [access.range[0], member.range[1]],
-      `${member.optional ? '?.' : '.'}get('${reads[0]!.service}')${assertion}`,
+      `${member.optional ? '?.' : '.'}get(${quoted(file, reads[0]!.service)})${assertion}`,
     )
   }))
 }

@@ -1,23 +1,48 @@
 import { resultsOf } from '../model/bodies.js'
+import { labelOf } from '../model/labels.js'
 import { presentAt } from '../model/sites.js'
+import { isDropped } from '../model/uses.js'
 import type { Disposer, Site } from '../package/values.js'
 import { enclosingFunction, parentOf, stepsOf, wrapped } from '../syntax/ast.js'
 import { lifetimeContextAt } from './contexts.js'
-import { needsItsFunction, wrapInArrow, type Rewrite } from './edits.js'
+import { needsItsFunction, standsInBlock, statementAfter, wrapInArrow, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
+import { mayBeNarrowed, mayNotRepeat, runsOnEachLoad } from './safety.js'
 
-/** Hands a dropped disposer to an effect: the one around it if it can take it, else a new one. */
-export function tieToFiber(file: OpenFile, site: Site, disposer: Disposer): Rewrite | undefined {
+/** Hands a disposer to an effect: the one around it if it can take it, else a new one. */
+export function tieToFiber(file: OpenFile, site: Site, disposer: Disposer): Repair {
   const { frame, op } = site
-  const node = file.nodeAt(op)
-  if (!node || !presentAt(site).includes(disposer)) return undefined
-  const statement = parentOf(node)
-  if (frame.callers.every(({ how }) => how === 'effect') && frame.closure && statement.type === 'ExpressionStatement') {
-    if (frame.fn.isGenerator) return fixer => fixer.insertTextBefore(statement, 'yield ')
-    const canReturn = stepsOf(enclosingFunction(node)!).at(-1) === statement && resultsOf(file.link, frame).length === 0
-    if (canReturn) return fixer => fixer.insertTextBefore(statement, 'return ')
-  }
+  const [{ link }, node, call] = [file, file.nodeAt(op), labelOf(op)]
   const context = lifetimeContextAt(file, site, each => presentAt(each).find(value => value.kind === 'disposer')?.fiber)
-  if (!context || needsItsFunction(file, wrapped(node))) return undefined
-  return fixer => wrapInArrow(fixer, node, `${context}.effect(`, ')')
+  const advice = context
+    ? `Write \`${context}.effect(() => ${call})\`.`
+    : 'Return the disposer to code that has the plugin\'s context, and hand it to an effect there.'
+  if (!node || !presentAt(site).includes(disposer) || mayNotRepeat(link, op)) return { advice }
+  const statement = parentOf(node)
+  const isStatement = statement.type === 'ExpressionStatement'
+  const isInEffect = link.frames.get(frame.fn)!.every(({ callers }) => callers.length > 0 && callers.every(({ how }) => how === 'effect'))
+  if (isStatement && isInEffect) {
+    const canReturn = stepsOf(enclosingFunction(node)!).at(-1) === statement && resultsOf(link, frame).length === 0
+    const keyword = frame.fn.isGenerator ? 'yield' : canReturn ? 'return' : undefined
+    if (keyword) {
+      const isSafe = !frame.fn.returnType
+      return { advice: `Write \`${keyword} ${call}\`.`, isSafe, fix: fixer => fixer.insertTextBefore(statement, `${keyword} `) }
+    }
+  }
+  if (!context) return { advice }
+  if (!needsItsFunction(file, wrapped(node)) && !(file.isTypeScript && mayBeNarrowed(op))) {
+    const isSafe = isDropped(op) && runsOnEachLoad(link, op, true)
+    return { advice, isSafe, fix: fixer => wrapInArrow(fixer, node, `${context}.effect(`, ')') }
+  }
+  if (!isStatement || !standsInBlock(statement)) return { advice }
+  const name = file.claimName('dispose')
+  const effect = `${context}.effect(() => ${name})`
+  return {
+    advice: `Write \`const ${name} = ${call}\`, and then \`${effect}\`.`,
+    isSafe: runsOnEachLoad(link, op, false),
+    fix: fixer => [
+      fixer.insertTextBefore(statement, `const ${name} = `),
+      fixer.insertTextAfter(statement, statementAfter(file, statement, effect)),
+    ],
+  }
 }

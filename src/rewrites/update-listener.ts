@@ -6,7 +6,7 @@ import {
   argumentOf, callOf, contains, enclosingFunction, isFunction, parametersOf, parentOf, type Call, type Fn, type Node,
 } from '../syntax/ast.js'
 import { contextAt } from './contexts.js'
-import { freshName, needsItsFunction, newlineAt, semicolonOf, standsInBlock, statementOf, type Rewrite } from './edits.js'
+import { needsItsFunction, newlineAt, semicolonOf, standsInBlock, statementOf, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 const LAST_ARGUMENT = 'arguments[arguments.length - 1]'
@@ -88,14 +88,14 @@ export function listenGlobally(file: OpenFile, listening: CordisCall): Rewrite |
   if (isOnce && (parentOf(call) !== statement || statement.type !== 'ExpressionStatement')) return undefined
 
   const outerThis = outerThisIn(file, listener)
-  const self = outerThis.length > 0 || LEADING_THIS.test(written) ? freshName(file, 'self') : undefined
+  const self = outerThis.length > 0 || LEADING_THIS.test(written) ? file.claimName('self') : undefined
   if (self && !canSaveThis(file, call, statement)) return undefined
 
   const fn = isFunction(listener) ? listener : undefined
   // The guard names the context, which a parameter or a local of the listener must not hide.
   if (fn && file.lookUp(written.split('.')[0]!, fn.body)?.scope.block === fn) return undefined
   const [end, newline] = [semicolonOf(file), newlineAt(file, statement)]
-  const off = isOnce ? freshName(file, 'off') : undefined
+  const off = isOnce ? file.claimName('off') : undefined
   const context = self ? written.replace(LEADING_THIS, self) : written
   const guard = `${newline}  if (this.ctx.fiber !== ${context}.fiber) return ${nextOf(file, fn)}()${end}`
   const removal = off ? `${newline}  ${off}()${end}` : ''

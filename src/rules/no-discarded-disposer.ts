@@ -2,7 +2,7 @@ import { LISTEN, UPDATE_EVENT } from '../cordis/api.js'
 import { DSH_DUPLICATE_ERRORS } from '../cordis/services.js'
 import { ancestorsOf } from '../model/fibers.js'
 import { providedIn } from '../model/inject.js'
-import { labelOf, unreachedReleaseOf } from '../model/labels.js'
+import { unreachedReleaseOf } from '../model/labels.js'
 import { leaksOf, type Leak } from '../model/leaks.js'
 import { isFlagSet } from '../model/options.js'
 import { fiberSettingUp, isDoneOnce, isDoneOnceFor } from '../model/reach.js'
@@ -10,6 +10,7 @@ import { callsOfDisposer, cordisCalls, stringOf, type CordisCall } from '../mode
 import { dropSitesOf } from '../model/uses.js'
 import type { Link } from '../package/link.js'
 import type { Disposer, Site } from '../package/values.js'
+import { remediesOf } from '../rewrites/edits.js'
 import { tieToFiber } from '../rewrites/tie-to-fiber.js'
 import { createRule, type Finding } from './support/create-rule.js'
 
@@ -17,19 +18,20 @@ export default createRule({
   meta: {
     type: 'problem',
     docs: { description: 'Keep the disposer of a registration that is not tied to the fiber', level: 'error', affects: 'all' },
+    fixable: 'code',
     hasSuggestions: true,
     schema: [],
     messages: {
-      throwsAgain: '`{{method}}` is not tied to the fiber, and {{fate}}, so the registration outlives the plugin, and enabling it again throws "{{error}}". {{release}}Write `ctx.effect(() => {{call}})`.',
-      pilesUp: '`{{method}}` is not tied to the fiber, and {{fate}}, so the registration outlives the plugin, and each reload repeats it. {{release}}Write `ctx.effect(() => {{call}})`.',
-      updateListener: 'A restart does not remove a local `internal/update` listener, so each change of the configuration adds another. Write `ctx.effect(() => {{call}})`.',
-      tie: 'Hand the disposer to `ctx.effect`.',
+      throwsAgain: '`{{method}}` is not tied to the fiber, and {{fate}}, so the registration outlives the plugin, and enabling it again throws "{{error}}". {{release}}{{advice}}',
+      pilesUp: '`{{method}}` is not tied to the fiber, and {{fate}}, so the registration outlives the plugin, and each reload repeats it. {{release}}{{advice}}',
+      updateListener: 'A restart does not remove a local `internal/update` listener, so each change of the configuration adds another. {{advice}}',
+      tie: '{{advice}}',
     },
   },
   find: link => [
     ...leaksOf(link).filter(({ sort }) => sort === 'registration').flatMap(leak => findingsOf(link, leak, leak.handle as Disposer)),
     ...cordisCalls(link, 'on').filter(call => pilesUp(link, call)).map((call): Finding<MessageId> => ({
-      site: call, messageId: 'updateListener', data: { call: labelOf(call.op) }, remedies: tie(call, call.result as Disposer),
+      site: call, messageId: 'updateListener', remedies: tie(call, call.result as Disposer),
     })),
   ],
 })
@@ -37,7 +39,7 @@ export default createRule({
 type MessageId = 'throwsAgain' | 'pilesUp' | 'updateListener' | 'tie'
 
 function tie(site: Site, disposer: Disposer): Finding<MessageId>['remedies'] {
-  return file => ({ suggest: [{ messageId: 'tie', fix: tieToFiber(file, site, disposer) }] })
+  return file => remediesOf('tie', tieToFiber(file, site, disposer))
 }
 
 function findingsOf(link: Link, leak: Leak, disposer: Disposer): Finding<MessageId>[] {
@@ -53,7 +55,7 @@ function findingsOf(link: Link, leak: Leak, disposer: Disposer): Finding<Message
   return (dropped.length > 0 ? dropped : [leak.site]).map(site => ({
     site,
     messageId: error ? 'throwsAgain' : 'pilesUp',
-    data: { method: path, error, fate, call: labelOf(site.op), release: unreachedReleaseOf(link, leak) },
+    data: { method: path, error, fate, release: unreachedReleaseOf(link, leak) },
     remedies: tie(site, disposer),
   }))
 }

@@ -1,6 +1,7 @@
 import { allBodiesOf, resultsOf, type Body, type Handover } from '../model/bodies.js'
 import { isResultReadElsewhere, lossAt, mayBeLost, type Loss } from '../model/lost-results.js'
 import type { Link } from '../package/link.js'
+import { remediesOf } from '../rewrites/edits.js'
 import { makeAsync, registerResult } from '../rewrites/plugin-result.js'
 import { createRule, type Finding } from './support/create-rule.js'
 
@@ -8,13 +9,14 @@ export default createRule({
   meta: {
     type: 'problem',
     docs: { description: 'Do not return a disposer or a promise from a plugin whose result Cordis drops', level: 'error', affects: 'all' },
+    fixable: 'code',
     hasSuggestions: true,
     schema: [],
     messages: {
-      disposer: 'Cordis calls a plain `function` plugin with `new` and drops what it returns, so this cleanup never runs. Register it: `ctx.effect(() => cleanup)`.',
-      disposerOnCordis3: 'Cordis 3 drops what a plugin returns, so this cleanup never runs. Register it: `ctx.effect(() => cleanup)`.',
+      disposer: 'Cordis calls a plain `function` plugin with `new` and drops what it returns, so this cleanup never runs. {{advice}}',
+      disposerOnCordis3: 'Cordis 3 drops what a plugin returns, so this cleanup never runs. {{advice}}',
       promise: 'Cordis calls a plain `function` plugin with `new` and drops this promise, so the plugin counts as loaded before it is, and a failure goes unnoticed. Make the function `async`.',
-      register: 'Register the cleanup with `ctx.effect`.',
+      register: '{{advice}}',
       makeAsync: 'Make the plugin `async`.',
     },
   },
@@ -42,6 +44,6 @@ function findingOf(link: Link, body: Body, result: Handover, loss: Loss): Findin
   return {
     site: result,
     messageId: link.runsOnly(result.op, 'cordis-4') ? 'disposer' : 'disposerOnCordis3',
-    remedies: file => ({ suggest: [{ messageId: 'register', fix: registerResult(file, result) }] }),
+    remedies: file => remediesOf('register', registerResult(file, result)),
   }
 }

@@ -2,6 +2,7 @@ import { LEGACY_EVENTS, LISTEN } from '../cordis/api.js'
 import { isAlsoRegistered } from '../model/held-cleanups.js'
 import { isEmittedByPackage, uncalledHooksOf } from '../model/legacy-hooks.js'
 import { cordisCalls, stringOf } from '../model/sites.js'
+import { remediesOf } from '../rewrites/edits.js'
 import { listenerToEffect } from '../rewrites/listener-to-effect.js'
 import { textOf } from '../summary/ops.js'
 import { createRule, type Finding } from './support/create-rule.js'
@@ -10,15 +11,16 @@ export default createRule({
   meta: {
     type: 'problem',
     docs: { description: 'Do not rely on the lifecycle events and methods of Cordis 3', level: 'error', affects: 'cordis-4' },
+    fixable: 'code',
     hasSuggestions: true,
     schema: [],
     messages: {
-      dispose: 'Cordis 4 never emits `dispose`, so this cleanup never runs. Write `ctx.effect(() => cleanup)`.',
+      dispose: 'Cordis 4 never emits `dispose`, so this cleanup never runs. {{advice}}',
       ready: 'Cordis 4 never emits `ready`, so this listener never runs. Do its work in the plugin itself, which may be `async`.',
       fork: 'Cordis 4 never emits `fork`, so this listener never runs. Do its work in the plugin itself, which runs for each mount.',
       start: 'Cordis 4 never calls the `start` of a Service, and nothing else here does. Do its work in `[Service.init]()`.',
       stop: 'Cordis 4 never calls the `stop` of a Service, and nothing else here does. Write `ctx.effect(() => () => this.stop())` in the constructor.',
-      useEffect: 'Register the cleanup with `ctx.effect`.',
+      useEffect: '{{advice}}',
     },
   },
   find: link => [
@@ -31,7 +33,7 @@ export default createRule({
         site: call,
         mark: call.op.operands[0],
         messageId: event,
-        remedies: file => ({ suggest: [{ messageId: 'useEffect', fix: event === 'dispose' ? listenerToEffect(file, call) : undefined }] }),
+        remedies: file => event === 'dispose' ? remediesOf('useEffect', listenerToEffect(file, call)) : {},
       }]
     }),
     ...uncalledHooksOf(link).map(site => {

@@ -1,7 +1,8 @@
 import { ELEMENT, INTERVAL, TIMEOUT } from '../cordis/resources.js'
-import { releaseTextOf, startOfLeak, unreachedReleaseOf } from '../model/labels.js'
+import { startOfLeak } from '../model/labels.js'
 import { leaksOf, type Leak } from '../model/leaks.js'
-import { releaseOnUnload } from '../rewrites/release-on-unload.js'
+import { remediesOf } from '../rewrites/edits.js'
+import { releaseOnUnload, useKoishiTimer } from '../rewrites/release-on-unload.js'
 import { createRule } from './support/create-rule.js'
 
 export default createRule({
@@ -12,19 +13,20 @@ export default createRule({
       level: 'error',
       affects: 'all',
     },
+    fixable: 'code',
     hasSuggestions: true,
     schema: [],
     messages: {
-      interval: 'This interval{{start}} keeps firing after unload, and each reload adds another. {{remedy}}',
-      loop: 'This callback{{start}} always schedules itself again, so it keeps running after unload, and each reload adds another loop. {{remedy}}',
-      timeout: 'This long timeout{{start}} still fires if the plugin unloads first. {{remedy}}',
-      listener: 'This listener{{start}} still runs after unload, and each reload adds another. {{remedy}}',
-      patch: 'This replaced method{{start}} stays in place after unload, and each reload wraps it again. {{remedy}}',
-      element: 'This element{{start}} stays in the page after unload, and each reload adds another. {{remedy}}',
-      watcher: 'This watcher{{start}} keeps firing after unload, and each reload adds another. {{remedy}}',
-      server: 'This server{{start}} keeps its port after unload, so a reload cannot listen there. {{remedy}}',
-      handle: 'This {{noun}}{{start}} stays open after unload, and each reload adds another. {{remedy}}',
-      release: 'Release it on unload.',
+      interval: 'This interval{{start}} keeps firing after unload, and each reload adds another. {{advice}}',
+      loop: 'This callback{{start}} always schedules itself again, so it keeps running after unload, and each reload adds another loop. {{advice}}',
+      timeout: 'This long timeout{{start}} still fires if the plugin unloads first. {{advice}}',
+      listener: 'This listener{{start}} still runs after unload, and each reload adds another. {{advice}}',
+      patch: 'This replaced method{{start}} stays in place after unload, and each reload wraps it again. {{advice}}',
+      element: 'This element{{start}} stays in the page after unload, and each reload adds another. {{advice}}',
+      watcher: 'This watcher{{start}} keeps firing after unload, and each reload adds another. {{advice}}',
+      server: 'This server{{start}} keeps its port after unload, so a reload cannot listen there. {{advice}}',
+      handle: 'This {{noun}}{{start}} stays open after unload, and each reload adds another. {{advice}}',
+      release: '{{advice}}',
     },
   },
   find: link =>
@@ -38,8 +40,11 @@ export default createRule({
             ? { start: leak.site.op.start, end: leak.site.op.subject.end + (leak.site.op.key ? leak.site.op.key.length + 1 : 0) }
             : leak.site.op.subject,
         messageId: messageOf(leak),
-        data: { noun: leak.kind?.noun, start: startOfLeak(leak), remedy: remedyOf(leak, unreachedReleaseOf(link, leak)) },
-        remedies: file => ({ suggest: [{ messageId: 'release', fix: releaseOnUnload(file, leak) }] }),
+        data: { noun: leak.kind?.noun, start: startOfLeak(leak) },
+        remedies: file => {
+          const [timer, release] = [useKoishiTimer(file, leak), releaseOnUnload(file, leak)]
+          return timer ? remediesOf('release', timer, release) : remediesOf('release', release)
+        },
       })),
 })
 
@@ -53,10 +58,4 @@ function messageOf({
   if (kind === TIMEOUT) return isLoop ? 'loop' : 'timeout'
   if (kind === INTERVAL || kind === ELEMENT) return kind === INTERVAL ? 'interval' : 'element'
   return kind?.noun === 'watcher' || kind?.noun === 'server' ? kind.noun : 'handle'
-}
-
-function remedyOf(leak: Leak, unreached: string): string {
-  if (leak.nearMiss)
-    return 'Its `removeEventListener` names the other capture phase, and so removes nothing. Pass both calls the same `capture`.'
-  return unreached ? `${unreached}Call it in \`ctx.effect(() => () => …)\`.` : `Write \`ctx.effect(() => () => ${releaseTextOf(leak)})\`.`
 }

@@ -20,6 +20,8 @@ export interface Case {
   source: string
   /** Where the rule must report. */
   ranges: [number, number][]
+  /** Whether each report has a fix. */
+  fixes: boolean[]
   /** The source after the fix, or after each suggestion of the first report. */
   outputs: string[]
   /** The case's other files, its package.json among them, by their path from the project's root. */
@@ -32,7 +34,7 @@ function parseCase(rule: string, block: string): Case {
     return { words: title.split(' '), text: `${lines.join('\n')}\n` }
   })
   const [name, ...flags] = head.words
-  const unknown = flags.find(flag => !FLAGS.includes(flag))
+  const unknown = flags.find(flag => !FLAGS.includes(flag) && !/^fix=[\d,]+$/.test(flag))
   if (unknown) throw new Error(`${rule}, ${name}: unknown flag "${unknown}"`)
   const prelude = /\.tsx?$/.test(name) && !flags.includes('bare') ? PRELUDE : ''
   const ranges: [number, number][] = []
@@ -48,7 +50,9 @@ function parseCase(rule: string, block: string): Case {
     ...sections.filter(({ words }) => words[0] === 'file').map(({ words, text }) => [`${directory}/${words[1]}`, text]),
   ])
   const outputs = sections.filter(({ words }) => words[0] === 'becomes').map(({ text }) => prelude + text)
-  return { rule, path: `${directory}/${name}`, flags, source, ranges, outputs, files }
+  const fixed = flags.find(flag => flag.startsWith('fix='))?.slice('fix='.length).split(',').map(Number)
+  const fixes = ranges.map((_, index) => fixed?.includes(index + 1) ?? flags.includes('fix'))
+  return { rule, path: `${directory}/${name}`, flags, source, ranges, fixes, outputs, files }
 }
 
 export const cases: Case[] = readdirSync(DIRECTORY).flatMap(name => readFileSync(join(DIRECTORY, name), 'utf8')

@@ -55,7 +55,7 @@ export function applyFix(source: string, { range, text }: { range: [number, numb
   return source.slice(0, range[0]) + text + source.slice(range[1])
 }
 
-/** The source after the report's fix, and after each of its suggestions. */
+/** The source after the report's fix, and after each of its other suggestions. */
 export function rewritesOf(source: string, message: Linter.LintMessage): string[] {
-  return [message.fix, ...(message.suggestions ?? []).map(({ fix }) => fix)].flatMap(fix => fix ? [applyFix(source, fix)] : [])
+  return [...new Set([message.fix, ...(message.suggestions ?? []).map(({ fix }) => fix)].flatMap(fix => fix ? [applyFix(source, fix)] : []))]
 }

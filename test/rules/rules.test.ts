@@ -29,7 +29,7 @@ function check(sample: Case, messages: Linter.LintMessage[]) {
   expect(own.filter(({ message }) => /\{\{|undefined/.test(message))).toEqual([])
   // One mistake gets one report.
   expect(messages.filter(message => !own.includes(message)), places).toEqual([])
-  expect(own.map(({ fix }) => fix !== undefined)).toEqual(own.map(() => flags.includes('fix')))
+  expect(own.map(({ fix }) => fix !== undefined)).toEqual(sample.fixes)
   if (flags.includes('nosuggest')) expect(own.flatMap(({ suggestions }) => suggestions ?? [])).toEqual([])
   if (outputs.length > 0) expect(rewritesOf(source, own[0])).toEqual(outputs)
 }

@@ -101,9 +101,9 @@ export function createRule<MessageId extends string>({ meta, find }: RuleDefinit
           loc: { start: context.sourceCode.getLocFromIndex(mark.start), end: context.sourceCode.getLocFromIndex(mark.end) },
           messageId,
           data: { ...data, ...more },
-          fix,
-          suggest: suggest.flatMap(({ fix: rewrite, ...message }) =>
-            rewrite ? [{ ...message, data: { ...data, ...more, ...message.data }, fix: rewrite }] : [],
+          fix: fix ?? suggest.find(each => each.isSafe)?.fix,
+          suggest: suggest.flatMap(({ fix: rewrite, messageId: id, data: own }) =>
+            rewrite ? [{ messageId: id, data: { ...data, ...more, ...own }, fix: rewrite }] : [],
           ),
         })
       }

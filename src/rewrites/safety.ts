@@ -1,0 +1,46 @@
+// When adding an effect changes nothing but unload, so that `--fix` may do it unasked.
+import { isLive } from '../model/liveness.js'
+import { isDoneOnce, isDoneOnceFor, wayTo } from '../model/reach.js'
+import { roleOf } from '../model/roles.js'
+import { sitesOf } from '../model/sites.js'
+import type { Link } from '../package/link.js'
+import type { Site } from '../package/values.js'
+import { opsOf, partsOf, regionsOf, textOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
+
+function followsAwait({ op }: Site): boolean {
+  return opsOf(op.fn, 'await').some(wait => wait.index < op.index || wait.region?.kind === 'loop')
+}
+
+/** Whether a guard may keep the next load from acquiring again what unload would now release. */
+export function mayNotRepeat(link: Link, op: Op): boolean {
+  return sitesOf(link, op).some(site => {
+    const way = wayTo(link, site)
+    const fiber = way?.calls.at(-1)!.fiber
+    return [site, ...way?.calls ?? []].some(each => isDoneOnce(link, each)) || (!!fiber && isDoneOnceFor(link, site, fiber))
+  })
+}
+
+/**
+ * Whether the operation runs only while its plugin loads, and on every load. After an await the plugin may be gone: an effect then throws,
+ * which `isAtomic` code survives, as it acquires inside the effect and is the plugin's own body.
+ */
+export function runsOnEachLoad(link: Link, op: Op, isAtomic: boolean): boolean {
+  return !mayNotRepeat(link, op) && sitesOf(link, op).filter(site => isLive(link, site)).every(site => {
+    const way = wayTo(link, site)
+    if (!way?.isSetUp) return false
+    const steps = way.calls.slice(0, -1)
+    const isDirect = steps.every(call =>
+      roleOf(link, call) === 'now' || (roleOf(link, call) === 'later' && call.via?.callee.kind === 'method'))
+    const hasOneWay = way.calls.every(call => call.target!.callers.every(({ how }) => how === call.how))
+    return isDirect && hasOneWay && ![site, ...steps].slice(0, isAtomic ? -1 : undefined).some(followsAwait)
+  })
+}
+
+/** Whether the expression uses a member or a variable that a test around it may have narrowed. A new function would forget that. */
+export function mayBeNarrowed(op: Op): boolean {
+  const isMutable = (part: Op): boolean => part.kind === 'get' || (part.kind === 'read' && part.detail.writes.length > 1)
+  const tested = new Set(regionsOf(op).flatMap(({ test }) => test ? partsOf(test) : []).filter(isMutable).map(textOf))
+  return op.fn.ops.some(part =>
+    part.start >= op.start && part.end <= op.end && isMutable(part) && (part.kind === 'read' || tested.has(textOf(part))))
+}
