@@ -31,7 +31,7 @@ const fallibleOpsOf: Question<void, Map<Op, Site>> = question(new Map(), link =>
   const fallible = new Map<Op, Site>()
   for (const { site, kind } of [...acquisitionsOf(link), ...holdingsOf(link)].filter(({ sort }) => sort === 'handle')) {
     const isAwaited = site.op.user?.kind === 'await' && passesRejectionOn(site.op)
-    const opensAtOnce = /^(?:fs\.(?:openSync|watch)|sqlite\.DatabaseSync|better-sqlite3)$/.test(pathOf(site as Call))
+    const opensAtOnce = /^(?:fs\.openSync|sqlite\.DatabaseSync|better-sqlite3)$/.test(pathOf(site as Call))
     if (!isAwaited && !(kind && opensAtOnce)) continue
     for (const step of courseOf(link, site).slice(0, MAX_THROW_DEPTH + 1)) {
       if (step.op !== site.op && isAwaited && !passesRejectionOn(step.op)) break

@@ -68,6 +68,8 @@ export function isOpenWait(link: Link, awaited: Site): boolean {
   const site = sourceOf(awaited)
   const targets = targetsAt(site)
   if (site.op.kind === 'literal' || (platformCalleeAt(site) === 'Promise.resolve' && site.op.operands.length === 0)) return false
+  // These give no promise.
+  if (callsAt(site).some(call => isCordisCall(call, 'delete', 'emit'))) return false
   if (targets.length > 0 && targets.every(frame => frame.fn.isAsync && !suspends(link, frame))) return false
   const earlier = receiverOf(site.op, 'then')
   return !endsWithUnload(link, site) && !(earlier && endsWithUnload(link, beside(site, earlier)))

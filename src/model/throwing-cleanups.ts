@@ -6,7 +6,7 @@ import { cleanupFramesAt, handoversOf, type Handover } from './bodies.js'
 import { MAX_THROW_DEPTH } from './early-throws.js'
 import { doesOwnWork, outwardCallsOf } from './held-cleanups.js'
 import { isLogging } from './releases.js'
-import { presentAt, sitesIn } from './sites.js'
+import { callsAt, presentAt, sitesIn, stringOf } from './sites.js'
 import { cleanupsBehind, failuresIn, type Failure } from './throws.js'
 
 export interface ThrowingCleanup {
@@ -34,12 +34,20 @@ function changesState(frame: Site['frame']): boolean {
   return sitesIn(frame, 'set', 'delete', 'write', 'call').some(({ op }) => op.kind === 'write' ? op.detail.fn !== op.fn : !isLogging(op))
 }
 
+/** A listener that is there to hear the disposer's event has to be removed after it. */
+function listensFor({ sort, origin }: Failure, handover: Handover): boolean {
+  const event = sort === 'emit' ? stringOf(callsAt(origin)[0]?.args[0]) : undefined
+  return event !== undefined && presentAt(handover)
+    .some(value => value.kind === 'disposer' && value.origin === 'listener' && stringOf(value.call?.args[0]) === event)
+}
+
 export function throwingCleanupsOf(link: Link): ThrowingCleanup[] {
   return chainedHandoversOf(link).flatMap(({ body, handover }) => {
     const failure = body.kind === 'effect' && !link.surroundings.isTest(handover.op.fn.file) ? failureOf(link, handover) : undefined
     const runsAfter = (other: Handover): boolean =>
       other.order === handover.order ? isRepeated(handover) : other.order < handover.order && areBeside(other, handover)
-    const lost = failure && handoversOf(link, body.frame).findLast(other => runsAfter(other) && isMissed(link, { body, handover: other }))
+    const lost = failure && handoversOf(link, body.frame)
+      .findLast(other => runsAfter(other) && !listensFor(failure, other) && isMissed(link, { body, handover: other }))
     return lost ? [{ handover, failure, lost }] : []
   })
 }

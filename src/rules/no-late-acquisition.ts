@@ -22,6 +22,7 @@ export default createRule({
   find: link => latenessesOf(link).map(late => {
     const { site, kind } = late
     const owner = 'owner' in late ? late.owner.site.op : undefined
+    const isOwnWait = 'wait' in late && late.wait.op === site.op
     return {
       site,
       // The callback can be long, so only the start is marked.
@@ -33,10 +34,10 @@ export default createRule({
         wait: 'wait' in late && placeOf(late.wait.op, site.op),
         handover: owner && labelOf(owner),
         place: owner && placeOf(owner, site.op),
-        remedy: 'wait' in late && late.wait.op === site.op ? 'release at once if it is set when the wait ends' : 'return after the wait if it is set',
+        remedy: isOwnWait ? 'release at once if it is set when the wait ends' : 'return after the wait if it is set',
         outcome: kind === 'resource' ? 'when nothing is left to release what it starts' : 'when it throws on the inactive context',
       },
-      remedies: file => ({ suggest: [{ messageId: 'moveIn', fix: kind === 'handover' ? acquireInEffect(file, site.op, owner!) : undefined }] }),
+      remedies: file => kind === 'handover' ? { suggest: [{ messageId: 'moveIn', fix: acquireInEffect(file, site.op, owner!) }] } : {},
     }
   }),
 })

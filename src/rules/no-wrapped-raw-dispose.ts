@@ -60,7 +60,8 @@ function remediesOf(file: OpenFile, placed: Placed, wrapper: Wrapper, forward: F
   const isMethod = op.kind === 'get' && op.key === 'rawDispose' && !types?.kindOf(op.subject) && types?.isMethod(op.subject, op.key)
   const risk = isMethod || !isAlike
     ? 'method'
-    : riskOfAdopting(link, placed, forward, instabilities.find(Boolean)) ?? (isSharedTeardown(link, forward, placed.body.call.via) ? 'shared' : undefined)
+    : riskOfAdopting(link, placed, forward, instabilities.find(Boolean))
+      ?? (isSharedTeardown(link, forward, placed.body.call.via) ? 'shared' : undefined)
   if (!wrapper.onlyForwards) {
     return {
       suggest: [
