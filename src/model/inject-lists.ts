@@ -4,8 +4,9 @@ import type { Link } from '../package/link.js'
 import { exportsOf } from '../package/modules.js'
 import type { Call, Fiber, List, Obj, Site, Value } from '../package/values.js'
 import { ancestorsOf } from './fibers.js'
-import { dependenciesOf, isProvidedBelow, legacyKeysOf, listsOf, providedIn, providersOf } from './inject.js'
+import { dependenciesOf, isProvidedBelow, legacyKeysOf, listsOf, namesIn, providedIn, providersOf } from './inject.js'
 import { listsAt, partsOfList } from './list-parts.js'
+import { optionOf, truthOfConstants } from './options.js'
 import { beside, cordisCalls, isCordisCall, stringOf, valuesAt } from './sites.js'
 
 export interface Listed {
@@ -47,6 +48,16 @@ function requiredIn(list: List | Obj): Listed[] {
     }
   }
   return listed
+}
+
+/** What a plugin on Cordis 3 declares without waiting for it. */
+export function optionalServicesOf(link: Link, fiber: Fiber): string[] {
+  const isOptional = (entry: Value): boolean => truthOfConstants(optionOf(entry, 'required')) === false
+  return listsFor(link, fiber).flatMap(list => {
+    if (list.kind !== 'object' || !link.runsOnly(list.site.op, 'cordis-3')) return []
+    return [...list.members!].flatMap(([key, { values }]) =>
+      key === 'optional' ? namesIn(link, values) ?? [] : values.length > 0 && values.every(isOptional) ? [key] : [])
+  })
 }
 
 /** A package of dsh without its scope, such as `dsh-host-webserver`, is named after its service. */

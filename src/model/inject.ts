@@ -56,7 +56,9 @@ function decoratedNamesOf(cls: Class): (string[] | undefined)[] {
 
 /** The `inject` lists of a module, an object, a function or a class. */
 export function listsOf(link: Link, holder: Value): Values {
-  const lists = memberOf(link, undefined, holder, 'inject')
+  // Cordis 3 prefers the older name.
+  const older = memberOf(link, undefined, holder, 'using').filter(list => 'site' in list && link.runsOnly(list.site.op, 'cordis-3'))
+  const lists = older.length > 0 ? older : memberOf(link, undefined, holder, 'inject')
   return lists.filter(list => platformPathOf(list) !== 'cordis.Service.inject' && list.kind !== 'closure')
 }
 

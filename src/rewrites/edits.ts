@@ -49,6 +49,11 @@ export function newlineAt(file: OpenFile, node: Node): string {
   return lineBreak + /^[ \t]*/.exec(text.slice(lineStart, node.range[0]))![0]
 }
 
+/** One level of the file's indentation: by how much `statement` stands deeper than its block. */
+export function indentStepAt(file: OpenFile, statement: Node): string {
+  return newlineAt(file, statement).slice(newlineAt(file, statement.parent!).length) || '  '
+}
+
 export function semicolonOf(file: OpenFile): string {
   return file.statements.slice(0, SEMICOLON_SAMPLE).some(statement => file.textOf(statement).endsWith(';')) ? ';' : ''
 }

@@ -9,7 +9,7 @@ import { isClass, isFunction, keyOf, lastNameOf, type Node } from '../syntax/ast
 import { newlineAt, quoted, removeStatement, semicolonOf, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
-export function addToInject(file: OpenFile, read: ServiceRead): Rewrite | undefined {
+export function addToInject(file: OpenFile, read: Pick<ServiceRead, 'service' | 'fiber'>): Rewrite | undefined {
   const { link } = file
   const { service } = read
   const fiber = read.fiber.kind === 'caller' ? read.fiber.parent : read.fiber

@@ -12,6 +12,7 @@ import noOuterContext from './no-outer-context.js'
 import noParentAsOwner from './no-parent-as-owner.js'
 import noPrematureAwait from './no-premature-await.js'
 import noRacingCleanups from './no-racing-cleanups.js'
+import noSampledService from './no-sampled-service.js'
 import noThrowBeforeDisposer from './no-throw-before-disposer.js'
 import noThrowingCleanup from './no-throwing-cleanup.js'
 import noUnadoptedDisposer from './no-unadopted-disposer.js'
@@ -45,6 +46,7 @@ export const rules: Record<string, CordisRule> = {
   'no-premature-await': noPrematureAwait,
   'return-exact-disposer': returnExactDisposer,
   'no-parent-as-owner': noParentAsOwner,
+  'no-sampled-service': noSampledService,
   'no-undrained-work': noUndrainedWork,
   'no-racing-cleanups': noRacingCleanups,
   'await-async-effect': awaitAsyncEffect,

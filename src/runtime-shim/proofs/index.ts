@@ -13,6 +13,7 @@ import { noOuterContext } from './no-outer-context.js'
 import { noParentAsOwner } from './no-parent-as-owner.js'
 import { noPrematureAwait } from './no-premature-await.js'
 import { noRacingCleanups } from './no-racing-cleanups.js'
+import { noSampledService } from './no-sampled-service.js'
 import { noThrowBeforeDisposer } from './no-throw-before-disposer.js'
 import { noThrowingCleanup } from './no-throwing-cleanup.js'
 import { noUnadoptedDisposer } from './no-unadopted-disposer.js'
@@ -50,6 +51,7 @@ export const proofs: Readonly<Record<string, Proof>> = {
   'no-racing-cleanups': noRacingCleanups,
   'await-async-effect': awaitAsyncEffect,
   'no-late-acquisition': noLateAcquisition,
+  'no-sampled-service': noSampledService,
   'no-throw-before-disposer': noThrowBeforeDisposer,
   'no-throwing-cleanup': noThrowingCleanup,
 }

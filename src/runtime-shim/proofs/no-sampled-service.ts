@@ -20,32 +20,33 @@ async function loadBeforeDatabase(host: Host): Promise<void> {
 export const noSampledService: Proof = [
   {
     title: 'An optional feature',
-    fault: 'The web server loads after the plugin, so the route is never added.',
+    fault: 'The router loads after the plugin, so the route is never added.',
     prelude: ts`
       import type { Context } from '@deepseek-ai/cordis'
-      import type {} from '@deepseek-ai/dsh-host-webserver'
+      declare module '@deepseek-ai/cordis' {
+        interface Context { router: { register(route: { path: string }): () => void } }
+      }
     `,
     wrong: ts`
       export function apply(ctx: Context) {
-        const server = ctx.get('webServer')
-        if (server) {
-          ctx.effect(() => server.register({ kind: 'exact', path: '/status', handler() {} }))
+        const router = ctx.get('router')
+        if (router) {
+          ctx.effect(() => router.register({ path: '/status' }))
         }
       }
     `,
     right: ts`
       export function apply(ctx: Context) {
-        ctx.inject(['webServer'], web => {
-          web.effect(() => web.webServer.register({ kind: 'exact', path: '/status', handler() {} }))
+        ctx.inject(['router'], web => {
+          web.effect(() => web.router.register({ path: '/status' }))
         })
       }
     `,
     async drive(host) {
       await host.load()
-      // dsh runs on Cordis 4 only, so on Cordis 3 nothing provides this service.
-      if (host.runtime.major === 4) await host.provide('webServer', routeTable(host))
+      await host.provide('router', routeTable(host))
     },
-    showsFault: trace => trace.has('provide webServer') && !trace.has('add /status'),
+    showsFault: trace => !trace.has('add /status'),
     didItsJob: trace => trace.has('add /status'),
   },
   {

@@ -1,0 +1,171 @@
+// Services that a plugin looks up once while it loads, without waiting for them, so that load order decides what it does.
+import { LISTEN, MOUNT } from '../cordis/api.js'
+import { CORDIS_4_MEMBERS } from '../cordis/members.js'
+import { DSH_SERVICE_NEEDS, KOISHI_PLUGIN_SERVICES, KOISHI_ROOT_SERVICES } from '../cordis/service-needs.js'
+import { DSH_ROOT_MEMBERS } from '../cordis/services.js'
+import { serviceBehind } from '../package/foreign.js'
+import type { Link } from '../package/link.js'
+import type { Call, Fiber, Frame, Site } from '../package/values.js'
+import { contains, opsOf, partsOf, regionsOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
+import { ancestorsOf, isWithin } from './fibers.js'
+import { optionalServicesOf } from './inject-lists.js'
+import { allInjectedFor, injectedBy, providersOf } from './inject.js'
+import { isLive } from './liveness.js'
+import { groupBy, question, type Question } from './question.js'
+import { fiberSettingUp } from './reach.js'
+import { roleOf } from './roles.js'
+import { cellsFilledBy, fateOf, sitesAcross, type Fate, type Keeping } from './sample-flow.js'
+import { framesFrom, searchUp } from './search.js'
+import { awaitsBefore, isWaitedOnTheSpot } from './sequence.js'
+import { beside, callsAt, cordisCalls, isCordisCall, onlyOf, sitesOf, storesNamed, stringOf, targetsAt, valuesAt } from './sites.js'
+
+interface LookUp extends Site {
+  service: string
+  /** The Fiber of the context that is asked. */
+  asked: Fiber
+}
+
+export interface Sample extends LookUp, Fate {
+  /** The plugin whose set-up looks. */
+  fiber: Fiber
+}
+
+/** `ctx.get(name)`, and on Cordis 3, where it does not throw, `ctx.name`. */
+const lookUpsOf: Question<void, Map<string, LookUp[]>> = question(new Map(), link => {
+  const calls = cordisCalls(link, 'get').flatMap(({ frame, op, args, callee }) => {
+    const service = stringOf(args[0])
+    return service === undefined ? [] : [{ frame, op, service, asked: callee.fiber }]
+  })
+  const members = new Set(link.contextReads.map(({ op }) => op).filter(op => op.kind === 'get' && link.runsOnly(op, 'cordis-3')))
+  const reads = [...members].flatMap(op => sitesOf(link, op)).flatMap(site => {
+    const context = onlyOf(valuesAt(beside(site, site.op.subject!)))
+    return context?.kind === 'context' && site.op.key ? [{ ...site, service: site.op.key, asked: context.fiber }] : []
+  })
+  return groupBy([...calls, ...reads], ({ service }) => service)
+})
+
+/** What a plugin waits for, and what the providers of that wait for in turn. */
+const awaitedBy: Question<Fiber, Set<string> | undefined> = question(undefined, (link, fiber) => {
+  const injected = allInjectedFor(link, fiber)
+  const chain = [fiber, ...ancestorsOf(fiber)]
+  const isRequired = (name: string): boolean => !chain.some(each => injectedBy(link, each)?.includes(name))
+    || chain.some(each => injectedBy(link, each)?.includes(name) && !optionalServicesOf(link, each).includes(name))
+  const services = injected && new Set(injected.filter(isRequired))
+  for (const name of services ?? []) {
+    const owners = providersOf(link).get(name)?.flatMap(({ context }) => context?.fiber ?? []) ?? []
+    const needs = [...DSH_SERVICE_NEEDS.get(name) ?? [], ...owners.flatMap(owner => allInjectedFor(link, owner) ?? [])]
+    // `remote.commands` is a part of `remote`.
+    for (const need of [...needs, name.split('.')[0]!]) services!.add(need)
+  }
+  return services
+})
+
+function isAtTheRoot(link: Link, { op, service }: LookUp): boolean {
+  return CORDIS_4_MEMBERS.has(service) || (link.runsOnly(op, 'cordis-3') ? KOISHI_ROOT_SERVICES : DSH_ROOT_MEMBERS).has(service)
+}
+
+function mayBeMissing(link: Link, lookUp: LookUp, fiber: Fiber): boolean {
+  const { op, service, asked } = lookUp
+  const isService = op.kind === 'call' || KOISHI_PLUGIN_SERVICES.has(service) || allInjectedFor(link, fiber)?.includes(service)
+  if (!isService || isAtTheRoot(link, lookUp) || awaitedBy(link, fiber)?.has(service) !== false) return false
+  if (asked.kind !== 'root' && awaitedBy(link, asked)?.has(service) !== false) return false
+  // A plugin knows when it, or another under the same top, provides its own service.
+  const top = ancestorsOf(fiber).at(-1) ?? fiber
+  return !providersOf(link).get(service)?.some(({ context }) => !context || isWithin(context.fiber, top))
+}
+
+/** A plugin that an event mounts starts long after the application has loaded. */
+function loadsWithTheApplication(link: Link, fiber: Fiber): boolean {
+  return [fiber, ...ancestorsOf(fiber)].every(({ call, kind }) => kind === 'plugin' && (!call || fiberSettingUp(link, call.frame)))
+}
+
+/** A call that leaves a frame to run by itself, after set-up or beside it. */
+const laterCallerOf = searchUp((link, call) => {
+  const role = roleOf(link, call)
+  if (role !== 'now') return role === 'mount' || role === 'unload' || role === 'outside' ? 'blocked' : 'found'
+  return 'onward'
+})
+
+function waitsFor(link: Link, call: Call, service: string): boolean {
+  if (isCordisCall(call, ...LISTEN)) return stringOf(call.args[0]) === 'internal/service'
+  return isCordisCall(call, ...MOUNT) && !!call.fiber && (injectedBy(link, call.fiber)?.includes(service) ?? true)
+}
+
+/** Whether the code at these sites waits for the service, or leads to another look-up of it. */
+function asksAgain(link: Link, sites: Site[], { service }: LookUp): boolean {
+  const calls = sites.flatMap(callsAt)
+  const frames = framesFrom(calls.flatMap(({ target }) => target ?? []))
+  return [...calls, ...[...frames].flatMap(frame => frame.calls)].some(call => waitsFor(link, call, service))
+    || lookUpsOf(link).get(service)!.some(other => frames.has(other.frame) || sites.some(({ op }) => op === other.op))
+}
+
+/** Whether set-up has waited for something that may bring the service, or has gone on without this code. */
+function comesAfterWait(link: Link, lookUp: LookUp): boolean {
+  const mayBring = (wait: Site): boolean => {
+    const parts = partsOf(wait.op).map(op => beside(wait, op))
+    const frames = framesFrom(parts.flatMap(callsAt).flatMap(({ target }) => target ?? []))
+    const calls = [...parts.flatMap(callsAt), ...[...frames].flatMap(frame => frame.calls)]
+    return regionsOf(wait.op).some(({ kind }) => kind === 'loop') || asksAgain(link, parts, lookUp)
+      || calls.some(call => isCordisCall(call, ...MOUNT) || serviceBehind(call.callee)?.path?.startsWith('loader'))
+      || valuesAt(beside(wait, wait.op.subject!)).some(({ kind }) => kind === 'fiber')
+  }
+  const way = new Set<Site>([lookUp])
+  let hasWaited = false
+  for (const site of way) {
+    const waits = awaitsBefore(site.op).map(op => beside(site, op))
+    const caller = site.frame.callers.find(call => roleOf(link, call) === 'now' && fiberSettingUp(link, call.frame))
+    hasWaited ||= waits.length > 0
+    if (waits.some(mayBring) || (hasWaited && caller?.how === 'call' && !isWaitedOnTheSpot(caller))) return true
+    if (caller) way.add(caller)
+  }
+  return false
+}
+
+/** Whether a frame runs in the set-up of a plugin that waits for the service. */
+function isWaiting(link: Link, frame: Frame, service: string): boolean {
+  const fiber = fiberSettingUp(link, frame)
+  return !!fiber && !!awaitedBy(link, fiber)?.has(service)
+}
+
+/** Whether the code that acts on the look-up runs again: from a timer or an event, in a loop that waits, or once the service is there. */
+function isRetried(link: Link, lookUp: LookUp, { decided, kept, fallbacks }: Fate): boolean {
+  const { op, service } = lookUp
+  const isInWaitingLoop = regionsOf(op).some(region =>
+    region.kind === 'loop' && opsOf(op.fn, 'await').some(wait => contains(region, wait)))
+  const actors = [...decided, ...kept.map(({ store }) => store)].flatMap(({ op: { fn } }) => link.frames.get(fn)!)
+  const helpers = decided.flatMap(targetsAt).flatMap(({ fn }) => link.frames.get(fn)!)
+  const looksLater = lookUpsOf(link).get(service)!.some(({ frame }) => laterCallerOf(link, frame))
+  return isInWaitingLoop || asksAgain(link, fallbacks.flatMap(sitesAcross), lookUp)
+    || [...actors, ...helpers].some(frame => isWaiting(link, frame, service) || (looksLater && laterCallerOf(link, frame)))
+}
+
+/** Whether a kept value is assigned anew by code that asks for the service, or is read only with a fresh look-up beside it. */
+function isRefreshed(link: Link, lookUp: LookUp, { store, read }: Keeping): boolean {
+  const cells = cellsFilledBy(store)
+  const stores: readonly Op[] = store.op.kind === 'write' ? store.op.detail.writes : storesNamed(link, store.op.key)
+  const asksIn = (frame: Frame): boolean => isWaiting(link, frame, lookUp.service)
+    || frame.callers.some(({ via }) => via && waitsFor(link, via, lookUp.service))
+    || lookUpsOf(link).get(lookUp.service)!.some(other => framesFrom([frame], ['call']).has(other.frame))
+  const isFresh = (site: Site): boolean =>
+    site.frame !== store.frame && cellsFilledBy(site).some(cell => cells.includes(cell)) && asksIn(site.frame)
+      && (!!laterCallerOf(link, site.frame) || isWaiting(link, site.frame, lookUp.service))
+  const choice = read.op.user?.kind === 'either' ? partsOf(read.op.user).map(op => beside(read, op)) : []
+  return stores.some(op => sitesOf(link, op).some(isFresh)) || asksAgain(link, choice, lookUp)
+}
+
+function listensForServices(link: Link, fiber: Fiber): boolean {
+  return cordisCalls(link, ...LISTEN)
+    .some(call => stringOf(call.args[0]) === 'internal/service' && fiberSettingUp(link, call.frame) === fiber)
+}
+
+export function samplesOf(link: Link): Sample[] {
+  return [...lookUpsOf(link).values()].flat().flatMap(lookUp => {
+    const fiber = fiberSettingUp(link, lookUp.frame)
+    if (!fiber || !mayBeMissing(link, lookUp, fiber) || !loadsWithTheApplication(link, fiber) || !isLive(link, lookUp)) return []
+    const fate = fateOf(link, lookUp)
+    const isUsed = fate.decided.length > 0 || (fate.kept.length > 0 && !fate.kept.some(keeping => isRefreshed(link, lookUp, keeping)))
+    const isSettled = !isUsed || listensForServices(link, fiber) || comesAfterWait(link, lookUp) || isRetried(link, lookUp, fate)
+    return isSettled ? [] : [{ ...lookUp, ...fate, fiber }]
+  })
+}

@@ -1,0 +1,144 @@
+// Remedies for a service that set-up looks up only once.
+import { isRegistration, registersAt } from '../model/registering.js'
+import { isLogging } from '../model/releases.js'
+import { sitesAcross } from '../model/sample-flow.js'
+import type { Sample } from '../model/samples.js'
+import { beside, callsAt, isCordisCall, sitesIn, sitesOf, targetsAt, valuesAt } from '../model/sites.js'
+import { typeLacks } from '../package/declared-types.js'
+import type { Site } from '../package/values.js'
+import { contains, isInvocation, rootOf, textOf } from '../summary/ops.js'
+import type { Op, Read, Variable } from '../summary/vocabulary.js'
+import { memberOn, type Node } from '../syntax/ast.js'
+import {
+  continuesStatement, indentStepAt, needsItsFunction, newlineAt, quoted, removeStatement, semicolonOf, statementOf, type Rewrite,
+} from './edits.js'
+import { addToInject } from './inject-list.js'
+import type { OpenFile } from './open-file.js'
+
+interface Span {
+  start: number
+  end: number
+}
+
+function spanOf(first: Node, last = first): Span {
+  return { start: first.range[0], end: last.range[1] }
+}
+
+function contextReadOf({ op }: Sample): Read | undefined {
+  const root = rootOf(op.subject!)
+  const isDirect = op.kind === 'get' ? op.subject === root : op.subject!.subject === root
+  return root.kind === 'read' && isDirect && root.detail.writes.length === 1 ? root : undefined
+}
+
+/** Whether nothing but a message, or giving up, happens in the service's place. */
+function hasNoStandIn({ fallbacks, kept }: Sample): boolean {
+  const isQuiet = ({ op }: Site): boolean => op.kind === 'call' ? isLogging(op) : op.kind !== 'set' && op.kind !== 'write'
+  return fallbacks.flatMap(sitesAcross).every(isQuiet) && kept.every(({ store }) => store.op.kind === 'write')
+}
+
+/** The statements from the look-up to the last that depends on it, unless one between them has work of its own. */
+function dependentStatements(file: OpenFile, sample: Sample): Node[] | undefined {
+  const { op, frame, carriers, skipped } = sample
+  const node = file.nodeAt(op)
+  const first = node && statementOf(node)
+  if (first?.parent?.type !== 'BlockStatement' || !contains(op.fn, spanOf(first))) return undefined
+  const ops = (statement: Node): Op[] => op.fn.ops.filter(each => contains(spanOf(statement), each))
+  const isSkipped = (each: Op): boolean => skipped.some(stretch => stretch.frame === frame && contains(stretch.region, each))
+  const depends = (statement: Node): boolean => ops(statement).some(each => carriers.has(each) || isSkipped(each))
+  const rest = first.parent.body.slice(first.parent.body.indexOf(first as never))
+  const statements = rest.slice(0, rest.findLastIndex(depends) + 1)
+  const canWait = (each: Op): boolean => !isInvocation(each) || isSkipped(each) || carriers.has(each) || isLogging(each)
+    || sample.decided.some(site => site.op.fn === op.fn && (contains(site.op, each) || contains(each, site.op)))
+    || callsAt(beside(sample, each)).some(call => isCordisCall(call, 'get'))
+  return statements.flatMap(ops).every(canWait) ? statements : undefined
+}
+
+/** Whether the code can run later, and again, in a function of its own. */
+function isSelfContained(file: OpenFile, sample: Sample, statements: Node[], context: Variable): boolean {
+  const { fn } = sample.op
+  const span = spanOf(statements[0]!, statements.at(-1))
+  const isInside = (op: Op): boolean => contains(span, op)
+  const isOwn = (op: Op): boolean => op.kind === 'read' && (op.detail === context || op.detail.writes.every(isInside))
+  const isShared = ({ writes, reads }: Variable): boolean => writes.some(isInside) && ![...writes, ...reads].every(isInside)
+  const endsFunction = /^[\s;]*\}$/.test(fn.file.text.slice(span.end, fn.end))
+  const leaves = (statement: Node): boolean => needsItsFunction(file, statement)
+    || file.own(statement, 'ReturnStatement').some(({ argument }) => argument || !endsFunction)
+  const usesOuterState = (site: Site): boolean => {
+    const { op } = site
+    if (op.kind === 'write') return isShared(op.detail)
+    if (!op.subject || isLogging(op)) return false
+    let root = rootOf(op.subject)
+    while (root.kind === 'call') root = rootOf(root.subject)
+    // `disposers.push(…)` would hand the registration to the outer plugin.
+    const collects = op.kind === 'call' && op.subject.kind === 'get' && /^(?:push|add|set|unshift)$/.test(op.subject.key ?? '')
+    if (op.kind === 'set' || collects || isRegistration(site)) return !isOwn(root)
+    // A helper gets the new context only as an argument.
+    const keepsContext = targetsAt(site).some(({ fn: helper }) => helper.form === 'method' || helper.parent?.form !== 'module')
+    const isGivenHolder = op.operands.some(each => !isOwn(each) && valuesAt(beside(site, each))
+      .some(value => value.kind === 'context' || [...value.members?.values() ?? []].some(cell => cell.values[0]?.kind === 'context')))
+    return registersAt(file.link, site) && ((keepsContext && !isOwn(root)) || (isGivenHolder && op.operands.every(each => !isOwn(each))))
+  }
+  const isInLoop = sample.op.region && /^(?:loop|try|catch|finally|case)$/.test(sample.op.region.kind)
+  return !isInLoop && !statements.some(leaves) && !fn.variables.some(isShared)
+    && !sitesIn(sample.frame, 'write', 'set', 'call', 'new').filter(({ op }) => isInside(op)).some(usesOuterState)
+}
+
+/** The callback's parameter, which hides the outer context. Undefined where the context's type may have no `inject`. */
+function parameterFor(file: OpenFile, read: Read): string | undefined {
+  const { name, type } = read.detail
+  if (!file.isTypeScript) return name
+  if (typeLacks(file.link, type, 'inject') || file.types?.lacks(read, 'inject')) return undefined
+  const declared = file.lookUp(name, file.nodeAt(read)!)?.identifiers[0]?.typeAnnotation?.typeAnnotation
+  return declared?.type === 'TSAnyKeyword' ? `(${name}: any)` : !declared || /^\w*Context$/.test(file.textOf(declared)) ? name : undefined
+}
+
+/** Moves the look-up, and all that depends on it, into `ctx.inject([service], ctx => { … })`. */
+export function moveIntoInject(file: OpenFile, sample: Sample): Rewrite | undefined {
+  const read = contextReadOf(sample)
+  const isOnlyUse = sitesOf(file.link, sample.op).length === 1 && sample.asked === sample.fiber
+  const statements = read && isOnlyUse && hasNoStandIn(sample) ? dependentStatements(file, sample) : undefined
+  const parameter = statements?.length && isSelfContained(file, sample, statements, read!.detail) && parameterFor(file, read!)
+  if (!parameter) return undefined
+  const [first, last] = [statements[0]!, statements.at(-1)!]
+  const { start, end } = spanOf(first, last)
+  // What a caller does with the result, or after a `return`, would not move.
+  if (!sample.decided.some(({ frame, op }) => frame !== sample.frame || contains({ start, end }, op))) return undefined
+  const [newline, step] = [newlineAt(file, first), indentStepAt(file, first)]
+  const texts = statements.flatMap(statement => file.within(statement, 'TemplateLiteral', 'Literal'))
+  const body = file.sourceCode.text.slice(start, end).replace(/\n(?![\r\n])/g, (lineBreak, offset: number) =>
+    texts.some(({ range }) => range[0] < start + offset && start + offset < range[1]) ? lineBreak : lineBreak + step)
+  const opening = `${read!.detail.name}.inject([${quoted(file, sample.service)}], ${parameter} => {`
+  const needsSemicolon = continuesStatement(file, last) || file.sourceCode.getTokenAfter(last)?.loc.start.line === last.loc.end.line
+  return fixer =>
+    fixer.replaceTextRange([start, end], `${opening}${newline}${step}${body}${newline}})${needsSemicolon ? ';' : semicolonOf(file)}`)
+}
+
+/** Adds the service to `inject`, where the plugin registers nothing without it. */
+export function waitWithPlugin(file: OpenFile, sample: Sample): Rewrite | undefined {
+  const { frame, decided, op } = sample
+  const isBody = frame.callers.every(({ how }) => how === 'mount')
+  const needsIt = (site: Site): boolean => decided.some(each => each.op.fn === op.fn && contains(site.op, each.op))
+  const isUseless = sitesIn(frame, 'call', 'new').every(site => !registersAt(file.link, site) || needsIt(site))
+  const givesUp = sample.skipped.some(({ region }) => region.kind === 'guarded' && !region.parent)
+  return isBody && givesUp && isUseless && hasNoStandIn(sample) ? addToInject(file, sample) : undefined
+}
+
+/** Replaces a constant that holds the service by a look-up at each of its uses. */
+export function lookUpAtEachUse(file: OpenFile, sample: Sample): Rewrite | undefined {
+  const { op } = sample
+  const [context, write] = [contextReadOf(sample), op.user]
+  const lookUp = file.nodeAt(op)
+  const declarator = lookUp?.parent
+  if (!context || write?.kind !== 'write' || write.detail.writes.length > 1 || declarator?.type !== 'VariableDeclarator') return undefined
+  if (declarator.parent.declarations.length > 1 || statementOf(declarator) !== declarator.parent) return undefined
+  if (op.operands.some(({ kind }) => kind !== 'literal')) return undefined
+  const variable = file.lookUp(write.detail.name, declarator)
+  const uses = variable?.references.filter(({ init }) => !init).map(({ identifier }) => identifier) ?? []
+  const outer = file.lookUp(context.detail.name, declarator)
+  // A test does not narrow the type of the next call, and a service that is handed on is kept again.
+  const isReplaceable = (use: Node): boolean => file.lookUp(context.detail.name, use) === outer && (file.isTypeScript
+    ? !!memberOn(use)?.optional
+    : !!memberOn(use) || /^(?:IfStatement|UnaryExpression|BinaryExpression|LogicalExpression)$/.test(use.parent!.type))
+  if (!uses.every(isReplaceable) || write.detail.reads.some(({ fn }) => fn === op.fn)) return undefined
+  return fixer => [removeStatement(file, fixer, declarator.parent), ...uses.map(use => fixer.replaceText(use, textOf(op)))]
+}

@@ -1,0 +1,36 @@
+import { labelOf, placeOf } from '../model/labels.js'
+import { samplesOf } from '../model/samples.js'
+import { contextNamedAt } from '../rewrites/contexts.js'
+import { lookUpAtEachUse, moveIntoInject, waitWithPlugin } from '../rewrites/wait-for-service.js'
+import { createRule, type Finding } from './support/create-rule.js'
+
+export default createRule({
+  meta: {
+    type: 'problem',
+    docs: { description: 'Wait for an optional service, or look it up at each use', level: 'warn', affects: 'all' },
+    hasSuggestions: true,
+    schema: [],
+    messages: {
+      decides: 'The plugin does not wait for `{{service}}` and looks for it only once, so if it loads later, `{{use}}` ({{place}}) never happens. Move that into `{{ctx}}.inject([\'{{service}}\'], ctx => …)`, or add `{{service}}` to `inject` if the plugin is of no use without it.',
+      kept: 'The plugin does not wait for `{{service}}` and looks for it only once, so if it loads later, `{{use}}` ({{place}}) goes on without it for good. Call `{{ctx}}.get(\'{{service}}\')` at each use, or take it in `{{ctx}}.inject([\'{{service}}\'], ctx => …)`.',
+      inject: 'Add `{{service}}` to `inject`.',
+      move: 'Run this in `{{ctx}}.inject([\'{{service}}\'], …)`.',
+      eachUse: 'Look up `{{service}}` at each use.',
+    },
+  },
+  find: link => samplesOf(link).map((sample): Finding<'decides' | 'kept' | 'inject' | 'move' | 'eachUse'> => {
+    const { service, decided: [decided], kept: [kept] } = sample
+    const use = decided ?? kept!.read
+    return {
+      site: sample,
+      messageId: decided ? 'decides' : 'kept',
+      data: { service, use: labelOf(use.op), place: placeOf(use.op, sample.op) },
+      remedies: file => ({
+        data: { ctx: contextNamedAt(file, sample.op, () => sample.fiber)?.text ?? 'ctx' },
+        suggest: decided
+          ? [{ messageId: 'inject', fix: waitWithPlugin(file, sample) }, { messageId: 'move', fix: moveIntoInject(file, sample) }]
+          : [{ messageId: 'eachUse', fix: lookUpAtEachUse(file, sample) }],
+      }),
+    }
+  }),
+})
