@@ -2,7 +2,7 @@
 import { ELEMENT, OBSERVER, resourceKindOf, TIMEOUT, USES_HANDLE, type ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { isPrimitive, NONE, platformPathOf, type Call, type Foreign, type Site, type Value } from '../package/values.js'
-import { isInvocation } from '../summary/ops.js'
+import { aliasedBy, isInvocation, receiverOf } from '../summary/ops.js'
 import { addsListener, emitterOf, hasSameCapture, isLastingEmitter, removalsOf } from './emitters.js'
 import { abortsOf, callsMatching, callsTaking, methodCallsOn } from './foreign-calls.js'
 import { isOptionSet, optionOf, truthOfConstants } from './options.js'
@@ -89,9 +89,16 @@ function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: 
   ]
 }
 
+/** `const stream = open(); stream.on(…)`: however long the emitter lasts, no later run adds to its listeners. */
+function isMadeFor({ op }: Call, emitter: Value): boolean {
+  const made = aliasedBy(receiverOf(op) ?? op)
+  return isInvocation(made) && made.fn === op.fn && emitter.kind === 'foreign' && emitter.call?.op === made
+    && emitter.call.callee.kind === 'foreign' && emitter.call.callee.origin === 'import'
+}
+
 function listenerAcquisition(link: Link, call: Call): Acquisition[] {
   const emitter = emitterOf(call)
-  if (!isLastingEmitter(link, emitter) || PAGE_EVENTS.includes(stringOf(call.args[0]) ?? '')) return []
+  if (!isLastingEmitter(link, emitter) || isMadeFor(call, emitter!) || PAGE_EVENTS.includes(stringOf(call.args[0]) ?? '')) return []
   const options = call.args[2]?.filter(value => !isPrimitive(value)) ?? NONE
   // A listener for one event goes when that comes. Those of `process` come only at its end.
   if (
@@ -130,6 +137,7 @@ export const acquisitionsOf: Question<void, Acquisition[]> = question([], link =
       call: disposer.call,
       handle: disposer,
       releases: callsOfDisposer(link, disposer),
-      escapes: !!disposer.escapes,
+      // Whoever calls the method from outside the package gets its disposer.
+      escapes: !!disposer.escapes || disposer.call.how === 'escape',
     })),
 ])
