@@ -18,6 +18,8 @@ export interface Surroundings {
   resolve: (file: FileSummary, specifier: string) => FileSummary | undefined
   /** Whether the host may load the file by itself. */
   isEntry: (file: FileSummary) => boolean
+  /** Whether the manifest says so. */
+  isNamedEntry: (file: FileSummary) => boolean
   /** Whether its code is to be judged, or is only there to be called. */
   isJudged: (file: FileSummary) => boolean
   isTest(file: FileSummary): boolean

@@ -89,7 +89,8 @@ export function offersPlugin(link: Link, holder: Value, key: 'apply' | 'default'
   if (key === 'default') return use === 'calls' || (has('name') && use !== 'reads-others')
   if (holder.kind !== 'object') return false
   const isExported = holder.form === 'namespace' || holder.members!.get(key)?.writers?.some(({ op }) => op.kind === 'set')
-  if (isExported) return has('name') || use !== 'reads-others'
+  // The loader mounts the `apply` of the file that the manifest names, whatever that reads.
+  if (isExported) return has('name') || use !== 'reads-others' || link.surroundings.isNamedEntry(holder.site.op.fn.file)
   const { op } = holder.site
   if (op.kind !== 'object' || !op.operands.every(entry => PLUGIN_KEYS.has(entry.key ?? ''))) return false
   return use === 'calls' || (use !== 'reads-others' && has('name'))

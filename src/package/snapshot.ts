@@ -140,6 +140,7 @@ export class Snapshot {
       usesCordis: this.usesCordis(files),
       resolve: (file, specifier) => byPath.get(layout.targetsOf(file).get(specifier) ?? ''),
       isEntry: memoize(isEntry),
+      isNamedEntry: ({ path }) => layout.isNamedEntry(path),
       isJudged: file => areMembers || (!members.has(file.path) && (hasRealContexts || !isTest(root, file))),
       isTest: memoize(file => isTest(root, file)),
       neighbours: isRelevant => {

@@ -21,6 +21,7 @@ import noUnownedResource from './no-unowned-resource.js'
 import noWrappedRawDispose from './no-wrapped-raw-dispose.js'
 import prependInternalUpdate from './prepend-internal-update.js'
 import requireInject from './require-inject.js'
+import requireProvide from './require-provide.js'
 import returnExactDisposer from './return-exact-disposer.js'
 import type { CordisRule } from './support/create-rule.js'
 import validEffectResult from './valid-effect-result.js'
@@ -53,4 +54,5 @@ export const rules: Record<string, CordisRule> = {
   'no-late-acquisition': noLateAcquisition,
   'no-throw-before-disposer': noThrowBeforeDisposer,
   'no-throwing-cleanup': noThrowingCleanup,
+  'require-provide': requireProvide,
 }

@@ -22,6 +22,7 @@ import { noUnownedResource } from './no-unowned-resource.js'
 import { noWrappedRawDispose } from './no-wrapped-raw-dispose.js'
 import { prependInternalUpdate } from './prepend-internal-update.js'
 import { requireInject } from './require-inject.js'
+import { requireProvide } from './require-provide.js'
 import { returnExactDisposer } from './return-exact-disposer.js'
 import { validEffectResult } from './valid-effect-result.js'
 import { validInject } from './valid-inject.js'
@@ -54,4 +55,5 @@ export const proofs: Readonly<Record<string, Proof>> = {
   'no-sampled-service': noSampledService,
   'no-throw-before-disposer': noThrowBeforeDisposer,
   'no-throwing-cleanup': noThrowingCleanup,
+  'require-provide': requireProvide,
 }

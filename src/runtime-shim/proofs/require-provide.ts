@@ -50,6 +50,21 @@ export const requireProvide: Proof = [
     didItsJob: trace => trace.has('scores: available'),
   },
   {
+    title: 'An assignment before `provide()`',
+    fault: 'The name is not provided yet, so the assignment throws.',
+    prelude,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.scores = new Map()
+        ctx.provide('scores')
+      }
+    `,
+    right: provided,
+    drive: loadAndLook,
+    showsFault: trace => trace.threw('without provide'),
+    didItsJob: trace => trace.has('scores: available'),
+  },
+  {
     title: 'A service of the outer plugin',
     fault: 'The callback is another plugin, and only the one that provides a service may set it.',
     prelude,
