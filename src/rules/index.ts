@@ -11,6 +11,7 @@ import noLegacyLifecycle from './no-legacy-lifecycle.js'
 import noOuterContext from './no-outer-context.js'
 import noParentAsOwner from './no-parent-as-owner.js'
 import noPrematureAwait from './no-premature-await.js'
+import noPrivateInService from './no-private-in-service.js'
 import noRacingCleanups from './no-racing-cleanups.js'
 import noSampledService from './no-sampled-service.js'
 import noThrowBeforeDisposer from './no-throw-before-disposer.js'
@@ -26,6 +27,7 @@ import returnExactDisposer from './return-exact-disposer.js'
 import type { CordisRule } from './support/create-rule.js'
 import validEffectResult from './valid-effect-result.js'
 import validInject from './valid-inject.js'
+import validWaterfallListener from './valid-waterfall-listener.js'
 
 export const rules: Record<string, CordisRule> = {
   'no-wrapped-raw-dispose': noWrappedRawDispose,
@@ -54,5 +56,7 @@ export const rules: Record<string, CordisRule> = {
   'no-late-acquisition': noLateAcquisition,
   'no-throw-before-disposer': noThrowBeforeDisposer,
   'no-throwing-cleanup': noThrowingCleanup,
+  'valid-waterfall-listener': validWaterfallListener,
+  'no-private-in-service': noPrivateInService,
   'require-provide': requireProvide,
 }

@@ -12,6 +12,7 @@ import { noLegacyLifecycle } from './no-legacy-lifecycle.js'
 import { noOuterContext } from './no-outer-context.js'
 import { noParentAsOwner } from './no-parent-as-owner.js'
 import { noPrematureAwait } from './no-premature-await.js'
+import { noPrivateInService } from './no-private-in-service.js'
 import { noRacingCleanups } from './no-racing-cleanups.js'
 import { noSampledService } from './no-sampled-service.js'
 import { noThrowBeforeDisposer } from './no-throw-before-disposer.js'
@@ -26,9 +27,11 @@ import { requireProvide } from './require-provide.js'
 import { returnExactDisposer } from './return-exact-disposer.js'
 import { validEffectResult } from './valid-effect-result.js'
 import { validInject } from './valid-inject.js'
+import { validWaterfallListener } from './valid-waterfall-listener.js'
 
 /** The proof of each rule, by the rule's name. */
 export const proofs: Readonly<Record<string, Proof>> = {
+  'await-async-effect': awaitAsyncEffect,
   'await-delete': awaitDelete,
   'no-cleanup-at-setup': noCleanupAtSetup,
   'no-discarded-disposer': noDiscardedDisposer,
@@ -36,24 +39,25 @@ export const proofs: Readonly<Record<string, Proof>> = {
   'no-finally-cleanup': noFinallyCleanup,
   'no-floating-cleanup': noFloatingCleanup,
   'no-ignored-plugin-return': noIgnoredPluginReturn,
+  'no-late-acquisition': noLateAcquisition,
   'no-legacy-lifecycle': noLegacyLifecycle,
   'no-outer-context': noOuterContext,
   'no-parent-as-owner': noParentAsOwner,
   'no-premature-await': noPrematureAwait,
+  'no-private-in-service': noPrivateInService,
+  'no-racing-cleanups': noRacingCleanups,
+  'no-sampled-service': noSampledService,
+  'no-throw-before-disposer': noThrowBeforeDisposer,
+  'no-throwing-cleanup': noThrowingCleanup,
   'no-unadopted-disposer': noUnadoptedDisposer,
+  'no-undrained-work': noUndrainedWork,
   'no-unowned-resource': noUnownedResource,
   'no-wrapped-raw-dispose': noWrappedRawDispose,
   'prepend-internal-update': prependInternalUpdate,
   'require-inject': requireInject,
+  'require-provide': requireProvide,
   'return-exact-disposer': returnExactDisposer,
   'valid-effect-result': validEffectResult,
   'valid-inject': validInject,
-  'no-undrained-work': noUndrainedWork,
-  'no-racing-cleanups': noRacingCleanups,
-  'await-async-effect': awaitAsyncEffect,
-  'no-late-acquisition': noLateAcquisition,
-  'no-sampled-service': noSampledService,
-  'no-throw-before-disposer': noThrowBeforeDisposer,
-  'no-throwing-cleanup': noThrowingCleanup,
-  'require-provide': requireProvide,
+  'valid-waterfall-listener': validWaterfallListener,
 }
