@@ -22,6 +22,8 @@ export const DSH_SERVICE_NEEDS: ReadonlyMap<string, readonly string[]> = new Map
   sessionQuery: ['sessions'],
   sessionReferenceResolver: ['sessionQuery'],
   sessionTitle: ['sessions'],
+  // One plugin provides all three, and `slots` last.
+  slots: ['connection', 'remote', 'remote.commands', 'sessions', 'typert', 'workspaces'],
   toolResultPruner: ['tokenMeter'],
   tools: ['systemPrompt'],
   typertGateway: ['typert'],

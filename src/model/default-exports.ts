@@ -62,8 +62,11 @@ export function hidesApply(link: Link, { module, exported }: DefaultExport): boo
   return isNoPlugin && link.bodies.some(({ fiber }) => !fiber!.call && fiber!.holders.has(module))
 }
 
-/** A class that has nothing of a plugin, beside an `apply` that is one. */
+/** A class that has nothing of a plugin, or a function that the plugin calls, beside an `apply` that is one. */
 function isHelper(link: Link, module: Value, exported: Value): boolean {
-  return exported.kind === 'class' && !isMounted(link, exported) && foreignBasesOf(exported).length === 0
+  const isPlain = exported.kind === 'class'
+    ? foreignBasesOf(exported).length === 0
+    : exported.kind === 'closure' && exported.frames.some(({ isInPlugin }) => isInPlugin)
+  return isPlain && !isMounted(link, exported)
     && closuresIn(memberOf(link, undefined, module, 'apply')).some(apply => isMounted(link, apply))
 }

@@ -2,9 +2,11 @@
 import { DSH_SERVICES } from '../cordis/services.js'
 import type { Link } from '../package/link.js'
 import { exportsOf } from '../package/modules.js'
-import type { Call, Fiber, List, Obj, Site, Value } from '../package/values.js'
+import { isServiceClass } from '../package/plugin-shapes.js'
+import { isNullish, type Call, type Fiber, type List, type Obj, type Site, type Value } from '../package/values.js'
+import { partsOf, regionsOf } from '../summary/ops.js'
 import { ancestorsOf } from './fibers.js'
-import { dependenciesOf, isProvidedBelow, legacyKeysOf, listsOf, namesIn, providedIn, providersOf } from './inject.js'
+import { decoratedNamesOf, dependenciesOf, isProvidedBelow, legacyKeysOf, listsOf, namesIn, providedIn, providersOf } from './inject.js'
 import { listsAt, partsOfList } from './list-parts.js'
 import { optionOf, truthOfConstants } from './options.js'
 import { beside, cordisCalls, isCordisCall, stringOf, valuesAt } from './sites.js'
@@ -32,14 +34,19 @@ export function injectListsOf(link: Link): (List | Obj)[] {
   )
 }
 
+/** On Cordis 3 an entry may say that it is not required. */
+function isRequired(entry: Value): boolean {
+  const option = optionOf(entry, 'required')
+  return entry.kind !== 'object' || option?.every(isNullish) || truthOfConstants(option) === true
+}
+
 /** The services that a list makes its plugin wait for, each where it is written. */
 function requiredIn(list: List | Obj): Listed[] {
   const lists = new Set(legacyKeysOf(list).length > 0 ? list.members!.get('required')?.values.filter(isWrittenOut) : [list])
   const listed: Listed[] = []
   for (const each of lists) {
     for (const op of each.kind === 'object' && each.site.op.kind === 'object' ? each.site.op.operands : []) {
-      // On Cordis 3 an entry may say that it is not required.
-      if (op.kind === 'entry' && op.key && op.subject.operands.length === 0) listed.push({ site: beside(each.site, op), name: op.key })
+      if (op.kind === 'entry' && op.key && valuesAt(beside(each.site, op)).every(isRequired)) listed.push({ site: beside(each.site, op), name: op.key })
     }
     for (const part of each.kind === 'list' ? partsOfList(each) : []) {
       const name = stringOf(valuesAt(part))
@@ -66,15 +73,24 @@ function isDshPackage(name: string): boolean {
   return rest !== undefined && [...DSH_SERVICES].some(service => service.toLowerCase() === rest)
 }
 
-export function packageNamesIn(link: Link, list: List | Obj): Listed[] {
-  return requiredIn(list).filter(({ name }) => (PACKAGE_NAME.test(name) || isDshPackage(name)) && !providedIn(link).has(name))
+export function packageNamesIn(link: Link, lists: (List | Obj)[]): Listed[] {
+  const decorated = link.definitions.flatMap(each => each.kind === 'class' && isServiceClass(each) ? decoratedNamesOf(each) : [])
+  return [...lists.flatMap(requiredIn), ...decorated.map(site => ({ site, name: stringOf(valuesAt(site)) ?? '' }))]
+    .filter(({ name }) => (PACKAGE_NAME.test(name) || isDshPackage(name)) && !providedIn(link).has(name))
+}
+
+/** An early return that does not look at the context cannot mean that another plugin provides the service. */
+function isConditional(site: Site): boolean {
+  return regionsOf(site.op).some(({ kind, test }) => kind !== 'guarded' || !test
+    || partsOf(test).some(part => valuesAt(beside(site, part)).some(value => value.kind === 'context')))
 }
 
 /** Whether loading the Fiber's plugin always gets to the call. A condition may leave the providing to another. */
 function isAlwaysRun(start: Call, fiber: Fiber): boolean {
   const way = new Set([start])
-  for (const { op, frame: { callers: [call] } } of way) {
-    if (op.region || !call) return false
+  for (const site of way) {
+    const [call] = site.frame.callers
+    if (!call || isConditional(site)) return false
     if (call.how === 'mount' && call.fiber === fiber) return true
     way.add(call)
   }

@@ -7,13 +7,13 @@ import { foreignBasesOf, lineageOf } from '../package/frames.js'
 import type { Link } from '../package/link.js'
 import { memberOf } from '../package/members.js'
 import {
-  isNullish, NONE, platformPathOf, type Call, type Class, type Context, type Fiber, type Value, type Values,
+  isNullish, NONE, platformPathOf, type Call, type Class, type Context, type Fiber, type Site, type Value, type Values,
 } from '../package/values.js'
 import { calleeNameOf } from '../summary/ops.js'
 import type { FileSummary } from '../summary/vocabulary.js'
 import { isWithin } from './fibers.js'
 import { pushTo, question, type Question } from './question.js'
-import { cordisCalls, onlyOf, stringOf } from './sites.js'
+import { beside, cordisCalls, onlyOf, stringOf, valuesAt } from './sites.js'
 
 /** `required: [...]` or `optional: [...]`, which only Cordis 3 understands. */
 export function legacyKeysOf(list: Value): string[] {
@@ -49,9 +49,10 @@ export function namesIn(link: Link, lists: Values): string[] | undefined {
   return lists.length > 0 ? allNames(lists.filter(list => !isNullish(list)).map(list => namesInList(link, list))) : undefined
 }
 
-function decoratedNamesOf(cls: Class): (string[] | undefined)[] {
-  return lineageOf(cls).flatMap(({ site: { frame, op } }) => op.detail.decorators.filter(each => calleeNameOf(each) === 'Inject')
-    .map(({ operands: [name] }) => name && constantsIn(frame.values[name.index]!)))
+/** The arguments of a class's `@Inject` decorators. */
+export function decoratedNamesOf({ site }: Class): Site[] {
+  const decorators = site.op.detail.decorators.filter(each => calleeNameOf(each) === 'Inject')
+  return decorators.map(decorator => beside(site, decorator.operands[0] ?? decorator))
 }
 
 /** The `inject` lists of a module, an object, a function or a class. */
@@ -76,7 +77,8 @@ function declaredBy(link: Link, holder: Value): string[] | undefined {
   const lists = listsOf(link, holder)
   // It is assigned something that is out of sight.
   if (lists.length === 0 && (holder.members?.get('inject')?.writers || holder.members?.has('get inject'))) return undefined
-  return allNames([lists.length > 0 ? namesIn(link, lists) : [], ...holder.kind === 'class' ? decoratedNamesOf(holder) : []])
+  const decorated = holder.kind === 'class' ? lineageOf(holder).flatMap(decoratedNamesOf) : []
+  return allNames([lists.length > 0 ? namesIn(link, lists) : [], ...decorated.map(site => constantsIn(valuesAt(site)))])
 }
 
 /** The list that `ctx.inject` was given for this Fiber. */

@@ -8,7 +8,7 @@ import { ancestorsOf } from './fibers.js'
 import { injectedBy, mayRead } from './inject.js'
 import { fiberSettingUp, isDoneOnceFor } from './reach.js'
 import { beside, callsOfDisposer, cordisCalls, isCordisCall, registrationsOf, stringOf } from './sites.js'
-import { dropSitesOf } from './uses.js'
+import { carriersOf, dropSitesOf, useOf } from './uses.js'
 
 export interface OuterRegistration {
   call: Call
@@ -24,7 +24,9 @@ function isLost(link: Link, call: Call): boolean {
   if (result?.kind === 'disposer') return !result.escapes && callsOfDisposer(link, result).length === 0
   let { op } = call
   for (let next; op.user?.kind === 'get' && op.user.key !== 'dispose' && (next = callOf(op.user));) op = next
-  return dropSitesOf(link, beside(call, op)).length > 0
+  const isOnlyConfigured = carriersOf(op).map(useOf)
+    .every(use => use.kind === 'variable' || (use.kind === 'member' && use.user.key !== 'dispose'))
+  return isOnlyConfigured || dropSitesOf(link, beside(call, op)).length > 0
 }
 
 function outlives(link: Link, outer: Fiber, inner: Fiber): boolean {
@@ -50,7 +52,7 @@ export function outerRegistrationsOf(link: Link): OuterRegistration[] {
       // A command without an action is one command however often it is declared.
       return callee.path === 'command' && !call.result?.members && !(call.result?.kind === 'foreign' && call.result.children)
         ? []
-        : [{ call, outer: callee.context.fiber }]
+        : [{ call, outer: callee.context.fiber, service: callee.path!.split('.')[0] }]
     }),
   ]
   return candidates.flatMap(({ call, outer, service }) => {
@@ -62,9 +64,8 @@ export function outerRegistrationsOf(link: Link): OuterRegistration[] {
     if (isCordisCall(call, ...LISTEN) && LEGACY_EVENTS.includes(stringOf(call.args[0]) ?? '') && link.runsOnly(call.op, 'cordis-4'))
       return []
     // The registration goes with the one service whose reload repeats it, or the read throws before it is made.
-    if (service && (injectedBy(link, inner)?.includes(service) || !mayRead(link, outer, service))) return []
-    return isCordisCall(call, ...TIMERS) && link.runsOnly(call.op, 'cordis-4') && !mayRead(link, outer, 'timer')
-      ? []
-      : [{ call, outer, inner }]
+    if (service && injectedBy(link, inner)?.includes(service)) return []
+    const read = isCordisCall(call, ...TIMERS) ? 'timer' : service
+    return read && link.runsOnly(call.op, 'cordis-4') && !mayRead(link, outer, read) ? [] : [{ call, outer, inner }]
   })
 }

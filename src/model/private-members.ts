@@ -1,14 +1,20 @@
 // The uses of a `#private` member that throw, because `this` is the proxy through which Cordis hands out a Service.
+import { methodFrameOf } from '../package/calls.js'
 import type { Link } from '../package/link.js'
 import { isServiceClass } from '../package/plugin-shapes.js'
-import type { Site, Value } from '../package/values.js'
+import type { Obj, Site } from '../package/values.js'
 import { opsOf } from '../summary/ops.js'
 import { isLive } from './liveness.js'
 import { groupBy } from './question.js'
-import { beside, sitesOf, valuesAt } from './sites.js'
+import { beside, sitesOf, sourceOf, valuesAt } from './sites.js'
 
-function isProxy(value: Value): boolean {
-  return value.kind === 'object' && !!value.viewOf && isServiceClass(value.class!)
+function isOnProxy(site: Site): boolean {
+  const holder = beside(site, site.op.subject!)
+  // `this[symbols.original] ?? this` is the instance, and so is the `this` of a method that the constructor has bound.
+  const isBound = (instance: Obj): boolean =>
+    !!instance.members!.get(methodFrameOf(site.frame).fn.name ?? '')?.values.some(({ kind }) => kind === 'bound')
+  return sourceOf(holder).op.kind !== 'either'
+    && valuesAt(holder).some(value => value.kind === 'object' && value.viewOf && isServiceClass(value.class!) && !isBound(value.viewOf))
 }
 
 /** The first such use of each member, as one change mends them all. */
@@ -17,7 +23,7 @@ export function proxiedPrivateUsesOf(link: Link): Site[] {
   const uses = methods.flatMap(fn => opsOf(fn, 'get', 'set')).filter(({ key }) => key?.startsWith('#'))
     .sort((a, b) => a.start - b.start)
     .flatMap(op => sitesOf(link, op))
-    .filter(site => valuesAt(beside(site, site.op.subject)).some(isProxy) && isLive(link, site))
+    .filter(site => isOnProxy(site) && isLive(link, site))
   return [...groupBy(uses, ({ op }) => op.fn.class).values()]
     .flatMap(ofClass => [...groupBy(ofClass, ({ op }) => op.key).values()].map(([first]) => first!))
 }

@@ -2,7 +2,7 @@
 import { LISTEN, MOUNT } from '../cordis/api.js'
 import { CORDIS_4_MEMBERS } from '../cordis/members.js'
 import { DSH_SERVICE_NEEDS, KOISHI_PLUGIN_SERVICES, KOISHI_ROOT_SERVICES } from '../cordis/service-needs.js'
-import { DSH_ROOT_MEMBERS } from '../cordis/services.js'
+import { DSH_ROOT_MEMBERS, DSH_SERVICES } from '../cordis/services.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import type { Call, Fiber, Frame, Site } from '../package/values.js'
@@ -14,6 +14,7 @@ import { allInjectedFor, injectedBy, providersOf } from './inject.js'
 import { isLive } from './liveness.js'
 import { groupBy, question, type Question } from './question.js'
 import { fiberSettingUp } from './reach.js'
+import { registersAt } from './registering.js'
 import { roleOf } from './roles.js'
 import { cellsFilledBy, fateOf, sitesAcross, type Fate, type Keeping } from './sample-flow.js'
 import { framesFrom, searchUp } from './search.js'
@@ -102,12 +103,14 @@ function asksAgain(link: Link, sites: Site[], { service }: LookUp): boolean {
 
 /** Whether set-up has waited for something that may bring the service, or has gone on without this code. */
 function comesAfterWait(link: Link, lookUp: LookUp): boolean {
+  // `remote.notes` is mounted by `remote`.
+  const bringers: (string | undefined)[] = ['loader', lookUp.service.split('.')[0]]
   const mayBring = (wait: Site): boolean => {
     const parts = partsOf(wait.op).map(op => beside(wait, op))
     const frames = framesFrom(parts.flatMap(callsAt).flatMap(({ target }) => target ?? []))
     const calls = [...parts.flatMap(callsAt), ...[...frames].flatMap(frame => frame.calls)]
     return regionsOf(wait.op).some(({ kind }) => kind === 'loop') || asksAgain(link, parts, lookUp)
-      || calls.some(call => isCordisCall(call, ...MOUNT) || serviceBehind(call.callee)?.path?.startsWith('loader'))
+      || calls.some(call => isCordisCall(call, ...MOUNT) || bringers.includes(serviceBehind(call.callee)?.path?.split('.')[0]))
       || valuesAt(beside(wait, wait.op.subject!)).some(({ kind }) => kind === 'fiber')
   }
   const way = new Set<Site>([lookUp])
@@ -159,13 +162,27 @@ function listensForServices(link: Link, fiber: Fiber): boolean {
     .some(call => stringOf(call.args[0]) === 'internal/service' && fiberSettingUp(link, call.frame) === fiber)
 }
 
+/** A service that no table knows may come from a library that was given the context, or may only tell two hosts apart. */
+function mayBeDeliberate(link: Link, { service, frame, op }: LookUp, { fallbacks }: Fate): boolean {
+  if (DSH_SERVICES.has(service) || KOISHI_PLUGIN_SERVICES.has(service)) return false
+  const isLent = frame.calls.some(call => call.op.index < op.index && call.callee.kind === 'foreign' && call.callee.origin === 'import'
+    && call.args.flat().some(({ kind }) => kind === 'context'))
+  return isLent || fallbacks.flatMap(sitesAcross).some(site => registersAt(link, site))
+}
+
+/** The first of each function and service, as one change mends them all. */
 export function samplesOf(link: Link): Sample[] {
-  return [...lookUpsOf(link).values()].flat().flatMap(lookUp => {
+  return [...lookUpsOf(link).values()]
+    .flatMap(lookUps => [...groupBy(samplesAmong(link, lookUps), ({ frame }) => frame).values()].map(([first]) => first!))
+}
+
+function samplesAmong(link: Link, lookUps: LookUp[]): Sample[] {
+  return lookUps.toSorted((a, b) => a.op.start - b.op.start).flatMap(lookUp => {
     const fiber = fiberSettingUp(link, lookUp.frame)
     if (!fiber || !mayBeMissing(link, lookUp, fiber) || !loadsWithTheApplication(link, fiber) || !isLive(link, lookUp)) return []
     const fate = fateOf(link, lookUp)
     const isUsed = fate.decided.length > 0 || (fate.kept.length > 0 && !fate.kept.some(keeping => isRefreshed(link, lookUp, keeping)))
     const isSettled = !isUsed || listensForServices(link, fiber) || comesAfterWait(link, lookUp) || isRetried(link, lookUp, fate)
-    return isSettled ? [] : [{ ...lookUp, ...fate, fiber }]
+    return isSettled || mayBeDeliberate(link, lookUp, fate) ? [] : [{ ...lookUp, ...fate, fiber }]
   })
 }

@@ -1,7 +1,7 @@
 // The listeners that break a waterfall: their caller gets no result, or a promise that it cannot use.
 import { LISTEN } from '../cordis/api.js'
 import type { Link } from '../package/link.js'
-import { identityOf, NONE, type Call, type Frame, type Site, type Value } from '../package/values.js'
+import { identityOf, NONE, type Call, type Foreign, type Frame, type Site, type Value } from '../package/values.js'
 import { areExclusive, isCaught, opsOf, regionsOf } from '../summary/ops.js'
 import type { Op, Parameter } from '../summary/vocabulary.js'
 import { emptyEndingsOf, mayRun, type EmptyEnding, type Inquiry } from './empty-results.js'
@@ -40,14 +40,14 @@ function listenersOf(link: Link): Listener[] {
   })
 }
 
-function givenAt({ frame, offset }: Listener, index: number): readonly Value[] {
-  return (frame.args[offset + index]?.values ?? NONE).filter(({ kind }) => kind === 'foreign')
+function givenAt({ frame, offset }: Listener, index: number): Foreign[] {
+  return (frame.args[offset + index]?.values ?? NONE).filter(value => value.kind === 'foreign')
 }
 
 function inquiryOf(link: Link, listener: Listener): Inquiry {
-  const nexts = new Set(listener.nextAt.flatMap(index => givenAt(listener, index)))
+  const nexts = new Set<Value>(listener.nextAt.flatMap(index => givenAt(listener, index)))
   // Nothing says that the arguments of the package's own events are there.
-  const subjects = new Set(listener.callableAt?.length ? [] : givenAt(listener, 0))
+  const subjects = new Set<Value>(listener.callableAt?.length ? [] : givenAt(listener, 0))
   const isFromNext = (value: Value): boolean => value.kind === 'foreign' && !!value.call && nexts.has(value.call.callee)
   return {
     link,
@@ -62,10 +62,11 @@ function misplacedNextOf(link: Link, listener: Listener): ListenerFault | undefi
   const callsOf = (callees: readonly Value[]): Call[] => callees.flatMap(callee => callsByCallee(link).get(callee) ?? [])
   if (nextAt.some(index => callsOf(givenAt(listener, index)).length > 0)) return undefined
   for (const [index, parameter] of frame.fn.parameters.slice(offset).entries()) {
-    if (nextAt.includes(index) || callableAt?.includes(index)) continue
+    if (parameter.op.kind === 'rest' || nextAt.includes(index) || callableAt?.includes(index)) continue
     // `({ next }) => …` looks for it in an argument.
-    const callees = givenAt(listener, index).flatMap(value => [value, ...value.kind === 'foreign' && value.children?.get('next') ? [value.children.get('next')!] : []])
-    const isCalled = callsOf(callees).some(call => call.how === 'call' && directCallsAt(call).every(({ callee }) => callees.includes(callee)))
+    const callees: Value[] = givenAt(listener, index).flatMap(value => [value, value.children?.get('next') ?? []].flat())
+    const isCalled = callsOf(callees)
+      .some(call => call.how === 'call' && directCallsAt(call).every(({ callee }) => callees.includes(callee)))
     if (isCalled) return { kind: 'misplaced', listener, site: { frame, op: parameter.op }, parameter }
   }
   return undefined

@@ -134,7 +134,8 @@ class Starter {
     if (isCalled(value)) return
     const entry = value.site.op.user
     const instances = home && entry?.kind === 'entry' && entry.detail.isStatic ? [home] : home?.instances.slice(0, MAX_INSTANCES) ?? []
-    const receivers = instances.map(instance => instance.kind === 'object' && instance.service ? viewOf(instance) : instance)
+    const isPublic = !entry?.key?.startsWith('#')
+    const receivers = instances.map(instance => instance.kind === 'object' && instance.service && isPublic ? viewOf(instance) : instance)
     const literal = entry?.kind === 'entry' && entry.user?.kind === 'object' ? value.site.frame.values[entry.user.index] : undefined
     for (const receiver of receivers.length > 0 ? receivers : (literal ?? [undefined]))
       link.perform(link.callAt(value.site, 'outside', value, receiver, []))

@@ -1,5 +1,6 @@
 // Reads and writes the members of any value.
-import { PLUGIN_KEYS, TIMERS } from '../cordis/api.js'
+import { PLUGIN_KEYS } from '../cordis/api.js'
+import { CORDIS_4_MEMBERS } from '../cordis/members.js'
 import { KOISHI_DURATIONS } from '../cordis/platform.js'
 import { isForeignType } from './declared-types.js'
 import { contextOf, cordisMemberOf, createFiber, disposerOfFiber, opaqueFiberOf } from './fibers.js'
@@ -75,7 +76,7 @@ export function memberOf(link: Link, site: Site | undefined, value: Value, key: 
     case 'context': {
       if (key === ANY_KEY) return link.unknowns
       const member = cordisMemberOf(link, value, key)!
-      if (site && (member.kind === 'foreign' || TIMERS.includes(key))) link.contextReads.push(site)
+      if (site && !CORDIS_4_MEMBERS.has(key)) link.contextReads.push(site)
       return member.kind === 'foreign' ? union([member], link.read(frame, providedCell(link, key))) : [member]
     }
     case 'bound':

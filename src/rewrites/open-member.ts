@@ -19,10 +19,10 @@ export function openMember(file: OpenFile, op: Op): Repair {
   const open = [...file.isTypeScript ? [name] : [], `_${name}`, `_${name}Own`].find(isFree)
   const advice = `Make it an ordinary member: \`${file.isTypeScript ? 'private ' : ''}${open ?? `_${name}`}\`.`
   const uses = body ? file.within(body, 'PrivateIdentifier').filter(each => each.name === name) : []
-  const declarations = uses.flatMap(({ parent }) => parent.parent === body && 'decorators' in parent ? parent : [])
+  const declarations = uses.map(({ parent }) => parent).filter(({ parent }) => parent === body)
   // `#name in value` tests for the class, and an inner class may have a member of the same name.
   const isPlain = uses.every(use => use.parent.type !== 'BinaryExpression' && classAround(use) === body)
-  if (!open || !isPlain || declarations.length === 0 || declarations.some(({ decorators }) => decorators?.length)) return { advice }
+  if (!open || !isPlain || declarations.length === 0 || declarations.some(each => file.textOf(each).startsWith('@'))) return { advice }
   return {
     advice,
     fix: fixer => [

@@ -1,7 +1,8 @@
 import { defaultExportsOf, hidesApply, hidesInject } from '../model/default-exports.js'
 import { injectListsOf, ownServicesAwaitedBy, packageNamesIn } from '../model/inject-lists.js'
 import { legacyKeysOf } from '../model/inject.js'
-import type { Site } from '../package/values.js'
+import type { Link } from '../package/link.js'
+import type { List, Obj, Site } from '../package/values.js'
 import { exposeInject, listRequired } from '../rewrites/inject-list.js'
 import { textOf } from '../summary/ops.js'
 import { createRule, type Finding } from './support/create-rule.js'
@@ -23,13 +24,10 @@ export default createRule({
     },
   },
   find: link => [
-    ...injectListsOf(link).flatMap((list): Finding<MessageId>[] => {
-      const isLegacy = legacyKeysOf(list).length > 0 && link.runsOnly(list.site.op, 'cordis-4')
-      if (!isLegacy) return packageNamesIn(link, list).map(({ site, name }) => ({ site, messageId: 'packageName', data: { name } }))
-      return [
-        { site: list.site, messageId: 'legacy', remedies: file => ({ suggest: [{ messageId: 'list', fix: listRequired(file, list) }] }) },
-      ]
-    }),
+    ...injectListsOf(link).filter(list => isLegacy(link, list)).map((list): Finding<MessageId> =>
+      ({ site: list.site, messageId: 'legacy', remedies: file => ({ suggest: [{ messageId: 'list', fix: listRequired(file, list) }] }) })),
+    ...packageNamesIn(link, injectListsOf(link).filter(list => !isLegacy(link, list)))
+      .map(({ site, name }): Finding<MessageId> => ({ site, messageId: 'packageName', data: { name } })),
     ...ownServicesAwaitedBy(link).map(({ site, name }): Finding<MessageId> => ({ site, messageId: 'ownService', data: { name } })),
     ...defaultExportsOf(link).flatMap((found): Finding<MessageId>[] => {
       const place = { site: found.site, mark: markOf(found.site) }
@@ -41,6 +39,10 @@ export default createRule({
 })
 
 type MessageId = 'legacy' | 'hidden' | 'hiddenApply' | 'packageName' | 'ownService' | 'list' | 'expose'
+
+function isLegacy(link: Link, list: List | Obj): boolean {
+  return legacyKeysOf(list).length > 0 && link.runsOnly(list.site.op, 'cordis-4')
+}
 
 /** Of a declaration, which can be long, only `export default` is marked. */
 function markOf({ op }: Site): Finding['mark'] {

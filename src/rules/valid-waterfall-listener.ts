@@ -20,7 +20,7 @@ export default createRule({
     hasSuggestions: true,
     schema: [],
     messages: {
-      dropped: '`{{event}}` is a waterfall: its caller gets what this listener returns. The result of this call is not returned, so the caller gets `undefined`. Return it.',
+      dropped: '`{{event}}` is a waterfall: its caller gets what this listener returns. The result of this call is not returned, so the caller gets nothing. Return it.',
       empty: '`{{event}}` is a waterfall: its caller gets what this listener returns, and needs a value. Here it gets none. Return `next()` to leave the result to the other listeners, or return one of your own.',
       misplaced: '`{{event}}` passes `next` as argument {{position}}. What is taken for it here is no function, so the rest of the waterfall never runs. Take `next` from parameter {{position}}.',
       promised: 'The caller of `{{event}}` uses the result at once, and gets a promise in its place. {{advice}}',

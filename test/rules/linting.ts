@@ -43,10 +43,10 @@ export function programOf(root: string, paths: string[]): ts.Program {
 
 /** Lints with every rule. Without a program, JavaScript goes through ESLint's own parser. */
 export function lint(root: string, path: string, source: string, program?: ts.Program): Linter.LintMessage[] {
-  const usesTypeScript = program !== undefined || /\.tsx?$/.test(path)
+  const usesTypeScript = program !== undefined || /\.(?:jsx|tsx?)$/.test(path)
   return new Linter({ cwd: root }).verify(source, {
     ...plugin.configs.strict,
-    files: ['**/*.{js,mjs,cjs,ts,tsx}'],
+    files: ['**/*.{js,jsx,mjs,cjs,ts,tsx}'],
     languageOptions: usesTypeScript ? { parser, parserOptions: { programs: program && [program], tsconfigRootDir: root } } : {},
   }, join(root, path))
 }

@@ -30,7 +30,7 @@ function expectCount({ rules, reports }: PackageCase, found: { rule: string, at:
 function check(root: string, sample: PackageCase, program?: ts.Program) {
   const results = sourcesOf(sample).map(([path, text]) => ({ path, text, messages: lint(root, path, text, program?.getSourceFile(join(root, path)) && program) }))
   const messages = results.flatMap(result => result.messages)
-  expect(messages.filter(({ fatal, message }) => fatal || /\{\{|(?<!gets `)undefined`/.test(message))).toEqual([])
+  expect(messages.filter(({ fatal, message }) => fatal || /\{\{|undefined`/.test(message))).toEqual([])
   expectCount(sample, results.flatMap(({ path, messages }) => messages.map(({ ruleId, line }) => ({ rule: ruleId!.replace('cordis/', ''), at: `${path}:${line}` }))))
   if (sample.flags.includes('nofix')) expect(messages.filter(({ fix }) => fix)).toEqual([])
   if (program) return
