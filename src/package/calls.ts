@@ -19,6 +19,8 @@ import {
 const SPREAD_LENGTH = 3
 /** A function that passes itself one more argument each time would otherwise never be done. */
 const MAX_ARGUMENTS = 16
+/** How many of the package's methods one site calls. The rest escape. */
+const MAX_METHODS = 32
 const FUNCTION_KINDS: ReadonlySet<Value['kind']> = new Set([
   'closure',
   'bound',
@@ -149,6 +151,12 @@ export function homeOf(frame: Frame): Class | undefined {
   return methodFrameOf(frame).closure?.home
 }
 
+/** In a bundled library such as a schema validator, each of dozens of objects may have each of dozens of functions as its method. */
+function isCrowded({ frame, op }: Site): boolean {
+  const calls = frame.callsAt[op.index]
+  return !!calls && calls.length > MAX_METHODS && calls.filter(({ how, target }) => how === 'call' && target).length > MAX_METHODS
+}
+
 export function evaluateCall(link: Link, site: Site<Invocation>): Values {
   const { frame, op } = site
   const { subject } = op
@@ -165,7 +173,13 @@ export function evaluateCall(link: Link, site: Site<Invocation>): Values {
   }
   if (subject.kind === 'get' && op.kind === 'call') {
     const key = subject.key ?? keyAmong(frame.values[subject.operands[0]!.index]!)
-    for (const receiver of frame.values[subject.subject.index]!) results = union(results, callMethod(link, site, receiver, key, args))
+    for (const receiver of frame.values[subject.subject.index]!) {
+      if (isCrowded(site)) {
+        link.escape(site, [...callees, ...args.flat()])
+        return union(frame.values[op.index]!, link.unknowns)
+      }
+      results = union(results, callMethod(link, site, receiver, key, args))
+    }
   } else {
     for (const callee of callees)
       if (!isPrimitive(callee)) results = union(results, perform(link, link.callAt(site, 'call', callee, undefined, args)))
