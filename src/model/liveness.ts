@@ -1,11 +1,12 @@
 // Code that never runs on Cordis: fallbacks for other hosts, and branches that constants rule out.
 import { TIMERS } from '../cordis/api.js'
 import type { Link } from '../package/link.js'
+import { mapPerLink } from '../package/per-link.js'
 import type { Frame, Site, Value } from '../package/values.js'
 import { contains, opsOf } from '../summary/ops.js'
 import type { Region } from '../summary/vocabulary.js'
 import { truthOfConstants } from './options.js'
-import { mapPerLink, siteQuestion, type Question } from './question.js'
+import { siteQuestion, type Question } from './question.js'
 import { searchUp } from './search.js'
 import { beside, directCallsAt, isCordisCall, sourceOf, stringOf, valuesAt } from './sites.js'
 

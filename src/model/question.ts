@@ -1,5 +1,6 @@
 // Remembers answers for as long as the link that they are about.
 import type { Link } from '../package/link.js'
+import { mapPerLink } from '../package/per-link.js'
 import type { Frame, Site } from '../package/values.js'
 import type { Op } from '../summary/vocabulary.js'
 
@@ -21,15 +22,6 @@ function answered<K, T>(known: Map<K, T>, subject: K, unknown: T, answer: () => 
     return result
   } finally {
     depth--
-  }
-}
-
-/** Gives each link a map of its own. */
-export function mapPerLink<K, T>(): (link: Link) => Map<K, T> {
-  const maps = new WeakMap<Link, Map<K, T>>()
-  return link => {
-    if (!maps.has(link)) maps.set(link, new Map())
-    return maps.get(link)!
   }
 }
 

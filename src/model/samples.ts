@@ -17,7 +17,7 @@ import { fiberSettingUp } from './reach.js'
 import { registersAt } from './registering.js'
 import { roleOf } from './roles.js'
 import { cellsFilledBy, fateOf, sitesAcross, type Fate, type Keeping } from './sample-flow.js'
-import { framesFrom, searchUp } from './search.js'
+import { framesAbove, framesFrom, searchUp } from './search.js'
 import { awaitsBefore, isWaitedOnTheSpot } from './sequence.js'
 import { beside, callsAt, cordisCalls, isCordisCall, onlyOf, sitesOf, storesNamed, stringOf, targetsAt, valuesAt } from './sites.js'
 
@@ -93,12 +93,19 @@ function waitsFor(link: Link, call: Call, service: string): boolean {
   return isCordisCall(call, ...MOUNT) && !!call.fiber && (injectedBy(link, call.fiber)?.includes(service) ?? true)
 }
 
+/** The frames that lead, in any way, to a wait for the service or to a look-up of it. */
+const framesAsking: Question<string, Set<Frame>> = question(new Set(), (link, service) => {
+  const waits = cordisCalls(link, ...LISTEN, ...MOUNT).filter(call => waitsFor(link, call, service))
+  return framesAbove([...waits, ...lookUpsOf(link).get(service)!].map(({ frame }) => frame))
+})
+
+const framesLookingUp: Question<string, Set<Frame>> = question(new Set(), (link, service) =>
+  framesAbove(lookUpsOf(link).get(service)!.map(({ frame }) => frame), ['call']))
+
 /** Whether the code at these sites waits for the service, or leads to another look-up of it. */
 function asksAgain(link: Link, sites: Site[], { service }: LookUp): boolean {
-  const calls = sites.flatMap(callsAt)
-  const frames = framesFrom(calls.flatMap(({ target }) => target ?? []))
-  return [...calls, ...[...frames].flatMap(frame => frame.calls)].some(call => waitsFor(link, call, service))
-    || lookUpsOf(link).get(service)!.some(other => frames.has(other.frame) || sites.some(({ op }) => op === other.op))
+  return sites.flatMap(callsAt).some(call => waitsFor(link, call, service) || (call.target && framesAsking(link, service).has(call.target)))
+    || lookUpsOf(link).get(service)!.some(other => sites.some(({ op }) => op === other.op))
 }
 
 /** Whether set-up has waited for something that may bring the service, or has gone on without this code. */
@@ -149,7 +156,7 @@ function isRefreshed(link: Link, lookUp: LookUp, { store, read }: Keeping): bool
   const stores: readonly Op[] = store.op.kind === 'write' ? store.op.detail.writes : storesNamed(link, store.op.key)
   const asksIn = (frame: Frame): boolean => isWaiting(link, frame, lookUp.service)
     || frame.callers.some(({ via }) => via && waitsFor(link, via, lookUp.service))
-    || lookUpsOf(link).get(lookUp.service)!.some(other => framesFrom([frame], ['call']).has(other.frame))
+    || framesLookingUp(link, lookUp.service).has(frame)
   const isFresh = (site: Site): boolean =>
     site.frame !== store.frame && cellsFilledBy(site).some(cell => cells.includes(cell)) && asksIn(site.frame)
       && (!!laterCallerOf(link, site.frame) || isWaiting(link, site.frame, lookUp.service))

@@ -1,7 +1,8 @@
 // Searches of the call graph.
 import type { Link } from '../package/link.js'
+import { mapPerLink } from '../package/per-link.js'
 import type { Call, Frame, How } from '../package/values.js'
-import { mapPerLink, type Question } from './question.js'
+import type { Question } from './question.js'
 
 export type Step = 'found' | 'blocked' | 'onward'
 
@@ -38,6 +39,15 @@ export function framesFrom(frames: Iterable<Frame>, ways?: readonly How[]): Set<
   const reached = new Set(frames)
   for (const { calls } of reached) {
     for (const { how, target } of calls) if (target && (!ways || ways.includes(how))) reached.add(target)
+  }
+  return reached
+}
+
+/** The frames, and all that run them in one of these ways. With no ways, in any. */
+export function framesAbove(frames: Iterable<Frame>, ways?: readonly How[]): Set<Frame> {
+  const reached = new Set(frames)
+  for (const { callers } of reached) {
+    for (const { how, frame } of callers) if (!ways || ways.includes(how)) reached.add(frame)
   }
   return reached
 }

@@ -7,7 +7,7 @@ import {
 } from '../package/values.js'
 import { isInvocation, onlyValueOf, opsOf } from '../summary/ops.js'
 import type { Op, OpKinds } from '../summary/vocabulary.js'
-import { groupBy, question, type Question } from './question.js'
+import { groupBy, pushTo, question, type Question } from './question.js'
 
 /** How many variables and parameters an alias is followed through. */
 const MAX_ALIASES = 32
@@ -138,9 +138,15 @@ export function storesNamed(link: Link, key: string | undefined): Op[] {
   return storesByKey(link).get(key) ?? []
 }
 
+const storesByHolder: Question<string | undefined, Map<Value, Site[]>> = question(new Map(), (link, key) => {
+  const stores = new Map<Value, Site[]>()
+  for (const site of storesNamed(link, key).flatMap(op => sitesOf(link, op))) {
+    for (const holder of valuesAt(beside(site, site.op.subject!))) pushTo(stores, identityOf(holder), site)
+  }
+  return stores
+})
+
 /** Those of them that may change this member of one of the holders. */
 export function storesTo(link: Link, holders: Values, key: string | undefined): Site[] {
-  const identities = new Set(holders.map(identityOf))
-  return storesNamed(link, key).flatMap(op => sitesOf(link, op))
-    .filter(site => valuesAt(beside(site, site.op.subject!)).some(holder => identities.has(identityOf(holder))))
+  return [...new Set(holders.flatMap(holder => storesByHolder(link, key).get(identityOf(holder)) ?? []))]
 }

@@ -3,13 +3,14 @@ import { CORE_TYPES, type TypeKind } from '../cordis/api.js'
 import { familyOf, isCorePackage, packageNameOf, SCOPE_PACKAGE } from '../cordis/packages.js'
 import type { FileSummary, Type } from '../summary/vocabulary.js'
 import type { Link } from './link.js'
+import { mapPerLink } from './per-link.js'
 
 const PLATFORM_CONTEXT = /^(?:\w*AudioContext|\w*RenderingContext\w*)$/
 
 /** An `undefined` among them is a part that cannot be seen. */
 type Parts = readonly (Type | undefined)[]
 
-const resolved = new WeakMap<Link, Map<Type, Parts>>()
+const resolvedIn = mapPerLink<Type, Parts>()
 
 function exportedType(link: Link, file: FileSummary, name: string): Type | undefined {
   const files = new Set([file])
@@ -48,8 +49,7 @@ function open(link: Link, type: Type): Parts {
 /** What a type is made of, with the package's own names opened, and `null` and `undefined` left out. */
 export function partsOf(link: Link, type: Type | undefined): Parts {
   if (!type) return [undefined]
-  let known = resolved.get(link)
-  if (!known) resolved.set(link, known = new Map<Type, Parts>())
+  const known = resolvedIn(link)
   let parts = known.get(type)
   if (!parts) {
     known.set(type, [undefined])

@@ -1,9 +1,9 @@
-// Runs one frame: works out what each of its operations may give. It takes every branch, and in no order.
-import type { ClassOp, Constant, Entry, Op, OpKinds, Variable } from '../summary/vocabulary.js'
+// Works out what an operation may give in a frame. Every branch is taken, and in no order.
+import type { ClassOp, Constant, Entry, Op, OpKinds, Read, Variable, Write } from '../summary/vocabulary.js'
 import { keyAmong } from './built-ins.js'
 import { evaluateCall, homeOf, methodFrameOf } from './calls.js'
 import { elementsOf, listAt, MAX_POSITIONS, membersOf } from './collections.js'
-import { ANY_KEY, globalOf, refined } from './foreign.js'
+import { ANY_KEY, globalOf } from './foreign.js'
 import { createForeign, type Link } from './link.js'
 import { cellOf, createObject, inherit, memberOf, prototypeOf, store } from './members.js'
 import { evaluateImport, moduleOf } from './modules.js'
@@ -18,25 +18,17 @@ const FOLDS: Record<string, ((a: never, b: never) => Constant) | undefined> = {
   '/': (a: number, b: number) => a / b,
 }
 const MAX_FOLDED_LENGTH = 120
-/** A longer result is held to the limits of a cell. */
-const MAX_UNCHECKED = 12
-
-export function run(link: Link, frame: Frame): void {
-  const { values, fn } = frame
-  for (const op of fn.ops) {
-    let result = evaluate(link, frame, op)
-    if ((op.type || op.usedAsContext) && result.some(({ kind }) => kind === 'foreign')) {
-      result = [...new Set(result.map(value => value.kind === 'foreign' ? refined(link, op, value) : value))]
-    }
-    values[op.index] = result.length > MAX_UNCHECKED && op.kind !== 'read' ? link.joined({ frame, op }, NONE, result) : result
-  }
-  if (fn.fallsOff && !fn.isGenerator && fn.form !== 'module') link.add(frame.callers[0]!, frame.result, link.undefined)
-}
 
 /** The frame in which a variable lives, for code that runs in `frame`. */
 export function frameOf(frame: Frame, variable: Variable): Frame {
   while (frame.fn !== variable.fn) frame = frame.outer!
   return frame
+}
+
+/** The only write of a variable, where it comes before this read in the same function. The frame itself tells the read of a change. */
+export function freshWriteOf({ fn, index, detail }: Read): Write | undefined {
+  const write = detail.writes.length === 1 ? detail.writes[0] : undefined
+  return detail.fn === fn && write?.fn === fn && write.index < index ? write : undefined
 }
 
 function variableCell(frame: Frame, variable: Variable): Cell {
@@ -50,37 +42,34 @@ function keyAt({ values }: Frame, op: Op & { key: string | undefined }): string 
   return keys.length > 0 ? keyAmong(keys) : undefined
 }
 
-function evaluate(link: Link, frame: Frame, op: Op): Values {
+export function evaluate(link: Link, site: Site): Values {
+  const { frame, op } = site
   const { values } = frame
   const subject = op.subject ? values[op.subject.index]! : NONE
   switch (op.kind) {
     case 'literal':
       return link.constant(op.detail)
-    case 'read': {
-      const { writes, fn } = op.detail
-      // A value that this very run has just written cannot change without another run.
-      const isFresh = fn === op.fn && writes.length === 1 && writes[0]!.fn === fn && writes[0]!.index < op.index
-      return link.read(isFresh ? undefined : frame, variableCell(frame, op.detail))
-    }
+    case 'read':
+      return link.read(freshWriteOf(op) ? undefined : frame, variableCell(frame, op.detail))
     case 'write':
-      link.add({ frame, op }, variableCell(frame, op.detail), subject)
+      link.add(site, variableCell(frame, op.detail), subject)
       // `using` releases its value in a way that is out of sight.
-      if (op.key.endsWith('using')) link.escape({ frame, op }, subject)
+      if (op.key.endsWith('using')) link.escape(site, subject)
       return subject
     case 'get': {
       const key = keyAt(frame, op) ?? ANY_KEY
-      return subject.length === 1 ? memberOf(link, { frame, op }, subject[0]!, key) : membersOf(link, { frame, op }, subject, key)
+      return subject.length === 1 ? memberOf(link, site, subject[0]!, key) : membersOf(link, site, subject, key)
     }
     case 'set': {
       const [key, stored] = [keyAt(frame, op) ?? ANY_KEY, values[op.operands[0]!.index]!]
-      for (const target of subject) store(link, { frame, op }, target, key, stored)
+      for (const target of subject) store(link, site, target, key, stored)
       // An export hides one of the same name that `export *` brings.
       if (op.subject.kind === 'exports') cellOf(subject[0]!, key).isDeclared = true
       return stored
     }
     case 'call':
     case 'new':
-      return evaluateCall(link, { frame, op })
+      return evaluateCall(link, site as Site<typeof op>)
     case 'parameter':
       return link.read(frame, frame.args[op.detail] ??= createCell())
     case 'this':
@@ -94,10 +83,10 @@ function evaluate(link: Link, frame: Frame, op: Op): Values {
     case 'delete':
       return op.kind === 'delete' ? link.primitive : subject
     case 'return':
-      link.add({ frame, op }, frame.result, subject)
+      link.add(site, frame.result, subject)
       return NONE
     default:
-      return evaluateRarer(link, { frame, op }, subject)
+      return evaluateRarer(link, site, subject)
   }
 }
 

@@ -1,5 +1,6 @@
 // Runs the package's own functions and classes. Each call gets a frame of its own, so that callers are not mixed up.
 import { FIELDS } from '../summary/functions.js'
+import { opsOf } from '../summary/ops.js'
 import type { Fn } from '../summary/vocabulary.js'
 import { createForeign, type Link } from './link.js'
 import { createObject, prototypeOf } from './members.js'
@@ -33,26 +34,31 @@ function outputOf(frame: Frame, call: Call): Values | undefined {
   return frame.fn.isAsync ? [{ kind: 'promise', site, resolution: frame.result, frame }] : undefined
 }
 
+function targetFor(link: Link, call: Call, closure: Closure): Frame {
+  const { fn, frames } = closure
+  const running = frames.length > 0 ? runningFrameOf(closure, call.frame) : undefined
+  if (running) return running
+  const mayClone = mayHaveAnotherFrame(link, fn)
+  if (!mayClone && closure.shared) return closure.shared
+  const frame = link.createFrame(fn, closure, call.how === 'mount' || (call.frame.isInPlugin && call.how !== 'outside'))
+  frame.output = outputOf(frame, call)
+  frames.push(frame)
+  if (!mayClone) closure.shared = frame
+  return frame
+}
+
 export function enter(link: Link, call: Call, closure: Closure): Values {
   const { fn } = closure
   const isFirstRun = !call.target
-  let isNew = false
   if (!call.target) {
-    const mayClone = mayHaveAnotherFrame(link, fn)
-    call.target = closure.frames.length === 0 ? undefined : runningFrameOf(closure, call.frame) ?? (mayClone ? undefined : closure.shared)
-    if (!call.target) {
-      isNew = true
-      call.target = link.createFrame(fn, closure, call.how === 'mount' || (call.frame.isInPlugin && call.how !== 'outside'))
-      call.target.output = outputOf(call.target, call)
-      closure.frames.push(call.target)
-      if (!mayClone) closure.shared = call.target
-    }
+    call.target = targetFor(link, call, closure)
     call.target.callers.push(call)
   }
+  const isNew = isFirstRun && call.target.callers.length === 1
   const frame = call.target
   const { args, receiver } = call
   for (let index = 0; index < Math.max(args.length, isFirstRun ? fn.parameters.length : 0); index++) {
-    if (index >= frame.args.length && !isNew) link.enqueue(frame)
+    if (index >= frame.args.length && !isNew) link.enqueue(frame).push(...opsOf(fn, 'rest'))
     const missing = CALLED_BY_OTHERS.has(call.how) && index >= args.length ? [createForeign('given')] : link.undefined
     if (args[index] || missing !== link.undefined || fn.parameters[index]!.op.kind !== 'rest') {
       link.add(call, frame.args[index] ??= createCell(), args[index] ?? missing)

@@ -1,4 +1,4 @@
-// The state of linking: cells that only grow, and a worklist of the frames that have read one since it last grew.
+// The state of linking: cells that only grow, and a worklist of the operations that have read one since it last grew.
 import { resourceKindOf } from '../cordis/resources.js'
 import { DSH_REGISTRATIONS, type Binding } from '../cordis/services.js'
 import type { Affected } from '../cordis/versions.js'
@@ -50,6 +50,8 @@ export interface Module {
 /** How many values of each sort a place may hold. It takes "unknown" for the rest, which bounds the work. */
 const LIMITS = { constant: 8, nameless: 4, data: 8, other: 64 }
 const MIN_LIMIT = Math.min(...Object.values(LIMITS))
+/** How many values a function may work out before it is followed only coarsely. */
+const BUDGET = { perFunction: 4000, perOperation: 30 }
 /** How many frames may run inside each other before the next has to wait its turn. */
 const MAX_NESTING = 50
 
@@ -94,6 +96,8 @@ export class Link {
   readonly provided = new Map<string, Cell>()
   /** The calls for which no callee has been found so far. */
   readonly unresolved: Site[] = []
+  /** See `mapPerLink`. */
+  readonly maps: (Map<unknown, unknown> | undefined)[] = []
   readonly foreignRoots = new Map<string, Foreign>()
   readonly primitive: Values = [{ kind: 'primitive' }]
   readonly unknown: Foreign = createForeign('given')
@@ -128,8 +132,9 @@ export class Link {
   /** With no frame, nothing is told when the cell grows. */
   read(frame: Frame | undefined, cell: Cell): Values {
     const { readers } = cell
-    if (frame && !readers) cell.readers = [frame]
-    else if (frame && readers![readers!.length - 1] !== frame) readers!.push(frame)
+    const reader = frame?.running
+    if (reader && !readers) cell.readers = [reader]
+    else if (reader && readers![readers!.length - 1] !== reader) readers!.push(reader)
     return cell.values
   }
 
@@ -139,7 +144,7 @@ export class Link {
     cell.values = this.joined(site, before, values)
     if (cell.values === before) return
     if (cell.escapedAt) this.escape(cell.escapedAt, cell.values.slice(before.length))
-    for (const reader of cell.readers ?? []) this.enqueue(reader)
+    if (cell.readers) for (const { frame, op } of cell.readers) this.enqueue(frame).push(op)
     cell.readers = undefined
   }
 
@@ -224,6 +229,7 @@ export class Link {
   }
 
   createFrame(fn: Fn, closure: Closure | undefined, isInPlugin: boolean): Frame {
+    const frames = this.frames.get(fn)
     const frame: Frame = {
       fn,
       closure,
@@ -238,10 +244,12 @@ export class Link {
       calls: [],
       callsAt: [],
       made: [],
-      isQueued: false,
+      budget: frames?.[0]!.budget ?? { left: BUDGET.perFunction + BUDGET.perOperation * fn.ops.length },
+      hasRun: false,
+      running: undefined,
+      stale: undefined,
       isInPlugin,
     }
-    const frames = this.frames.get(fn)
     if (frames) frames.push(frame)
     else this.frames.set(fn, [frame])
     return frame
@@ -249,16 +257,16 @@ export class Link {
 
   /** Runs a new frame before its caller goes on, which spares the caller a second run. */
   start(frame: Frame): void {
-    if (this.nesting >= MAX_NESTING) return this.enqueue(frame)
+    if (this.nesting >= MAX_NESTING) return void this.enqueue(frame)
     this.nesting++
     this.engine.run(this, frame)
     this.nesting--
   }
 
-  enqueue(frame: Frame): void {
-    if (frame.isQueued) return
-    frame.isQueued = true
-    this.queue.push(frame)
+  /** Gives the list of the frame's operations that are to run again. */
+  enqueue(frame: Frame): Op[] {
+    if (!frame.stale) this.queue.push(frame)
+    return frame.stale ??= []
   }
 
   /** Runs until no cell grows any more. */
@@ -267,10 +275,7 @@ export class Link {
       const [frames, escaping] = [this.queue, this.escaping]
       this.queue = []
       this.escaping = []
-      for (const frame of frames) {
-        frame.isQueued = false
-        this.engine.run(this, frame)
-      }
+      for (const frame of frames) this.engine.run(this, frame)
       for (const [site, value] of escaping) if (!value.escapedAt) this.engine.escape(this, site, value)
     }
   }

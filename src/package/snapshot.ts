@@ -40,10 +40,10 @@ export class Snapshot {
   private readonly members = new Map<string, FileSummary>()
   private readonly importers = new Map<string, string[]>()
   private readonly links = new Map<FileSummary, Link>()
-  private readonly relevant = new WeakMap<object, FileSummary[]>()
-  private readonly askersOf = new WeakMap<Link, Set<FileSummary>>()
+  private readonly relevant = new Map<object, FileSummary[]>()
+  private readonly askersOf = new Map<Link, Set<FileSummary>>()
   /** Links that other groups ask about, and may again. */
-  private readonly consulted = new WeakSet<Link>()
+  private readonly consulted = new Set<Link>()
   private readonly importsCordis: boolean
   private latest?: Link
 
@@ -69,6 +69,7 @@ export class Snapshot {
   /** A link is hundreds of times the size of its source, so it goes once each of its files has been linted. */
   private dropIfDone(link: Link): void {
     if (this.askersOf.get(link)!.size < link.files.length || this.consulted.has(link)) return
+    this.askersOf.delete(link)
     for (const file of link.files) this.links.delete(file)
     if (this.layout.links.get(link.files[0]!.path) === link) this.layout.links.delete(link.files[0]!.path)
   }
@@ -88,13 +89,11 @@ export class Snapshot {
     return link
   }
 
-  /** A test, or another file that is no source, sees what it imports, and no source sees it. */
+  /** A file that is no source sees what it imports, and no source sees it. */
   private groupOf(file: FileSummary, isMember: boolean): FileSummary[] {
-    if (!isMember && isTest(this.layout.root, file)) {
-      // With no Cordis of its own a test has only mock contexts, and what it hands them to adds nothing.
-      const testCode = this.reach(file, false, path => this.members.has(path) ? undefined : this.outsiderAt(path))
-      if (!testCode.some(importsCordis)) return testCode
-    }
+    // To a test the sources are like another package: linking them again for each test would be quadratic.
+    if (!isMember && isTest(this.layout.root, file))
+      return this.reach(file, false, path => this.members.has(path) ? undefined : this.outsiderAt(path))
     return this.reach(file, isMember, path => this.members.get(path) ?? (isMember ? undefined : this.outsiderAt(path)))
   }
 

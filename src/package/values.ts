@@ -13,8 +13,8 @@ export interface Site<O extends Op = Op> {
 
 export interface Cell {
   values: Values
-  /** The frames to run again when it grows. */
-  readers: Frame[] | undefined
+  /** The operations to run again when it grows. */
+  readers: Site[] | undefined
   /** Whatever it is given is within reach of code outside the package. */
   escapedAt: Site | undefined
   /** Its holder is made with it, so it hides what the holder inherits. */
@@ -44,7 +44,13 @@ export interface Frame {
   callsAt: (Call[] | undefined)[]
   /** What each operation has made, so that running it again makes nothing new. */
   made: (Value[] | undefined)[]
-  isQueued: boolean
+  /** How many more values its function may work out, in all of its frames together. */
+  budget: { left: number }
+  hasRun: boolean
+  /** The operation that is being worked out. */
+  running: Site | undefined
+  /** The operations that are due to run again. Undefined where the frame is not on the worklist. */
+  stale: Op[] | undefined
   /** Its first caller is a plugin, or was called by one. */
   isInPlugin: boolean
 }
