@@ -1,17 +1,12 @@
 // What the expressions around a service's look-up come to while the service is missing.
 import type { Site } from '../package/values.js'
 import type { Constant, Op } from '../summary/vocabulary.js'
-import { beside, platformCalleeAt, valuesAt } from './sites.js'
+import { beside, constantAt, platformCalleeAt } from './sites.js'
 
 /** `undefined` where the value cannot be told. Of a `rough` one, only the truth is known. */
 export type Absent = { value: Constant, isRough?: boolean } | undefined
 
 export const MISSING: Absent = { value: undefined }
-
-function constantAt(site: Site): Absent {
-  const [value, ...others] = valuesAt(site)
-  return value?.kind === 'constant' && others.length === 0 ? { value: value.value } : undefined
-}
 
 function afterChoice(user: Site, operand: Op, absent: NonNullable<Absent>): Absent {
   const { key, operands: [left, right] } = user.op

@@ -15,7 +15,7 @@ import { isLive, isOnLivePath } from './liveness.js'
 import { assignedAt, placesAt, readsOf } from './places.js'
 import { question, type Question } from './question.js'
 import { awaitsBefore, runOf } from './sequence.js'
-import { beside, sitesIn, sourceOf, valuesAt } from './sites.js'
+import { beside, constantAt, sitesIn, sourceOf, valuesAt } from './sites.js'
 
 export interface Closing {
   cleanup: Cleanup
@@ -124,10 +124,10 @@ function refusalsOf(link: Link, assignment: Site): Site[] {
 }
 
 function usesAfterAssignment(link: Link, site: Site): Site[] {
-  const value: Op = assignedAt(site).op
-  if (value.kind !== 'literal' || (site.op.kind === 'write' && site.op.detail.fn === site.op.fn)) return []
-  if (valuesAt(site).every(isNullish)) return dereferencesOf(link, site)
-  return value.detail === true && CLOSES.test(site.op.fn.name ?? '') ? refusalsOf(link, site) : []
+  const value = constantAt(assignedAt(site))
+  if (!value || (site.op.kind === 'write' && site.op.detail.fn === site.op.fn)) return []
+  if (isNullish(value)) return dereferencesOf(link, site)
+  return value.value === true && CLOSES.test(site.op.fn.name ?? '') ? refusalsOf(link, site) : []
 }
 
 /** How a message names a closing, and its place as seen from `from`. */

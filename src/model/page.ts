@@ -5,8 +5,9 @@ import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { platformPathOf, type Call, type Foreign, type Value } from '../package/values.js'
 import { calleeNameOf, opsOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
 import { question, type Question } from './question.js'
-import { stringOf } from './sites.js'
+import { constantAt, stringOf } from './sites.js'
 
 const DOCUMENT_PART = /^document(?:\.(?:body|head|documentElement))?$/
 const LOOKUP = /^(?:querySelector(?:All)?|getElementById|getElementsBy\w+|closest|matches)$/
@@ -17,12 +18,17 @@ const MAX_STEPS = 8
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\w-]+/g) ?? []
 
 /** The words of every string that the package has for another use than to look something up: its own tags, ids and classes. */
-const ownWords: Question<void, Set<string>> = question(new Set(), link => new Set(
-  link.files.flatMap(({ functions }) => functions).flatMap(fn => opsOf(fn, 'literal', 'set')).flatMap(op => {
+const ownWords: Question<void, Set<string>> = question(new Set(), link => new Set([...link.frames].flatMap(([fn, [frame]]) =>
+  opsOf(fn, 'literal', 'read', 'set').flatMap(op => {
     if (op.kind === 'set') return op.subject.key === 'dataset' && op.key ? `data-${op.key.replace(/[A-Z]/g, '-$&').toLowerCase()}` : []
-    return typeof op.detail === 'string' && !(op.user && LOOKUP.test(calleeNameOf(op.user))) ? wordsOf(op.detail) : []
-  }),
-))
+    const text = constantAt({ frame: frame!, op })?.value
+    return typeof text === 'string' && op.user && !onlyNames(op.user) && !LOOKUP.test(calleeNameOf(op.user)) ? wordsOf(text) : []
+  }))))
+
+/** A named constant counts where it is used. */
+function onlyNames(user: Op): boolean {
+  return user.kind === 'write' ? user.detail.kind === 'const' : user.kind === 'set' && user.detail === 'export'
+}
 
 /** Whether the selector names something that the package does not write itself. */
 function findsHostsElement(link: Link, { args }: Call): boolean {

@@ -7,7 +7,7 @@ import type { Attempt } from '../summary/vocabulary.js'
 import { truthOfConstants } from './options.js'
 import { writesOf } from './reach.js'
 import { AT_ONCE } from './search.js'
-import { beside, onlyOf, presentAt, sitesIn, targetsAt, valuesAt } from './sites.js'
+import { beside, constantAt, onlyOf, presentAt, sitesIn, targetsAt, valuesAt } from './sites.js'
 
 export interface SetUp {
   link: Link
@@ -93,7 +93,7 @@ export function truthAfter(setUp: SetUp, site: Site, depth = 0): boolean | undef
   }
   if (op.kind === 'compute') {
     if (op.key === '!') return negated(truthAfter(setUp, left!, depth + 1))
-    if (right?.op.detail === 0 && /^(?:>|[!=]==?)$/.test(op.key) && isSizeOfFilled(left!)) return !op.key.startsWith('=')
+    if (right && constantAt(right)?.value === 0 && /^(?:>|[!=]==?)$/.test(op.key) && isSizeOfFilled(left!)) return !op.key.startsWith('=')
     return /^[!=]==?$/.test(op.key) ? (op.key.startsWith('=') ? isEqual(setUp, site) : negated(isEqual(setUp, site))) : undefined
   }
   // A getter, or a method that only answers.

@@ -6,7 +6,7 @@ import {
   type Values,
 } from '../package/values.js'
 import { isInvocation, onlyValueOf, opsOf } from '../summary/ops.js'
-import type { Op, OpKinds } from '../summary/vocabulary.js'
+import type { Constant, Op, OpKinds } from '../summary/vocabulary.js'
 import { groupBy, pushTo, question, type Question } from './question.js'
 
 /** How many variables and parameters an alias is followed through. */
@@ -46,6 +46,14 @@ export function onlyOf(values: Values = NONE): Value | undefined {
 export function stringOf(values: Values | undefined): string | undefined {
   const value = values?.length === 1 ? values[0] : undefined
   return value?.kind === 'constant' && typeof value.value === 'string' ? value.value : undefined
+}
+
+/** The constant that a site always gives, written out or by its name. A member or a parameter may be missing without that showing. */
+export function constantAt(site: Site): { kind: 'constant', value: Constant } | undefined {
+  const { op } = site
+  const [value, ...others] = valuesAt(site)
+  const isFixed = op.kind === 'literal' || (op.kind === 'read' && (op.detail.kind === 'const' || op.detail.kind === 'import'))
+  return isFixed && value?.kind === 'constant' && others.length === 0 ? value : undefined
 }
 
 /** The functions of the package among the values, bound or not. */

@@ -51,6 +51,7 @@ describe('no rule throws or hangs', () => {
     let parsed = 0
     fc.assert(fc.property(samples, fc.array(fc.tuple(fc.nat(), replacement, fc.boolean()), { minLength: 1, maxLength: 3 }), ({ path, source }, mutations) => {
       const values = valuesIn(parse(source))
+      if (values.length === 0) return
       const edits = mutations.map(([index, text, spreads]): Edit => {
         const { node, guard } = values[index % values.length]
         return { at: node.range[0], end: node.range[1], text: (spreads && node.role === 'arguments' ? '...' : guard) + text }

@@ -109,12 +109,12 @@ describe.for(SERVERS)('$name', ({ args, settings, onSave }) => {
   })
 
   test('applies fixes on save, and leaves suggestions', async () => {
-    const withRoute = (text: string): string => text.replace('export function apply(ctx) {\n', DISCARDED.replace(/}\n$/, ''))
+    const withRead = (text: string): string => text.replace('apply(ctx) {\n', '$&  console.log(ctx.tools)\n')
     await editor.open('wrapped.js')
-    await editor.type(withRoute(WRAPPED))
+    await editor.type(withRead(WRAPPED))
     expect(await squiggles()).toHaveLength(2)
     await editor.fixAll(onSave)
-    expect(editor.text).toBe(withRoute(EXACT))
+    expect(editor.text).toBe(withRead(EXACT))
   })
 
   test('follows edits that are not saved', async () => {

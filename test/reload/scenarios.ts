@@ -19,6 +19,7 @@ async function hold(): Promise<void> {
 
 const STEPS = { mark() {}, hold, trace: { errors: [] } }
 const nothing = async () => {}
+const isProviding = (label: string) => label.startsWith('provide ')
 
 export function modulesOf({ modules = {} }: Scenario): Record<string, unknown> {
   return typeof modules === 'function' ? modules(STEPS) : modules
@@ -61,13 +62,14 @@ function evaluate(source: string, runtime: Runtime, modules: Record<string, unkn
 
 /** What the drive sets up round the plugin: its config, services, and listeners on the root before the load. */
 async function surroundingsOf({ drive }: Scenario, runtime: Runtime) {
-  const found = { config: undefined as unknown, services: {} as Record<string, unknown>, listeners: [] as unknown[][] }
-  const root = { on: (...args: unknown[]) => found.listeners.push(args), plugin() {}, get() {} }
+  const found = { config: undefined as unknown, services: {} as Record<string, unknown>, listeners: [] as unknown[][], plugins: [] as Untyped[] }
+  const root = { on: (...args: unknown[]) => found.listeners.push(args), plugin: (plugin: unknown) => found.plugins.push(plugin), get() {} }
   const host = new Proxy({
     ...STEPS,
     runtime,
     root,
     exports: { themes: [] },
+    act: async (label: string, action: () => unknown) => isProviding(label) && action(),
     load: async (config: unknown) => found.config ??= config,
     provide: async (name: string, service: object) => ({ dispose: found.services[name] ??= service }),
   }, { get: (known, key) => Reflect.get(known, key) ?? nothing })
@@ -80,7 +82,9 @@ export async function checkScenario(scenario: Scenario, source: string, runtime:
   await once(peer, 'listening')
   const modules = { ...modulesOf(scenario), ...realModules(directory, (peer.address() as net.AddressInfo).port) }
   const exports = evaluate(source, runtime, modules, join(directory, 'plugin.js'))
-  const { config, services, listeners } = await surroundingsOf(scenario, runtime)
+  // Where the scenario only offers functions, its drive mounts the plugin that calls them.
+  if (!exports.default) exports.apply ??= () => {}
+  const { config, services, listeners, plugins } = await surroundingsOf(scenario, runtime)
   let ctx: Untyped
   const others = (own: Untyped) => {
     for (const args of listeners) own.on(...args)
@@ -94,12 +98,12 @@ export async function checkScenario(scenario: Scenario, source: string, runtime:
     root: new Proxy(root, { get: (_, key) => key === 'on' ? nothing : root[key] }),
     mounted: ctx.fiber,
     provide: async () => ({ dispose: nothing }),
-    act: async (_label: string, action: () => unknown) => { await action() },
+    act: async (label: string, action: () => unknown) => { if (!isProviding(label)) await action() },
     emit: async (event: string) => root.emit(event),
     call: async (name: string) => exports[name](ctx),
   }, { get: (known, key) => Reflect.get(known, key) ?? nothing }) as Untyped)
   try {
-    return await checkReload(exports, { runtime, config, services, plugins: [others], exercise, interrupt: true, timeout: 10_000 })
+    return await checkReload(exports, { runtime, config, services, plugins: [others, ...plugins], exercise, interrupt: true, timeout: 10_000 })
   } catch (error) {
     if (error instanceof ReloadError) return error.report
     throw error

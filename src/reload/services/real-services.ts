@@ -2,6 +2,7 @@
 import { EventEmitter } from 'node:events'
 import type { Ledger } from '../watch/ledger.js'
 import type { Origin } from '../watch/origins.js'
+import { watchPatches } from '../watch/patches.js'
 import { holdRegistration, isCallback, RETURN_DISPOSER, type Bindings } from './registrations.js'
 
 /** Methods that, by their name, keep what they are given. */
@@ -34,6 +35,7 @@ export class RealServices {
         this.ledger.wrap(service, key, (proceed, args) => {
           return this.#call({ path: member, args, mayBeUndone: false }, () => proceed(args), { service, calls, isProvided })
         })
+        watchPatches(this.ledger, service, key, member)
       } else if (value instanceof Object && [...this.bindings.keys()].some(known => known.startsWith(`${member}.`))) {
         this.watch(member, value, isProvided)
       }

@@ -193,4 +193,29 @@ export const requireInject: Proof = [
     showsFault: trace => trace.threw('without inject'),
     didItsJob: trace => trace.has('list'),
   },
+  {
+    title: 'The service of a child',
+    fault: 'A plugin cannot read what its child provides, and would wait for ever if it injected it.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' { interface Context { scores: Map<string, number> } }
+      declare function show(scores: object): void
+
+      const store = (ctx: Context) => { ctx.provide('scores', new Map()) }
+    `,
+    wrong: ts`
+      export async function apply(ctx: Context) {
+        await ctx.plugin(store)
+        show(ctx.scores)
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.plugin(store)
+        ctx.inject(['scores'], inner => { show(inner.scores) })
+      }
+    `,
+    showsFault: trace => trace.threw('without inject'),
+    didItsJob: trace => trace.has('show'),
+  },
 ]

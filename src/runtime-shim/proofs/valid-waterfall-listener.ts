@@ -126,4 +126,42 @@ export const validWaterfallListener: Proof = [
     showsFault: trace => trace.threw('trim is not a function'),
     didItsJob: trace => trace.has('show(HELLO)'),
   },
+  {
+    title: 'A stream that is not passed on',
+    fault: 'What a generator returns is no item of it, so the model\'s answer is empty.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' {
+        interface Events { 'llm/stream'(options: object, next: () => AsyncIterable<string>): AsyncIterable<string> }
+      }
+      declare function audit(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.on('llm/stream', async function* (_options, next) {
+          audit()
+          return next()
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.on('llm/stream', async function* (_options, next) {
+          audit()
+          yield* next()
+        })
+      }
+    `,
+    async drive(host) {
+      await host.load()
+      await host.act('stream', async () => {
+        async function* answer(): AsyncIterable<string> {
+          yield await Promise.resolve('hello')
+        }
+        for await (const chunk of (host.root as WaterfallContext).waterfall('llm/stream', {}, answer)) host.mark(chunk)
+      })
+    },
+    showsFault: trace => trace.has('audit') && !trace.has('hello'),
+    didItsJob: trace => trace.has('audit', 'hello'),
+  },
 ]
