@@ -5,7 +5,7 @@ import type { Link } from '../package/link.js'
 import {
   identityOf, isNullish, isPrimitive, platformPathOf, type Call, type Foreign, type Frame, type Site, type Value,
 } from '../package/values.js'
-import { calleeNameOf, contains, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { calleeNameOf, contains, isCaught, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
 import { callsTaking, methodCallsOn } from './foreign-calls.js'
 import { cleanupsOf } from './bodies.js'
@@ -16,6 +16,7 @@ import { assignedAt, placesAt, readsOf } from './places.js'
 import { question, type Question } from './question.js'
 import { awaitsBefore, runOf } from './sequence.js'
 import { beside, constantAt, sitesIn, sourceOf, valuesAt } from './sites.js'
+import { endOfChain } from './uses.js'
 
 export interface Closing {
   cleanup: Cleanup
@@ -128,6 +129,16 @@ function usesAfterAssignment(link: Link, site: Site): Site[] {
   if (!value || (site.op.kind === 'write' && site.op.detail.fn === site.op.fn)) return []
   if (isNullish(value)) return dereferencesOf(link, site)
   return value.value === true && CLOSES.test(site.op.fn.name ?? '') ? refusalsOf(link, site) : []
+}
+
+/** Whether the platform is known to refuse the use. A library's client may send by another way than the one that it has closed. */
+export function isKnownToFail({ handle }: Closing): boolean {
+  return !!handle && (!!resourceKindOf(makerOf(handle)) || TEMPORARY_DIRECTORY.test(makerOf(handle)))
+}
+
+/** Whether the author has provided for a failure here. */
+export function isFailureHandled({ op }: Site): boolean {
+  return isCaught(op) || !!receiverOf(endOfChain(op), 'catch')
 }
 
 /** How a message names a closing, and its place as seen from `from`. */

@@ -1,7 +1,7 @@
 // Errors that come between an acquisition and the handover of its disposer.
 import type { Link } from '../package/link.js'
 import { identityOf, type Call, type Frame, type Site, type Value } from '../package/values.js'
-import { areExclusive, contains, regionsOf } from '../summary/ops.js'
+import { areExclusive, contains, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Op, Region } from '../summary/vocabulary.js'
 import { acquisitionsOf } from './acquisitions.js'
 import { bodiesOf, generatorsOf } from './bodies.js'
@@ -10,7 +10,7 @@ import { changesBetween, earlyEmitOf, interruptionsOf, isInTry } from './early-e
 import { holdingsOf, waysToRelease, type Holding, type Owner } from './holdings.js'
 import { question, type Question } from './question.js'
 import { isLastingFrame } from './reach.js'
-import { beside, presentAt, sitesIn } from './sites.js'
+import { beside, presentAt, sitesIn, sourceOf } from './sites.js'
 import { failuresAt, passesRejectionOn, type Failure } from './throws.js'
 import { runsOnceUnloaded } from './unload-guards.js'
 
@@ -48,12 +48,23 @@ function catchOf(op: Op): Region | undefined {
   return regionsOf(op).find(({ kind, attempt }) => kind === 'try' && attempt!.handler)
 }
 
+/** Whether a value is the plugin's config or a part of it. */
+function isConfigured(value: Value): boolean {
+  return value.kind === 'foreign' && value.origin === 'given' && value.call === undefined && (value.depth > 0 || !!value.children)
+}
+
+/** Far from the set-up, a `throw` counts only where the user's configuration decides it. A server that listens has an address. */
+function isLikely({ depth, origin, sort }: Failure): boolean {
+  const tested = regionsOf(origin.op).flatMap(({ test }) => test ? partsOf(test) : []).map(op => beside(origin, op))
+  if (tested.some(part => receiverOf(sourceOf(part).op, 'address'))) return false
+  return depth < MAX_THROW_DEPTH
+    || (depth === MAX_THROW_DEPTH && sort === 'throw' && tested.some(part => presentAt(part).some(isConfigured)))
+}
+
 function failureAt(link: Link, site: Site): EarlyThrow['failure'] | undefined {
   if (site.op.kind !== 'throw' && site.op.kind !== 'call' && site.op.kind !== 'new') return undefined
   // An `emit` is another rule's report.
-  const [failure] = failuresAt(link, site).filter(
-    ({ sort, depth, isByListener }) => sort !== 'emit' && !isByListener && depth <= MAX_THROW_DEPTH,
-  )
+  const [failure] = failuresAt(link, site).filter(each => each.sort !== 'emit' && !each.isByListener && isLikely(each))
   const origin = fallibleOpsOf(link).get(site.op)
   return failure?.sort !== 'throw' && origin ? { sort: 'acquisition', origin } : failure
 }
@@ -78,7 +89,9 @@ function followsFailedAcquisition(link: Link, { handle }: Holding, stretch: Stre
 function skipsHandover(stretches: Stretch[], index: number, op: Op): boolean {
   const common = stretches.findIndex(({ after, before }) => after && before)
   const outer = index < common ? stretches.slice(index + 1, common + 1).map(({ after }) => after!) : []
-  return [op, ...outer].every(each => {
+  // An async function that nothing waits for takes its error with it.
+  const isDetached = outer.some((call, step) => stretches[index + step]!.frame.fn.isAsync && !passesRejectionOn(call))
+  return !isDetached && [op, ...outer].every(each => {
     const block = catchOf(each)
     const handover = stretches.find(({ frame }) => frame.fn === each.fn)?.before
     return !block || block.attempt!.handler!.exit === 'throw' || (!!handover && contains(block, handover))
@@ -131,7 +144,9 @@ function strandedEntriesOf(link: Link, frame: Frame, isForCaller: boolean): Earl
   return interruptionsOf(link, frame, failing).flatMap(({ site, change, target, handover }) => {
     const list = target as Value
     const outlasts = list.kind === 'list' && (isForCaller || isLastingFrame(link, list.site.frame))
-    const staysIn = outlasts && !changesBetween(link, frame, target, change, site.op)
+    // An empty group, made on first use, holds nothing.
+    const isGroup = presentAt({ frame, op: change.operands.at(-1) ?? change }).some(({ kind }) => kind === 'list')
+    const staysIn = outlasts && !isGroup && !changesBetween(link, frame, target, change, site.op)
     return !staysIn || earlyEmitOf(link, frame)?.change === change
       ? []
       : [{ noun: 'entry', acquired: change, site, failure: failureAt(link, site)!, handover }]

@@ -3,7 +3,7 @@ import { PROMISE_COMBINATORS } from '../cordis/platform.js'
 import type { Link } from '../package/link.js'
 import { THEN } from '../package/promises.js'
 import { platformPathOf, type Call, type Fiber, type Foreign, type Frame, type Site } from '../package/values.js'
-import { opsOf, partsOf, receiverOf } from '../summary/ops.js'
+import { opsOf, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { areDistinct, isWithin } from './fibers.js'
 import { doesOwnWork, mayCallHeld, outwardCallsOf } from './held-cleanups.js'
@@ -20,6 +20,9 @@ export interface FloatingWork {
   /** It floats only if the type of `start` is a promise. */
   isDoubtful: boolean
 }
+
+/** Further down, what a helper starts is seldom a part of the cleanup. */
+const MAX_HELPERS = 3
 
 /** The `a()` of `a().then(…).catch(…)`. A chain on a stored promise starts nothing. */
 function startOfChain(op: Op): Op | undefined {
@@ -78,15 +81,16 @@ function waitsOtherwise(op: Op): boolean {
 
 /** Each promise that a cleanup drops, itself or in a function that it calls and that cannot wait. */
 export function floatingWorkOf(link: Link, cleanup: Frame, fiber: Fiber): FloatingWork[] {
-  const frames = new Set([cleanup])
-  for (const { calls } of frames) {
+  const depths = new Map([[cleanup, 0]])
+  for (const [{ calls }, depth] of depths) {
     for (const { how, target, op } of calls) {
-      const isPlainHelper =
-        how === 'call' && target && op.kind === 'call' && !target.fn.isAsync && !target.fn.isGenerator && !waitsOtherwise(op)
-      if (target && (isPlainHelper || (how === 'iterate' && op.kind === 'call'))) frames.add(target)
+      // Which arm of a `switch` a cleanup takes is not known.
+      if (!target || depths.has(target) || op.kind !== 'call' || regionsOf(op).some(({ kind }) => kind === 'case')) continue
+      const isPlainHelper = how === 'call' && !target.fn.isAsync && !target.fn.isGenerator && !waitsOtherwise(op)
+      if (how === 'iterate' || (isPlainHelper && depth < MAX_HELPERS)) depths.set(target, depth + Number(isPlainHelper))
     }
   }
-  return [...frames].flatMap(frame => sitesIn(frame, 'call')).flatMap(site => {
+  return [...depths.keys()].flatMap(frame => sitesIn(frame, 'call')).flatMap(site => {
     const { op, frame } = site
     const isLost =
       isDropped(op)

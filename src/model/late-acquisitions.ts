@@ -1,5 +1,6 @@
 // Resources and registrations that can come after the unload that was to end them.
 import { TIMERS } from '../cordis/api.js'
+import { ELEMENT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import type { Call, Site } from '../package/values.js'
 import { calleeNameOf, contains, isCaught, regionsOf } from '../summary/ops.js'
@@ -9,7 +10,8 @@ import { isWithin } from './fibers.js'
 import { expectsFailure, fiberRegisteredOn, gapsBefore, isOpenWait, type Gap } from './gaps.js'
 import { holdingsOf, waysToRelease, type Holding, type Owner } from './holdings.js'
 import { truthAt } from './liveness.js'
-import { isReachedByUnload, wayTo } from './reach.js'
+import { isReachedByUnload, wayTo, type Way } from './reach.js'
+import { roleOf } from './roles.js'
 import { beside, isCordisCall } from './sites.js'
 import { isGuardedSince, runsOnceUnloaded } from './unload-guards.js'
 import { endOfChain, useOf } from './uses.js'
@@ -67,6 +69,11 @@ function isOutOfReach({ owners }: Holding, waiter: Waiter): boolean {
   return waiter.kind !== 'plugin'
 }
 
+/** The service behind a route or a tool may well wait for the calls that are under way. */
+function isForRequest(link: Link, { calls }: Way): boolean {
+  return calls.some(call => roleOf(link, call) === 'handler' && call.via?.callee.kind === 'foreign' && link.runsOnly(call.op, 'cordis-4'))
+}
+
 function latenessOf(link: Link, holding: Holding): Lateness | undefined {
   const { site, owners } = holding
   const waits = owners.map(owner => waitCuttingOff(link, holding, owner))
@@ -77,6 +84,8 @@ function latenessOf(link: Link, holding: Holding): Lateness | undefined {
       ? undefined
       : { kind: owners[0]!.handover ? 'yield' : 'handover', site, holding, wait: waits[0]!, owner: owners[0]! }
   }
+  // A toast, or a field for the clipboard, takes itself off the page.
+  if ((holding.kind === ELEMENT && !holding.way.isSetUp) || isForRequest(link, holding.way)) return undefined
   const gap = openGapsOf(link, holding).find(({ waiters }) => waiters.some(waiter => isOutOfReach(holding, waiter)))
   return gap && { kind: 'resource', site, holding, wait: gap.site, isTimer: gap.isTimer }
 }
@@ -108,7 +117,8 @@ function lateRegistrationOf(link: Link, call: Call): Lateness | undefined {
   // In a listener or a command the error goes to whoever asked, and nothing is left behind.
   const gap = gapsBefore(link, beside(call, call.op))
     .find(each => !each.isBarred && each.waiters.some(({ kind }) => kind === 'nobody') && !expectsFailure(call, each))
-  return gap && wayTo(link, call) && { kind: 'registration', site: call, wait: gap.site, isTimer: gap.isTimer }
+  const way = gap && wayTo(link, call)
+  return way && !isForRequest(link, way) ? { kind: 'registration', site: call, wait: gap.site, isTimer: gap.isTimer } : undefined
 }
 
 export function latenessesOf(link: Link): Lateness[] {

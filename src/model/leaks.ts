@@ -12,7 +12,7 @@ import { question, type Question } from './question.js'
 import { isReachedByUnload, mayBeReachedByUnload, wayThroughPage, wayTo, type Way } from './reach.js'
 import { roleOf } from './roles.js'
 import { framesFrom } from './search.js'
-import { beside, callsAt, cordisCalls, sitesIn, stringOf, valuesAt } from './sites.js'
+import { beside, callsAt, cordisCalls, sitesIn, sitesOf, stringOf, valuesAt } from './sites.js'
 import { isLongTimeout, stopsOfLoop } from './timeouts.js'
 import { carriersOf, useOf } from './uses.js'
 
@@ -121,13 +121,20 @@ function isOnce(via: Call | undefined): boolean {
   return via?.callee.kind === 'method' && via.callee.name !== 'on' && via.callee.name !== 'once'
 }
 
+/** A child process whose exit settles a promise is a command that runs to its end. */
+function isWaitedOut(link: Link, { handle }: Acquisition): boolean {
+  const listeners = methodCallsOn(link, handle!).filter(({ args }) => /^(?:close|exit)$/.test(stringOf(args[0]) ?? ''))
+    .flatMap(callsAt).flatMap(({ target }) => target ?? [])
+  return [...framesFrom(listeners, ['call'])].some(({ calls }) => calls.some(({ callee }) => callee.kind === 'resolver'))
+}
+
 /** Whether it is the kind of thing, in the kind of place, that stays unless it is released. */
-function isMeantToBeReleased(acquisition: Acquisition, way: Way | undefined): boolean {
+function isMeantToBeReleased(link: Link, acquisition: Acquisition, way: Way | undefined): boolean {
   const { kind, sort, releases } = acquisition
   if (sort === 'registration') return true
   if (!way) return false
   if (sort === 'patch' || sort === 'subscription' || kind === ELEMENT) return way.isSetUp
-  if (kind?.ends === 'by-itself') return way.isSetUp && releases.length > 0
+  if (kind?.ends === 'by-itself') return way.isSetUp && releases.length > 0 && !isWaitedOut(link, acquisition)
   return kind?.ends !== 'after-use' || way.isSetUp || isKept(acquisition)
 }
 
@@ -151,9 +158,10 @@ function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {
   if (kind === TIMEOUT && !stops && !isLongTimeout(call!)) return undefined
   const isEndless = kind?.noun === 'socket' && reconnects(link, acquisition)
   const way = wayTo(link, site) ?? (isEndless ? wayThroughPage(link, site) : undefined)
-  if (!(isEndless ? way : isMeantToBeReleased(acquisition, way)) || !isLive(link, site)) return undefined
+  if (!(isEndless ? way : isMeantToBeReleased(link, acquisition, way)) || !isLive(link, site)) return undefined
   // One that an event sets is left to run out, unless the author has kept it in order to cancel it.
-  if (kind === TIMEOUT && !stops && !way!.isSetUp && !(acquisition.releases.length > 0 && isKept(acquisition))) return undefined
+  const isForEvents = (): boolean => sitesOf(link, site.op).some(each => wayTo(link, each)?.isSetUp === false)
+  if (kind === TIMEOUT && !stops && isForEvents() && !(acquisition.releases.length > 0 && isKept(acquisition))) return undefined
   const releases = [...acquisition.releases, ...stops ?? []]
   // With no release at all, a guard says that it is meant to stay. Where no plugin in sight acquires, one out of sight may release.
   if (releases.length === 0 ? way?.isOnce : !way || way.calls.at(-1)!.how === 'outside') return undefined

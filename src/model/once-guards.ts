@@ -54,7 +54,10 @@ function follows(setter: Site, asking: Site, depth = 0): boolean {
 function partsOfTest(site: Site, asking?: Site, depth = 0): [part: Site, asking: Site][] {
   return partsOf(site.op).flatMap(op => {
     const part = beside(site, op)
-    const source = op.kind === 'read' ? sourceOf(part) : part
+    // `let guard = guards.get(key); if (!guard) guard = …` tests the first value.
+    const writes = op.kind === 'read' && op.detail.fn === op.fn ? op.detail.writes : []
+    const first = writes.filter(({ fn, index }) => fn === op.fn && index < op.index)
+    const source = first.length === 1 ? sourceOf(beside(site, first[0]!.subject)) : op.kind === 'read' ? sourceOf(part) : part
     const inner = [
       ...source.op === op ? [] : [source],
       ...op.kind === 'call' ? targetsAt(part).flatMap(frame => sitesIn(frame, 'return', 'test')).slice(0, MAX_INDIRECTION) : [],

@@ -5,7 +5,7 @@ import { DSH_SERVICE_NEEDS, KOISHI_PLUGIN_SERVICES, KOISHI_ROOT_SERVICES } from 
 import { DSH_ROOT_MEMBERS, DSH_SERVICES } from '../cordis/services.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
-import type { Call, Fiber, Frame, Site } from '../package/values.js'
+import type { Call, Fiber, Frame, Site, Value } from '../package/values.js'
 import { contains, opsOf, partsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { ancestorsOf, isWithin } from './fibers.js'
@@ -17,7 +17,7 @@ import { fiberSettingUp } from './reach.js'
 import { registersAt } from './registering.js'
 import { roleOf } from './roles.js'
 import { cellsFilledBy, fateOf, sitesAcross, type Fate, type Keeping } from './sample-flow.js'
-import { framesAbove, framesFrom, searchUp } from './search.js'
+import { AT_ONCE, framesAbove, framesFrom, searchUp } from './search.js'
 import { awaitsBefore, isWaitedOnTheSpot } from './sequence.js'
 import { beside, callsAt, cordisCalls, isCordisCall, onlyOf, sitesOf, storesNamed, stringOf, targetsAt, valuesAt } from './sites.js'
 
@@ -177,10 +177,22 @@ function mayBeDeliberate(link: Link, { service, frame, op }: LookUp, { fallbacks
   return isLent || fallbacks.flatMap(sitesAcross).some(site => registersAt(link, site))
 }
 
+/** `ctx.fs.mode ? ctx.get('policy') : undefined`: what the one service says may show that the other is there. */
+function isVouchedFor(lookUp: LookUp): boolean {
+  const isOfAnother = (value: Value): boolean => value.kind === 'foreign' && value.origin === 'service' && value.depth > 0
+    && !value.path!.startsWith(lookUp.service)
+  return regionsOf(lookUp.op).flatMap(({ test }) => test ? partsOf(test) : []).some(op => valuesAt(beside(lookUp, op)).some(isOfAnother))
+}
+
+/** Whether the look-up is reached only once an earlier one has found the service. */
+function isBehind({ frame }: Sample, earlier: Sample): boolean {
+  return frame === earlier.frame || framesFrom(earlier.decided.flatMap(targetsAt), AT_ONCE).has(frame)
+}
+
 /** The first of each function and service, as one change mends them all. */
 export function samplesOf(link: Link): Sample[] {
-  return [...lookUpsOf(link).values()]
-    .flatMap(lookUps => [...groupBy(samplesAmong(link, lookUps), ({ frame }) => frame).values()].map(([first]) => first!))
+  return [...lookUpsOf(link).values()].flatMap(lookUps => samplesAmong(link, lookUps).filter((sample, index, all) =>
+    !all.some((other, place) => (other.frame !== sample.frame || place < index) && isBehind(sample, other))))
 }
 
 function samplesAmong(link: Link, lookUps: LookUp[]): Sample[] {
@@ -190,6 +202,6 @@ function samplesAmong(link: Link, lookUps: LookUp[]): Sample[] {
     const fate = fateOf(link, lookUp)
     const isUsed = fate.decided.length > 0 || (fate.kept.length > 0 && !fate.kept.some(keeping => isRefreshed(link, lookUp, keeping)))
     const isSettled = !isUsed || listensForServices(link, fiber) || comesAfterWait(link, lookUp) || isRetried(link, lookUp, fate)
-    return isSettled || mayBeDeliberate(link, lookUp, fate) ? [] : [{ ...lookUp, ...fate, fiber }]
+    return isSettled || isVouchedFor(lookUp) || mayBeDeliberate(link, lookUp, fate) ? [] : [{ ...lookUp, ...fate, fiber }]
   })
 }

@@ -1,7 +1,7 @@
 // Calls of a disposer that is already running. Only the first call gives the promise of the cleanup.
 import type { Link } from '../package/link.js'
 import { identityOf, type Call, type Disposer, type Site } from '../package/values.js'
-import { partsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { contains, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import { takesTime } from './adoption.js'
 import { joinsOfWait } from './awaited-things.js'
 import { isLive } from './liveness.js'
@@ -62,6 +62,8 @@ function secondCallAfter(link: Link, first: Call, disposer: Disposer): SecondCal
     if (site.op.kind === 'await' && joinsOfWait(link, site).some(join => directCallsAt(join.site).length === 0)) return undefined
     if (site.op === (disposer.unloads?.call ?? disposer.call)?.op) return undefined
     if (calls.length !== 1 || identityOf(calls[0]!.callee) !== disposer || !isAwaited(turn)) continue
+    // A call in a `finally` is there for the ways that never made the first.
+    if (regionsOf(site.op).some(region => region.kind === 'finally' && contains(region.attempt!, first.op))) return undefined
     const isFault = areOfOneDisposer(first, site, disposer) && !isGuarded(link, turn, first) && !isFirstAwaited(turn, first)
       && !(disposer.unloads && isFollowedByWait(turn.path[0] ?? site, disposer.unloads))
     return isFault ? { first, second: site, disposer } : undefined

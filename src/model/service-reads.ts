@@ -41,9 +41,7 @@ function isKnownService(link: Link, name: string): boolean {
 function mayComeFromElsewhere(link: Link, { op, name, service, fiber }: ServiceRead): boolean {
   if (DSH_ROOT_MEMBERS.has(name)) return true
   if (isKnownService(link, service.split('.')[0]!) || REMOVED_MEMBERS.has(name) || providersOf(link).has(service)) return false
-  const isOnDsh =
-    link.surroundings.isForDsh || link.surroundings.versionOf(op.fn.file).releases.every(each => each.package === '@deepseek-ai/cordis')
-  return !isOnDsh || !allInjectedFor(link, fiber)?.every(each => isKnownService(link, each.split('.')[0]!))
+  return !link.runsOnDsh(op) || !allInjectedFor(link, fiber)?.every(each => isKnownService(link, each.split('.')[0]!))
 }
 
 function throws(link: Link, read: ServiceRead): boolean {

@@ -71,7 +71,8 @@ export function isLongTimeout(call: Call): boolean {
   if (platformPathOf(call.callee) !== 'setTimeout' || delays.length === 0) return false
   if (!delays.every(delay => delay.kind === 'constant' && Number(delay.value) >= LONG_DELAY_MS)) return false
   const endsWait = (frame: Frame): boolean =>
-    frame.calls.some(({ callee, op }) => callee.kind === 'resolver' || /^(?:reject|abort|kill)$/.test(calleeNameOf(op)))
+    [...frame.calls, ...frame.calls.flatMap(({ how, target }) => how === 'call' && target ? target.calls : [])]
+      .some(({ callee, op }) => callee.kind === 'resolver' || /^(?:reject|abort|kill)$/.test(calleeNameOf(op)))
   const isUnconditional = (op: Op): boolean => regionsOf(op).every(({ kind }) => kind === 'try' || kind === 'loop')
   const callbacks = callbacksOf(call)
   if (callbacks.length === 0) return call.args[0]!.some(callback => callback.kind === 'foreign' && callback.origin !== 'given')

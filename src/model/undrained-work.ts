@@ -9,7 +9,7 @@ import { acquisitionsOf } from './acquisitions.js'
 import { joinsAt, joinsIn, joinsOfWait, type Join } from './awaited-things.js'
 import { cleanupsOf } from './bodies.js'
 import { areConcurrent, cleanupsBefore, type Cleanup } from './cleanup-order.js'
-import { closingsOf, framesOfCleanup, type Closing } from './closings.js'
+import { closingsOf, framesOfCleanup, isFailureHandled, isKnownToFail, type Closing } from './closings.js'
 import { leaksOf } from './leaks.js'
 import { isOnLivePath } from './liveness.js'
 import { PauseFinder, signsOf, type Pause, type Signs } from './pauses.js'
@@ -28,6 +28,8 @@ interface Start {
   frame: Frame
   /** The promises of the work that are stored somewhere. */
   stored: Value[] | undefined
+  /** Its failure is caught on the way. */
+  isHandled: boolean
 }
 
 export interface UndrainedWork extends Start {
@@ -107,25 +109,26 @@ function isLeftToRun(link: Link, call: Call): boolean {
 function startsOf(link: Link, { site }: Pause): Start[] {
   const starts: Start[] = []
   const seen = new Set<Call>()
-  const pending: { call: Call, stored: Value[] | undefined }[] = []
-  const rise = ({ callers }: Frame, stored: Value[] | undefined): void => {
-    for (const call of callers) if (!seen.has(call) && seen.add(call) && isOnLivePath(link, call)) pending.push({ call, stored })
+  const pending: ({ call: Call } & Omit<Start, 'site' | 'frame'>)[] = []
+  const rise = ({ callers }: Frame, stored: Value[] | undefined, isHandled: boolean): void => {
+    for (const call of callers) if (!seen.has(call) && seen.add(call) && isOnLivePath(link, call)) pending.push({ call, stored, isHandled })
   }
-  if (site.op.kind === 'await') rise(site.frame, undefined)
-  else pending.push({ call: site as Call, stored: undefined })
-  for (const { call, stored } of pending) {
+  if (site.op.kind === 'await') rise(site.frame, undefined, isFailureHandled(site))
+  else pending.push({ call: site as Call, stored: undefined, isHandled: false })
+  for (const { call, stored, isHandled: wasHandled } of pending) {
     const frame = call.target!
+    const isHandled = wasHandled || isFailureHandled(call)
     if (call.how === 'callback' || (call.how === 'then' && !isContinuation(link, call))) {
       // A callback that settles a promise is a part of the function that waits for that.
       if (call.frame.callers.some(({ how, op }) => how === 'iterate' && op.kind === 'new'))
-        pending.push({ call: call.frame.callers[0]!, stored })
-      else if (isLeftToRun(link, call)) starts.push({ site: call, frame, stored })
+        pending.push({ call: call.frame.callers[0]!, stored, isHandled })
+      else if (isLeftToRun(link, call)) starts.push({ site: call, frame, stored, isHandled })
     } else if (isInvocation(call.op) && (call.how === 'call' || call.how === 'iterate' || call.how === 'then')) {
       const isForEach = receiverOf(call.op, 'forEach') && call.how === 'iterate'
       const fate = frame.fn.isGenerator ? { isWaited: true, stored } : isForEach ? { isWaited: false, stored } : fateOf(call)
       const all = fate?.stored || stored ? [...stored ?? [], ...fate?.stored ?? []] : undefined
-      if (fate?.isWaited) rise(call.frame, all)
-      else if (fate && !all?.some(promise => awaitedInSetUp(link).has(promise))) starts.push({ site: call, frame, stored: all })
+      if (fate?.isWaited) rise(call.frame, all, isHandled)
+      else if (fate && !all?.some(each => awaitedInSetUp(link).has(each))) starts.push({ site: call, frame, stored: all, isHandled })
     }
   }
   return starts
@@ -152,6 +155,7 @@ function workUsing(link: Link, closing: Closing): UndrainedWork[] {
     .filter(use => isOnLivePath(link, use))
     .flatMap(use => finder.search(use, call => isOnLivePath(link, call)).pauses)
     .flatMap(pause => startsOf(link, pause).map(start => ({ ...start, closing, use: pause.use })))
+    .filter(({ use, isHandled }) => isKnownToFail(closing) || !(isHandled || isFailureHandled(use)))
     .filter(
       ({ site, frame, stored }) =>
         !(stored && joins.length > 0) && wayTo(link, site) && !(made && framesOfWork(link, frame).has(made.frame)),

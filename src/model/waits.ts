@@ -9,6 +9,9 @@ import { framesFrom } from './search.js'
 import { shapeAt } from './shapes.js'
 import { beside, callsAt, callsOfDisposer, onlyOf, presentAt, sitesIn, valuesAt } from './sites.js'
 
+/** These open an async effect, and awaiting its disposer waits for that. */
+const ASYNC_REGISTRATIONS = ['agents.register', 'invariants.register']
+
 /** The places that wait for the result of a call of Cordis. */
 export function waitersOf(link: Link, { result }: Call): Site[] {
   return result?.kind === 'foreign' ? result.waiters?.filter(waiter => isLive(link, waiter)) ?? [] : []
@@ -48,7 +51,7 @@ export function isUncalledDisposer(link: Link, site: Site): boolean {
   if (value.origin !== 'effect' && !link.runsOnly(site.op, 'cordis-4')) return false
   if (callsOfDisposer(link, value).some(({ how, op }) => how === 'call' && op.fn.file === site.op.fn.file && op.start >= site.op.end))
     return false
-  if (value.origin !== 'effect') return value.origin !== 'tied' || (value.isExact && value.path !== 'agents.register')
+  if (value.origin !== 'effect') return value.origin !== 'tied' || (value.isExact && !ASYNC_REGISTRATIONS.includes(value.path!))
   // Awaiting the disposer of an async effect waits for its set-up, which is a valid idiom.
   const body = value.call && callsAt(value.call).find(({ how }) => how === 'effect')?.target
   const isCleanup = (result: Site): boolean => ['function', 'array', 'nothing'].includes(shapeAt(link, result) ?? '')

@@ -33,7 +33,8 @@ const callsByCallee: Question<void, Map<Value, Call[]>> = question(new Map(), li
 function listenersOf(link: Link): Listener[] {
   return cordisCalls(link, ...LISTEN).flatMap(on => {
     const waterfall = waterfallOf(link, on)
-    if (!waterfall) return []
+    // A test may break a waterfall to see what its caller does.
+    if (!waterfall || link.surroundings.isTest(on.op.fn.file)) return []
     return callsAt(on).flatMap(({ via, callee, target: frame, args }) => via === on && callee.kind === 'closure' && frame
       ? [{ ...waterfall, frame, offset: args.length, isInline: callee.site.op.user === on.op }]
       : [])

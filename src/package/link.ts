@@ -23,7 +23,7 @@ export interface Surroundings {
   /** Whether its code is to be judged, or is only there to be called. */
   isJudged: (file: FileSummary) => boolean
   isTest(file: FileSummary): boolean
-  versionOf(file: FileSummary): CordisVersion
+  versionOf: (file: FileSummary) => CordisVersion
   settings: Settings
   /** Whether its manifest says that dsh is its host. */
   isForDsh: boolean
@@ -115,6 +115,12 @@ export class Link {
   /** Whether every Cordis that the operation may run on is one of these. */
   runsOnly({ fn }: Op, affected: Affected): boolean {
     return runsOnly(this.surroundings.versionOf(fn.file), affected)
+  }
+
+  /** Whether the manifest names dsh as the host, or the Cordis is dsh's own. */
+  runsOnDsh({ fn }: Op): boolean {
+    const { isForDsh, versionOf } = this.surroundings
+    return isForDsh || versionOf(fn.file).releases.every(each => each.package === '@deepseek-ai/cordis')
   }
 
   /** dsh runs on Cordis 4 only; on Cordis 3 a service of the same name is another one. */
