@@ -12,6 +12,7 @@ export const CORE_PACKAGES: ReadonlySet<string> = new Set([
   '@koishijs/core',
   '@koishijs/client',
   '@satorijs/core',
+  '@satorijs/satori',
 ])
 
 export function isCorePackage(name: string): boolean {

@@ -11,6 +11,10 @@ export const DSH_SERVICE_NEEDS: ReadonlyMap<string, readonly string[]> = new Map
   authorization: ['credentials'],
   clientModules: ['webServer'],
   commandUi: ['inputTriggers', 'remote', 'remote.commands', 'sessions'],
+  conversation: [
+    'connection', 'conversationEvents', 'conversationViews', 'layout', 'locale', 'remote', 'sessions', 'settingsScope', 'slots',
+    'workspaces',
+  ],
   dynamicCordisRunner: ['tools'],
   goals: ['agents'],
   inputTriggers: ['sessions'],

@@ -1,9 +1,10 @@
 // What a package acquires outside Cordis, each with every place that may release it.
 import { ELEMENT, OBSERVER, resourceKindOf, TIMEOUT, USES_HANDLE, type ResourceKind } from '../cordis/resources.js'
+import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { isPrimitive, NONE, platformPathOf, type Call, type Foreign, type Site, type Value } from '../package/values.js'
 import { aliasedBy, isInvocation, receiverOf } from '../summary/ops.js'
-import { addsListener, emitterOf, hasSameCapture, isLastingEmitter, removalsOf } from './emitters.js'
+import { addsListener, emitterOf, hasSameCapture, isInherited, isLastingEmitter, removalsOf } from './emitters.js'
 import { abortsOf, callsMatching, callsTaking, methodCallsOn } from './foreign-calls.js'
 import { isOptionSet, optionOf, truthOfConstants } from './options.js'
 import { blindRemovals, insertsIntoPage, isInPage } from './page.js'
@@ -96,9 +97,15 @@ function isMadeFor({ op }: Call, emitter: Value): boolean {
     && emitter.call.callee.kind === 'foreign' && emitter.call.callee.origin === 'import'
 }
 
+/** Code out of sight has it too, or it comes from there, as what `emitter.listeners()` gave and is now put back. */
+function isOthers(listener: Value): boolean {
+  return !!listener.escapedAt || (listener.kind === 'foreign' && listener.key === ANY_KEY)
+}
+
 function listenerAcquisition(link: Link, call: Call): Acquisition[] {
   const emitter = emitterOf(call)
   if (!isLastingEmitter(link, emitter) || isMadeFor(call, emitter!) || PAGE_EVENTS.includes(stringOf(call.args[0]) ?? '')) return []
+  if (emitter?.kind === 'foreign' && isInherited(link, call, emitter)) return []
   const options = call.args[2]?.filter(value => !isPrimitive(value)) ?? NONE
   // A listener for one event goes when that comes. Those of `process` come only at its end.
   if (
@@ -116,7 +123,7 @@ function listenerAcquisition(link: Link, call: Call): Acquisition[] {
   const isInvalidResult =
     use.kind === 'returned' && call.frame.callers.some(({ how }) => how === 'effect') && keyOf(call) !== 'addEventListener'
   const escapes =
-    !aborts || mayReturnRemover || isInvalidResult || call.args[1]!.length === 0 || call.args[1]!.some(listener => listener.escapedAt)
+    !aborts || mayReturnRemover || isInvalidResult || call.args[1]!.length === 0 || call.args[1]!.some(isOthers)
   const releases = [...removals.filter(removal => hasSameCapture(call, removal)), ...aborts ?? []]
   return [{ sort: 'listener', site: call, call, releases, escapes, nearMiss: removals.find(removal => !hasSameCapture(call, removal)) }]
 }

@@ -58,7 +58,8 @@ function handlesClosedBy({ callee, args }: Call): Foreign[] {
   const kind = resourceKindOf(makerOf(callee.holder))
   const closes = kind
     ? UNUSABLE.test(kind.noun) && kind.methods.includes(key) && (CLOSES.test(key) || key === 'kill')
-    : CLOSES.test(key) && callee.holder.call!.callee.kind === 'foreign'
+    // Many a chat client receives by the connection that `disconnect` ends, and sends by HTTP.
+    : CLOSES.test(key) && key !== 'disconnect' && callee.holder.call!.callee.kind === 'foreign'
   return closes ? [callee.holder] : given
 }
 
@@ -131,7 +132,7 @@ function usesAfterAssignment(link: Link, site: Site): Site[] {
   return value.value === true && CLOSES.test(site.op.fn.name ?? '') ? refusalsOf(link, site) : []
 }
 
-/** Whether the platform is known to refuse the use. A library's client may send by another way than the one that it has closed. */
+/** Whether the platform is known to refuse the use. */
 export function isKnownToFail({ handle }: Closing): boolean {
   return !!handle && (!!resourceKindOf(makerOf(handle)) || TEMPORARY_DIRECTORY.test(makerOf(handle)))
 }

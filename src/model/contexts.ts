@@ -4,9 +4,8 @@ import type { Fiber, Frame, Site, Values } from '../package/values.js'
 import { isInvocation, textOf } from '../summary/ops.js'
 import type { Op, Type, Variable } from '../summary/vocabulary.js'
 import { ancestorsOf } from './fibers.js'
-import { isLive } from './liveness.js'
-import { fiberSettingUp } from './reach.js'
-import { sitesOf } from './sites.js'
+import { liveSitesOf } from './liveness.js'
+import { fiberSettingUp, wayTo } from './reach.js'
 
 export interface ContextName {
   text: string
@@ -18,8 +17,8 @@ export interface ContextName {
 }
 
 /** The Fiber on whose unload something that a site makes on `owner` has to end: inside an inner plugin, that one. */
-export function lifetimeAt(link: Link, { frame }: Site, owner: Fiber | undefined): Fiber | undefined {
-  const running = fiberSettingUp(link, frame)
+export function lifetimeAt(link: Link, site: Site, owner: Fiber | undefined): Fiber | undefined {
+  const running = fiberSettingUp(link, site.frame) ?? (owner ? undefined : wayTo(link, site)?.calls.at(-1)!.fiber)
   return !owner || (running && ancestorsOf(running).includes(owner)) ? running : owner
 }
 
@@ -52,7 +51,7 @@ function namesIn({ frame, op }: Site, fiber: Fiber): ContextName[] {
 
 /** The expressions that, at an operation, give the context of the wanted Fiber, whoever calls its function. Nearest first. */
 export function contextNamesAt(link: Link, op: Op, wanted: (site: Site) => Fiber | undefined): ContextName[] {
-  const [first = [], ...others] = sitesOf(link, op).filter(site => isLive(link, site)).map(site => {
+  const [first = [], ...others] = liveSitesOf(link, op).map(site => {
     const fiber = wanted(site)
     return fiber ? namesIn(site, fiber) : []
   })

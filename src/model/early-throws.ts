@@ -57,8 +57,10 @@ function isConfigured(value: Value): boolean {
 function isLikely({ depth, origin, sort }: Failure): boolean {
   const tested = regionsOf(origin.op).flatMap(({ test }) => test ? partsOf(test) : []).map(op => beside(origin, op))
   if (tested.some(part => receiverOf(sourceOf(part).op, 'address'))) return false
-  return depth < MAX_THROW_DEPTH
-    || (depth === MAX_THROW_DEPTH && sort === 'throw' && tested.some(part => presentAt(part).some(isConfigured)))
+  const values = tested.flatMap(presentAt)
+  if (depth === 0 || (sort === 'throw' && values.some(isConfigured))) return depth <= MAX_THROW_DEPTH
+  // A test before a read asks whether the file is there, and one of the package's own functions guards against its own slips.
+  return depth === 1 && (sort === 'input' ? tested.length === 0 : !values.some(({ kind }) => kind === 'closure'))
 }
 
 function failureAt(link: Link, site: Site): EarlyThrow['failure'] | undefined {

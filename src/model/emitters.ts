@@ -1,7 +1,9 @@
 // Listeners on emitters that outlive a plugin, and the calls that take them off.
 import { ADDS_LISTENER, REMOVES_LISTENER } from '../cordis/platform.js'
+import { foreignBasesOf } from '../package/frames.js'
 import type { Link } from '../package/link.js'
 import { identityOf, isLocalFunction, NONE, platformPathOf, type Call, type Foreign, type Value } from '../package/values.js'
+import { receiverOf, rootOf } from '../summary/ops.js'
 import { injects } from './inject.js'
 import { isFlagSet } from './options.js'
 import { isInPage } from './page.js'
@@ -23,6 +25,14 @@ export function addsListener(call: Call): call is ForeignCall {
 export function emitterOf({ receiver, callee }: Call): Value | undefined {
   const emitter = receiver ?? (callee.kind === 'foreign' ? callee.holder : undefined)
   return emitter && identityOf(emitter)
+}
+
+const basesOf: Question<void, Set<Value>> = question(new Set(), link =>
+  new Set(link.definitions.flatMap(each => each.kind === 'class' ? foreignBasesOf(each) : [])))
+
+/** `this.socket`, of a base class from another package, belongs to the instance although its path starts at an import. */
+export function isInherited(link: Link, { op }: Call, { holder }: Foreign): boolean {
+  return !!holder && basesOf(link).has(holder) && rootOf(receiverOf(op) ?? op).kind === 'this'
 }
 
 /** Whether an emitter is still there after the plugin has unloaded. */

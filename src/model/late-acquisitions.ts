@@ -118,7 +118,9 @@ function lateRegistrationOf(link: Link, call: Call): Lateness | undefined {
   const gap = gapsBefore(link, beside(call, call.op))
     .find(each => !each.isBarred && each.waiters.some(({ kind }) => kind === 'nobody') && !expectsFailure(call, each))
   const way = gap && wayTo(link, call)
-  return way && !isForRequest(link, way) ? { kind: 'registration', site: call, wait: gap.site, isTimer: gap.isTimer } : undefined
+  // So it does in a method that only other plugins call.
+  const isAsked = !way || isForRequest(link, way) || way.calls.at(-1)!.how === 'outside'
+  return gap && !isAsked ? { kind: 'registration', site: call, wait: gap.site, isTimer: gap.isTimer } : undefined
 }
 
 export function latenessesOf(link: Link): Lateness[] {
@@ -128,7 +130,9 @@ export function latenessesOf(link: Link): Lateness[] {
   })
   // One test after a wait mends all that follows it, so only the first is reported.
   const waits = new Set<unknown>(resources.flatMap(each => 'owner' in each ? [each.wait.op, each.owner.site.op] : []))
+  const effects = new Set<unknown>()
   return [...resources, ...link.outwardCalls.flatMap(call => lateRegistrationOf(link, call) ?? [])].filter(each => {
+    if (each.kind === 'handover') return !effects.has(each.owner.site.op) && effects.add(each.owner.site.op)
     if (each.kind !== 'resource' && each.kind !== 'registration') return true
     const isFirst = !waits.has(each.wait.op) && !waits.has(each.site.op)
     waits.add(each.wait.op)

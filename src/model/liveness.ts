@@ -4,11 +4,11 @@ import type { Link } from '../package/link.js'
 import { mapPerLink } from '../package/per-link.js'
 import type { Frame, Site, Value } from '../package/values.js'
 import { contains, opsOf } from '../summary/ops.js'
-import type { Region } from '../summary/vocabulary.js'
+import type { Op, Region } from '../summary/vocabulary.js'
 import { truthOfConstants } from './options.js'
 import { siteQuestion, type Question } from './question.js'
 import { searchUp } from './search.js'
-import { beside, directCallsAt, isCordisCall, sourceOf, stringOf, valuesAt } from './sites.js'
+import { beside, directCallsAt, isCordisCall, sitesOf, sourceOf, stringOf, valuesAt } from './sites.js'
 
 const ALWAYS_PRESENT = ['effect', 'on', 'get', 'inject', 'plugin', 'provide', ...TIMERS]
 
@@ -80,4 +80,17 @@ const liveCallerOf = searchUp((link, call) => !isOnLivePath(link, call) ? 'block
 
 export function isLive(link: Link, site: Site): boolean {
   return isOnLivePath(link, site) && (!site.frame.closure || liveCallerOf(link, site.frame) !== undefined)
+}
+
+/** The operation in each frame that can get to it. Where a plugin does, a script that calls the same code with a mock does not count. */
+export function liveSitesOf<O extends Op>(link: Link, op: O): Site<O>[] {
+  const sites = sitesOf(link, op).filter(site => isLive(link, site))
+  return sites.some(({ frame }) => frame.isInPlugin) ? sites.filter(({ frame }) => frame.isInPlugin || !isMocked(frame)) : sites
+}
+
+/** Whether the function around it is given a plain object where a plugin gives it a context. */
+function isMocked(frame: Frame): boolean {
+  let outermost = frame
+  while (outermost.outer?.closure) outermost = outermost.outer
+  return outermost.args[0]?.values.every(({ kind }) => kind === 'object') ?? false
 }

@@ -5,6 +5,7 @@ import type { Link } from '../package/link.js'
 import type { Call, Fiber } from '../package/values.js'
 import { callOf } from '../summary/ops.js'
 import { ancestorsOf } from './fibers.js'
+import { gapsBefore } from './gaps.js'
 import { injectedBy, mayRead } from './inject.js'
 import { fiberSettingUp, isDoneOnceFor } from './reach.js'
 import { beside, callsOfDisposer, cordisCalls, isCordisCall, registrationsOf, stringOf } from './sites.js'
@@ -58,6 +59,8 @@ export function outerRegistrationsOf(link: Link): OuterRegistration[] {
   return candidates.flatMap(({ call, outer, service }) => {
     const inner = fiberSettingUp(link, call.frame)
     if (!inner || inner === outer || !outlives(link, outer, inner) || !isLost(link, call) || isDoneOnceFor(link, call, inner)) return []
+    // After a wait that nothing awaits, the outer context may be gone too, which is another rule's report.
+    if (gapsBefore(link, call).some(({ waiters }) => waiters.some(({ kind }) => kind === 'nobody'))) return []
     // Mounting on the root is how a plugin starts something that is meant to stay.
     if (outer.kind === 'root' && (link.surroundings.isTest(call.op.fn.file) || !isCordisCall(call) || isCordisCall(call, ...MOUNT)))
       return []

@@ -1,10 +1,9 @@
 // Cleanups that use what a concurrent cleanup closes.
 import type { Link } from '../package/link.js'
 import type { Site } from '../package/values.js'
-import { calleeNameOf } from '../summary/ops.js'
 import { cleanupsOf } from './bodies.js'
 import { areConcurrent, cleanupsBefore, startsBefore, type Cleanup } from './cleanup-order.js'
-import { closingsOf, framesOfCleanup, isFailureHandled, isKnownToFail, type Closing } from './closings.js'
+import { closingsOf, framesOfCleanup, type Closing } from './closings.js'
 import { isLive, isOnLivePath } from './liveness.js'
 import { PauseFinder, signsOf } from './pauses.js'
 import { groupBy, question, type Question } from './question.js'
@@ -49,8 +48,7 @@ function raceOf(link: Link, closing: Closing, user: Cleanup, uses: Site[]): Race
 
 function racesWith(link: Link, closing: Closing, rivals: Closing[]): Race[] {
   return cleanupsOf(link).flatMap(user => {
-    const uses = closing.uses.filter(use => framesOfCleanup(link, user).has(use.frame) && isOnLivePath(link, use)
-      && (isKnownToFail(closing) || calleeNameOf(closing.site.op) !== 'disconnect' || !isFailureHandled(use)))
+    const uses = closing.uses.filter(use => framesOfCleanup(link, user).has(use.frame) && isOnLivePath(link, use))
     if (uses.length === 0 || !areConcurrent(link, user, closing.cleanup) || !isLive(link, user)) return []
     // Two cleanups that call one `stop()` do the same, and a closer that waits for something may be waiting for the other.
     const isSameClose = rivals.some(({ cleanup, site }) => cleanup === user && site.op === closing.site.op)

@@ -6,9 +6,9 @@ import type { Fiber, Frame, Site, Value } from '../package/values.js'
 import { isCaught, opsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Get, Op } from '../summary/vocabulary.js'
 import { allInjectedFor, hasOpenExtensions, mayRead, providersOf } from './inject.js'
-import { isLive } from './liveness.js'
+import { liveSitesOf } from './liveness.js'
 import { groupBy, question, type Question } from './question.js'
-import { beside, presentAt, sitesOf, stringOf, valuesAt } from './sites.js'
+import { beside, presentAt, stringOf, valuesAt } from './sites.js'
 import { carriersOf, useOf } from './uses.js'
 
 export interface ServiceRead extends Site<Get> {
@@ -99,7 +99,7 @@ const candidatesOf: Question<void, Get[]> = question([], link => {
 /** One missing name is one mistake, however often a function reads it, so the reads come in such groups. */
 export function throwingReadsOf(link: Link): ServiceRead[][] {
   const reads = candidatesOf(link).flatMap(op => {
-    const sites = sitesOf(link, op).filter(site => presentAt(beside(site, op.subject)).length > 0 && isLive(link, site))
+    const sites = liveSitesOf(link, op).filter(site => presentAt(beside(site, op.subject)).length > 0)
     const throwing = sites.flatMap(site => throwingReadAt(link, site) ?? [])
     // Where only some callers lack it, a condition may keep just those away.
     const isCertain =

@@ -4,7 +4,7 @@ import { CORDIS_4_MEMBERS } from '../cordis/members.js'
 import { KOISHI_DURATIONS } from '../cordis/platform.js'
 import { isForeignType } from './declared-types.js'
 import { contextOf, cordisMemberOf, createFiber, disposerOfFiber, opaqueFiberOf } from './fibers.js'
-import { ANY_KEY, childOf, meaningOf } from './foreign.js'
+import { ANY_KEY, childOf, meaningOf, serviceBehind } from './foreign.js'
 import type { Link } from './link.js'
 import {
   createCell, isAt, isLocalFunction, isPrimitive, NONE, platformPathOf, union, type Cell, type Closure, type Foreign, type Frame,
@@ -90,11 +90,17 @@ export function memberOf(link: Link, site: Site | undefined, value: Value, key: 
   }
 }
 
+/** One of dsh's agents, from an event's payload or from the service. */
+function isAgent(value: Foreign): boolean {
+  return value.key === 'agent' || (value.origin === 'result' && !!serviceBehind(value)?.path?.startsWith('agents.'))
+}
+
 function foreignMemberOf(link: Link, frame: Frame | undefined, value: Foreign, key: string): Values {
   // Only a Scope has a member of this name, unless the object is plainly something else.
   if (key === 'rawDispose' && value.call?.op.kind !== 'new' && !isForeignType(link, value.type)) {
     return [disposerOfFiber(opaqueFiberOf(value))]
   }
+  if (key === 'ctx' && link.surroundings.usesCordis && isAgent(value)) return [contextOf(opaqueFiberOf(childOf(link, value, key)))]
   const duration = value.path === 'cordis.Time' ? KOISHI_DURATIONS.get(key) : undefined
   if (duration) return link.constant(duration)
   const child = [meaningOf(link, childOf(link, value, key))]

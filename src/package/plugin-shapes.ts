@@ -66,6 +66,8 @@ export function isServiceClass(cls: Class): boolean {
 
 /** By the class alone, wherever it is kept. */
 export function isPluginClass(link: Link, cls: Class): boolean {
+  // A Koishi Bot is started and stopped as a Service is.
+  if (foreignBasesOf(cls).some(base => platformPathOf(base) === 'cordis.Bot')) return true
   if (isServiceClass(cls) || lineageOf(cls).some(({ prototype }) => prototype.members!.has(INIT))) return true
   const lists = cls.members?.get('inject')?.values ?? []
   return lists.some(({ kind }) => kind !== 'closure') && link.surroundings.usesCordis && contextUseOf(functionOf(cls)) !== 'unlike'

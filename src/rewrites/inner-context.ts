@@ -1,13 +1,16 @@
 // Remedies that move a call to another context.
+import { LISTEN, TIMERS } from '../cordis/api.js'
 import type { Stray } from '../model/kinship.js'
 import type { OuterRegistration } from '../model/outer-registrations.js'
 import { fiberSettingUp } from '../model/reach.js'
-import { beside, onlyOf, valuesAt } from '../model/sites.js'
+import { beside, isCordisCall, onlyOf, valuesAt } from '../model/sites.js'
+import type { Site } from '../package/values.js'
 import { receiverOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { contextNamedAt } from './contexts.js'
 import type { Remedy, Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
+import { runsOnEachLoad } from './safety.js'
 
 type Change = Omit<Remedy<string>, 'messageId'>
 
@@ -15,12 +18,27 @@ function replace({ start, end }: Op, text: string): Rewrite {
   return fixer => fixer.replaceTextRange([start, end], text)
 }
 
+/** Gives the callback of `ctx.inject(…, () => …)` the context that it does not take yet. */
+function addContextParameter(file: OpenFile, { frame }: Site, receiver: Op): Change | undefined {
+  const [mount, ...others] = frame.callers
+  const isInline = mount?.how === 'mount' && others.length === 0 && frame.closure!.site.op.user === mount.op
+  const fn = isInline ? file.nodeAt(frame.fn, 'ArrowFunctionExpression', 'FunctionExpression') : undefined
+  if (!fn || fn.params.length > 0) return undefined
+  const [name, open] = [file.claimName('inner'), file.sourceCode.getFirstToken(fn, ({ value }) => value === '(')!]
+  return { data: { name }, fix: fixer => [fixer.insertTextAfter(open, name), fixer.replaceTextRange([receiver.start, receiver.end], name)] }
+}
+
 export function registerOnInner(file: OpenFile, { call, outer }: OuterRegistration): Change {
   const receiver = receiverOf(call.op)
   const context = receiver && receiver.kind !== 'call' ? onlyOf(valuesAt(beside(call, receiver))) : undefined
   const isReplaceable = context?.kind === 'context' && !context.isExtended && outer.kind !== 'root'
   const name = isReplaceable ? contextNamedAt(file, call.op, ({ frame }) => fiberSettingUp(file.link, frame))?.text : undefined
-  return { data: { name }, fix: name === undefined ? undefined : replace(receiver!, name) }
+  const parameter = isReplaceable && name === undefined ? addContextParameter(file, call, receiver!) : undefined
+  // A child plugin or a service may be meant to stay, and a guard may keep the next load from registering again.
+  const isSafe = isCordisCall(call, 'effect', ...LISTEN, ...TIMERS) && runsOnEachLoad(file.link, call.op, true)
+  // Without types around it, a new parameter would be an implicit `any`.
+  if (parameter) return { ...parameter, isSafe: isSafe && !file.isTypeScript }
+  return { data: { name }, isSafe, fix: name === undefined ? undefined : replace(receiver!, name) }
 }
 
 export function createOnParent(file: OpenFile, { call, context, parentName, isContextReplaceable }: Stray): Change {

@@ -1,5 +1,5 @@
 // When adding an effect changes nothing but unload, so that `--fix` may do it unasked.
-import { isLive } from '../model/liveness.js'
+import { liveSitesOf } from '../model/liveness.js'
 import { isDoneOnce, isDoneOnceFor, wayTo } from '../model/reach.js'
 import { roleOf } from '../model/roles.js'
 import { sitesOf } from '../model/sites.js'
@@ -26,7 +26,7 @@ export function mayNotRepeat(link: Link, op: Op): boolean {
  * which `isAtomic` code survives, as it acquires inside the effect and is the plugin's own body.
  */
 export function runsOnEachLoad(link: Link, op: Op, isAtomic: boolean): boolean {
-  return !mayNotRepeat(link, op) && sitesOf(link, op).filter(site => isLive(link, site)).every(site => {
+  return !mayNotRepeat(link, op) && liveSitesOf(link, op).every(site => {
     const way = wayTo(link, site)
     if (!way?.isSetUp) return false
     const steps = way.calls.slice(0, -1)

@@ -1,6 +1,7 @@
 import { ELEMENT, INTERVAL, TIMEOUT } from '../cordis/resources.js'
 import { startOfLeak } from '../model/labels.js'
 import { leaksOf, type Leak } from '../model/leaks.js'
+import { callOwnRelease } from '../rewrites/call-own-release.js'
 import { remediesOf } from '../rewrites/edits.js'
 import { releaseOnUnload, useKoishiTimer } from '../rewrites/release-on-unload.js'
 import { createRule } from './support/create-rule.js'
@@ -42,7 +43,7 @@ export default createRule({
         messageId: messageOf(leak),
         data: { noun: leak.kind?.noun, start: startOfLeak(leak) },
         remedies: file => {
-          const [timer, release] = [useKoishiTimer(file, leak), releaseOnUnload(file, leak)]
+          const [timer, release] = [useKoishiTimer(file, leak), callOwnRelease(file, leak) ?? releaseOnUnload(file, leak)]
           return timer ? remediesOf('release', timer, release) : remediesOf('release', release)
         },
       })),

@@ -44,5 +44,7 @@ function remedyFor(file: OpenFile, reads: ServiceRead[], isOwnName: boolean): Re
   const inner = readFromInner(file, reads)
   if (inner) return { messageId: 'inner', ...inner }
   const isOptional = isOwnName && (reads.some(({ op }) => isFeatureTest(op)) || asksWithGet(read.frame, read.service))
-  return isOptional ? { messageId: 'get', fix: readWithGet(file, reads) } : { messageId: 'inject', fix: addToInject(file, read) }
+  const fix = isOptional ? undefined : addToInject(file, read)
+  // A rewrite cannot reach a list in another file.
+  return fix || !isOwnName ? { messageId: 'inject', fix } : { messageId: 'get', fix: readWithGet(file, reads) }
 }

@@ -79,9 +79,21 @@ const VARIANTS: Record<string, Record<string, Record<string, string>>> = {
     },
   },
   'no-unowned-resource': {
-    'An interval': { 'a kept handle': apply('const timer = setInterval(poll, 1000)\ntimer.unref()') },
+    'An interval': {
+      'a kept handle': apply('const timer = setInterval(poll, 1000)\ntimer.unref()'),
+      'a dropped remover': `function start() {\nconst timer = setInterval(poll, 1000)\nreturn () => clearInterval(timer)\n}\n${apply('start()')}`,
+      'an uncalled stop': `class Poller {\ntimer = setInterval(poll, 1000)\nstop() { clearInterval(this.timer) }\n}\n${apply('const poller = new Poller()')}`,
+    },
     'A `process` listener': { 'written inline': apply('process.on(\'SIGHUP\', () => reopenLog())') },
     'A server': { 'a chain': apply('createServer(respond).listen(8080)') },
+  },
+  'no-outer-context': {
+    'A listener in `ctx.inject`': { 'no parameter': apply('ctx.inject([\'database\'], () => {\nctx.on(\'job/done\', record)\n})') },
+  },
+  'no-emit-before-disposer': {
+    'Announcing a registration': {
+      'a returned effect': `function add(ctx: Context) {\nreturn ctx.effect(() => {\nthemes.add('dark')\nctx.emit('themes/change')\nreturn () => themes.delete('dark')\n})\n}\n${apply('add(ctx)')}`,
+    },
   },
   'no-floating-cleanup': {
     'A dropped promise': {

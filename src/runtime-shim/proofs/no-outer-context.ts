@@ -127,4 +127,38 @@ export const noOuterContext: Proof = [
     showsFault: trace => trace.count('record') > 1,
     didItsJob: trace => trace.has('emit job/done+', 'record'),
   },
+  {
+    title: 'A listener on an agent\'s context',
+    fault: 'The agent outlives the plugin, and the listener still acts on it.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' {
+        interface Events { 'agent/created'(payload: { agent: { ctx: Context } }): void, 'job/done'(): void }
+      }
+      declare function record(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.on('agent/created', ({ agent }) => {
+          agent.ctx.on('job/done', record)
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.on('agent/created', ({ agent }) => {
+          ctx.effect(() => agent.ctx.on('job/done', record))
+        })
+      }
+    `,
+    async drive(host) {
+      await host.load()
+      await host.act('create agent', () => host.root.plugin((ctx: unknown) => { host.root.emit('agent/created', { agent: { ctx } }) }))
+      await host.emit('job/done')
+      await host.unload()
+      await host.emit('job/done')
+    },
+    showsFault: trace => trace.has('unload-', 'record'),
+    didItsJob: trace => trace.has('record', 'unload+'),
+  },
 ]

@@ -1,0 +1,67 @@
+// Has unload call the release that the package already has: the function that a helper returns, or the `stop()` of an object.
+import { labelOf, placeOf } from '../model/labels.js'
+import type { Leak } from '../model/leaks.js'
+import { AT_ONCE, framesAbove } from '../model/search.js'
+import { beside, closuresIn, onlyOf, presentAt } from '../model/sites.js'
+import { isDropped, useOf } from '../model/uses.js'
+import { soundsLikeRelease } from '../cordis/platform.js'
+import { identityOf, type Call, type Frame } from '../package/values.js'
+import { receiverOf, textOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
+import { parentOf } from '../syntax/ast.js'
+import { lifetimeContextAt } from './contexts.js'
+import { needsItsFunction, standsInBlock, statementAfter, statementOf, wrapInArrow, type Repair } from './edits.js'
+import type { OpenFile } from './open-file.js'
+import { mayBeNarrowed, mayNotRepeat, runsOnEachLoad } from './safety.js'
+
+/** `start(…)` gives the function that ends what it has started, and that is dropped. */
+function keepResult(file: OpenFile, { site }: Leak, call: Call, releasing: Set<Frame>): Repair | undefined {
+  const results = presentAt(call)
+  const isRelease = closuresIn(results).some(({ frames }) => frames.some(frame => releasing.has(frame)))
+  if (!isRelease || !isDropped(call.op) || closuresIn(results).length < results.length) return undefined
+  const advice = (context: string): string => `Hand over what it returns: \`${context}.effect(() => ${labelOf(call.op)})\``
+  if (!file.has(call.op)) return { advice: `${advice('ctx')} (${placeOf(call.op, site.op)}).` }
+  const [node, context] = [file.nodeAt(call.op), lifetimeContextAt(file, call, () => undefined)]
+  if (!node || !context || needsItsFunction(file, node) || (file.isTypeScript && mayBeNarrowed(call.op))) return undefined
+  const isSafe = runsOnEachLoad(file.link, call.op, true)
+  return { advice: `${advice(context)}.`, isSafe, fix: fixer => wrapInArrow(fixer, node, `${context}.effect(`, ')') }
+}
+
+/** The name by which the code at a call has the object: the `poller` of `poller.start()` and of `const poller = new Poller()`. */
+function holderAt({ op }: Call): { op: Op, text: string } | undefined {
+  const [use, receiver] = [useOf(op), receiverOf(op)]
+  const variable = use.kind === 'variable' ? use.variable : receiver?.kind === 'read' ? receiver.detail : undefined
+  if (variable?.writes.length === 1) return { op: use.kind === 'variable' ? op : receiver!, text: variable.name }
+  return receiver?.kind === 'get' && receiver.subject.kind === 'this' ? { op: receiver, text: textOf(receiver) } : undefined
+}
+
+function callStop(file: OpenFile, { site }: Leak, call: Call, releasing: Set<Frame>): Repair | undefined {
+  const holder = holderAt(call)
+  const object = holder && onlyOf(presentAt(beside(call, holder.op)))
+  const method = object && [...releasing].find(({ fn, self }) => soundsLikeRelease(fn.name ?? '')
+    && fn.parameters.every(({ isOptional }) => isOptional) && self.values.some(value => identityOf(value) === identityOf(object)))?.fn
+  if (!method || method.name!.startsWith('#')) return undefined
+  const effectOn = (context: string): string => `${context}.effect(() => () => ${holder.text}.${method.name}())`
+  const place = placeOf(call.op, site.op)
+  if (!file.has(call.op)) return { advice: `Nothing calls \`${method.name}\` on unload. Follow ${place} with \`${effectOn('ctx')}\`.` }
+  const [node, context] = [file.nodeAt(call.op), lifetimeContextAt(file, call, () => undefined)]
+  const statement = node && statementOf(node)
+  const isPlain = statement && standsInBlock(statement) && [parentOf(node), parentOf(node).parent].includes(statement)
+    && /^(?:ExpressionStatement|VariableDeclaration)$/.test(statement.type)
+  const isHidden = /\b(?:private|protected)\s+(?:async\s+)?[\w$]+\s*$/.test(method.file.text.slice(Math.max(0, method.start - 80), method.start))
+  if (!isPlain || !context || isHidden) return undefined
+  return {
+    advice: `Nothing calls \`${method.name}\` on unload. Follow ${place} with \`${effectOn(context)}\`.`,
+    // An async one would make unload wait for whatever it waits for.
+    isSafe: !method.isAsync && runsOnEachLoad(file.link, call.op, false),
+    fix: fixer => fixer.insertTextAfter(statement, statementAfter(file, statement, effectOn(context))),
+  }
+}
+
+export function callOwnRelease(file: OpenFile, leak: Leak): Repair | undefined {
+  if (mayNotRepeat(file.link, leak.site.op)) return undefined
+  const releasing = framesAbove(leak.releases.map(({ frame }) => frame), AT_ONCE)
+  const repairs = (leak.way?.calls ?? []).filter(({ how }) => how === 'call').reverse()
+    .flatMap(call => keepResult(file, leak, call, releasing) ?? callStop(file, leak, call, releasing) ?? [])
+  return repairs.find(({ fix }) => fix) ?? repairs[0]
+}
