@@ -56,6 +56,12 @@ function startsOf(link: Link, kind: ResourceKind, call: Call, handle: Foreign): 
     : starts
 }
 
+/** `unwatchFile(path)` ends only the watcher of that path. */
+function maySweep(sweeper: Call, maker: Call): boolean {
+  const [swept, watched] = [sweeper, maker].map(({ args }) => stringOf(args[0]))
+  return platformPathOf(maker.callee) !== 'fs.watchFile' || swept === undefined || watched === undefined || swept === watched
+}
+
 function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: Foreign): Acquisition[] {
   const [start] = startsOf(link, kind, call, handle)
   if (!start) return []
@@ -72,7 +78,8 @@ function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: 
   )
   const releases = [
     ...methodCallsOn(link, handle).filter(each => kind.methods.includes(keyOf(each)) || /^(?:@Symbol\.|\[\])/.test(keyOf(each))),
-    ...takers.filter(isReleaser), ...callsMatching(link, kind.sweepers), ...kind === ELEMENT ? blindRemovals(link) : [], ...aborts ?? [],
+    ...takers.filter(isReleaser), ...callsMatching(link, kind.sweepers).filter(sweeper => maySweep(sweeper, call)),
+    ...kind === ELEMENT ? blindRemovals(link) : [], ...aborts ?? [],
   ]
   // A method that is taken off the handle and passed on may be called anywhere.
   const isMethodLoose =

@@ -133,7 +133,8 @@ export function emptyEndingsOf(inquiry: Inquiry, frame: Frame, depth = 0): Empty
   const isReplaced = (op: Op): boolean => fn.attempts.some(attempt => attempt.finalizer?.exit && contains(attempt, op)
     && !contains(attempt.finalizer, op))
   return [
-    ...returns.filter(op => !isReplaced(op)).flatMap(({ subject }) => sourcesOf(subject)).flatMap(op => endingsAt(inquiry, { frame, op }, depth)),
+    ...returns.filter(op => !isReplaced(op)).flatMap(({ subject }) => sourcesOf(subject))
+      .flatMap(op => endingsAt(inquiry, { frame, op }, depth)),
     ...mayFallOff(inquiry, frame) ? [{ frame, op: undefined }] : [],
   ]
 }

@@ -46,7 +46,8 @@ function requiredIn(list: List | Obj): Listed[] {
   const listed: Listed[] = []
   for (const each of lists) {
     for (const op of each.kind === 'object' && each.site.op.kind === 'object' ? each.site.op.operands : []) {
-      if (op.kind === 'entry' && op.key && valuesAt(beside(each.site, op)).every(isRequired)) listed.push({ site: beside(each.site, op), name: op.key })
+      const site = beside(each.site, op)
+      if (op.kind === 'entry' && op.key && valuesAt(site).every(isRequired)) listed.push({ site, name: op.key })
     }
     for (const part of each.kind === 'list' ? partsOfList(each) : []) {
       const name = stringOf(valuesAt(part))

@@ -9,7 +9,7 @@ import { siteQuestion, type Question } from './question.js'
 import { mayBeReachedByUnload, writesOf } from './reach.js'
 import { beside, sitesIn, sitesOf, sourceOf, targetsAt, valuesAt } from './sites.js'
 
-/** What a test gives once the plugin has unloaded. It `changes` where the new value is not known, and is undefined where unload leaves it. */
+/** What a test gives once the plugin has unloaded. It `changes` where the new value is not known. Undefined where unload leaves it. */
 type Answer = boolean | 'changes' | undefined
 
 const TELLS_OF_UNLOAD = /^(?:uid|state|status)$|abort|active|alive|dispos|destroy|closed|closing|stopp|cancel|unload|running/i

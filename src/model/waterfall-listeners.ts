@@ -84,7 +84,8 @@ function promiseOf(inquiry: Inquiry, listener: Listener): ListenerFault | undefi
 }
 
 function nextCallsIn(inquiry: Inquiry, frame: Frame): Site[] {
-  return sitesIn(frame, 'call').filter(site => directCallsAt(site).some(({ callee }) => inquiry.isFunction(callee)) && mayRun(inquiry, site))
+  return sitesIn(frame, 'call')
+    .filter(site => directCallsAt(site).some(({ callee }) => inquiry.isFunction(callee)) && mayRun(inquiry, site))
 }
 
 function useOnceSettled(op: Op): ReturnType<typeof useOf> {
@@ -123,7 +124,8 @@ function faultsAt(inquiry: Inquiry, listener: Listener, ending: EmptyEnding): Li
     && !opsOf(frame.fn, 'return').some(({ index }) => index > call.op.index)) || isDropped(call.op))
   if (lost.length > 0) return lost.map(site => ({ kind: 'dropped', listener, site, ending }))
   if (listener.result !== 'required') return []
-  return [{ kind: 'empty', listener, site: op ? { frame, op } : frame.closure!.site, ending, next: unusedNextAt(inquiry, listener, ending) }]
+  const site = op ? { frame, op } : frame.closure!.site
+  return [{ kind: 'empty', listener, site, ending, next: unusedNextAt(inquiry, listener, ending) }]
 }
 
 function faultsOf(link: Link, listener: Listener): ListenerFault[] {

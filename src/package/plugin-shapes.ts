@@ -20,23 +20,34 @@ function functionOf(value: Closure | Class): Fn | undefined {
   return closure?.kind === 'closure' ? closure.fn : undefined
 }
 
-/** The reads of a parameter, and of the variables that are given it. */
+/** The reads of the field that `this.field = read` fills. */
+function fieldReadsOf({ user, fn }: Op): Op[] {
+  const key = user?.kind === 'set' && user.subject.kind === 'this' && fn.class ? user.key : undefined
+  return fn.file.members.get(key ?? '')?.filter(read => read.subject.kind === 'this' && read.fn.class === fn.class) ?? []
+}
+
+/** The reads of a parameter, and of the variables and fields that are given it. */
 function readsOf(parameter: Parameter | undefined): Op[] {
   const variables = new Set<Variable>(parameter?.variable ? [parameter.variable] : [])
   for (const { reads } of variables) for (const { user } of reads) if (user?.kind === 'write') variables.add(user.detail)
-  return [...variables].flatMap(({ reads }) => reads)
+  return [...variables].flatMap(({ reads }) => reads).flatMap(read => [read, ...fieldReadsOf(read)])
 }
 
 function isContextMember(key: string): boolean {
   return CONTEXT_METHODS.has(key) || CONTEXT_PROPERTIES.has(key) || DSH_SERVICES.has(key)
 }
 
-/** A Map has `get` and `set` too, so those need the name of a service. */
+/** A Map has `get` and `set` too, so those need the name of a service, or to offer the instance as one. */
 function callsContextMethod(member: Op): boolean {
   const [call, key = ''] = [callOf(member), member.key]
   if (!call || !(CONTEXT_METHODS.has(key) || CONTEXT_PROPERTIES.has(key))) return false
-  const name = call.operands[0]?.detail
-  return !/^[gs]et$/.test(key) || (typeof name === 'string' && DSH_SERVICES.has(name))
+  const [name, value] = [call.operands[0]?.detail, call.operands[1]]
+  return !/^[gs]et$/.test(key) || (typeof name === 'string' && DSH_SERVICES.has(name)) || value?.kind === 'this'
+}
+
+/** `ctx.logger.warn(…)`. An options object may have a logger too, but then it has more. */
+function logsAndNoMore({ key, user }: Op, members: Op[]): boolean {
+  return key === 'logger' && user?.kind === 'get' && !!callOf(user) && members.every(member => isContextMember(member.key ?? ''))
 }
 
 function isTreatedAsData({ user }: Op): boolean {
@@ -54,7 +65,7 @@ function contextUseOf(fn: Fn | undefined): ContextUse {
   const members = first && !first.variable
     ? fn!.ops.filter(op => op.kind === 'get' && (op.subject === first.op || op.subject === first.op.user))
     : reads.flatMap(read => read.user?.kind === 'get' && read.user.subject === read ? read.user : [])
-  if (members.some(callsContextMethod)) return 'calls'
+  if (members.some(member => callsContextMethod(member) || logsAndNoMore(member, members))) return 'calls'
   if (reads.some(read => callOf(read) ?? isTreatedAsData(read))) return 'unlike'
   if (members.length === 0) return configReads.some(({ user }) => user?.kind === 'get' && callOf(user)) ? 'reads-others' : 'silent'
   return members.some(({ key = '' }) => isContextMember(key) && !/^[gs]et$/.test(key)) ? 'reads' : 'reads-others'

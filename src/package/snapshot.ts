@@ -4,6 +4,7 @@ import { cordisOfPackage } from '../project/cordis-version.js'
 import { statOf } from '../project/file-cache.js'
 import { memoize } from '../project/memoize.js'
 import { isTestPath } from '../project/package-files.js'
+import { routeFrom } from '../project/paths.js'
 import type { Settings } from '../project/settings.js'
 import type { FileSummary } from '../summary/vocabulary.js'
 import type { Link } from './link.js'
@@ -24,16 +25,16 @@ export interface Layout {
   links: Map<string, Link>
 }
 
-const TEST_NAME = /\.(?:test|spec|e2e)\.\w+$/
+const TEST_NAME = /\.(?:test|spec|e2e)\.\w+$|(?:^|\/)(?:fixtures?|__fixtures__)\//
 const TEST_CODE = /\bnew Context\(|\b(?:describe|it|test|expect|assert)[.(]/
 
 function importsCordis({ specifiers }: FileSummary): boolean {
   return [...specifiers].some(specifier => familyOf(packageNameOf(specifier)))
 }
 
-/** A fixture that is an ordinary plugin is judged like any other. */
+/** A helper of the tests that is an ordinary plugin is judged like any other. A fixture may be wrong on purpose. */
 function isTest(root: string, { path, text }: FileSummary): boolean {
-  return isTestPath(root, path) && (TEST_NAME.test(path) || TEST_CODE.test(text))
+  return isTestPath(root, path) && (TEST_NAME.test(routeFrom(root, path)) || TEST_CODE.test(text))
 }
 
 export class Snapshot {

@@ -10,7 +10,8 @@ type Fault<Kind> = ListenerFault & { kind: Kind }
 
 /** A declared result type would have to change too, unless it already asks for a value. */
 function functionAt(file: OpenFile, fn: Summary): Fn | undefined {
-  const node = fn.file === file.summary ? file.nodeAt(fn, 'ArrowFunctionExpression', 'FunctionExpression', 'FunctionDeclaration') : undefined
+  if (fn.file !== file.summary) return undefined
+  const node = file.nodeAt(fn, 'ArrowFunctionExpression', 'FunctionExpression', 'FunctionDeclaration')
   return node?.returnType && /\bvoid\b/.test(file.textOf(node.returnType)) ? undefined : node
 }
 
@@ -65,7 +66,8 @@ function unusedNames(file: OpenFile, count: number): string[] {
 function callNext(file: OpenFile, { ending: { frame, op }, next }: Fault<'empty'>): Rewrite | undefined {
   const fn = functionAt(file, frame.fn)
   if (!fn || next === undefined || fn.params.length > frame.fn.parameters.length || opsOf(frame.fn, 'rest').length > 0) return undefined
-  const name = typeof next !== 'number' ? next.variable!.name : file.within(fn, 'Identifier').some(each => each.name === 'next') ? '' : 'next'
+  const isTaken = file.within(fn, 'Identifier').some(each => each.name === 'next')
+  const name = typeof next !== 'number' ? next.variable!.name : isTaken ? '' : 'next'
   if (!name || frame.fn.variables.filter(each => each.name === name).length > 1) return undefined
   const added = typeof next === 'number' ? [...unusedNames(file, next - fn.params.length), name] : []
   const declaring = (fixer: Fixer): Fix[] => added.length > 0 ? [insertParameters(file, fixer, fn, fn.params.length, added)] : []

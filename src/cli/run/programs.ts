@@ -79,7 +79,7 @@ export function createTyping({ cwd, outcome }: Run): Typing {
 /** Stands in for a program until it is asked something. One that could not be built holds no file. */
 function lazily(build: () => Program | undefined): Program {
   const built = memoize<void, Program>(() => build() ?? ts.createProgram([], { noLib: true, types: [] }))
-  return new Proxy({} as Program, { get: (_, key: keyof Program) => built()[key] })
+  return new Proxy({} as Program, { get: (_, key): unknown => Reflect.get(built(), key) })
 }
 
 /** Whether an import of Cordis, or of a package that is built on it, would find types. */
