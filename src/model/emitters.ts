@@ -18,7 +18,9 @@ const KEYED_SERVICES = ['console']
 type ForeignCall = Call & { callee: Foreign }
 
 export function addsListener(call: Call): call is ForeignCall {
-  return call.callee.kind === 'foreign' && ADDS_LISTENER.test(call.callee.key ?? '') && call.args.length > 1
+  const { callee, args } = call
+  // The `on` of a subclass of Context is Cordis's own.
+  return callee.kind === 'foreign' && ADDS_LISTENER.test(callee.key ?? '') && args.length > 1 && !callee.path?.startsWith('cordis.')
 }
 
 /** The object whose `on` or `off` is called. For a bare `addEventListener`, the global object. */
