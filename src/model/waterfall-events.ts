@@ -9,7 +9,6 @@ import { carriersOf, useOf } from './uses.js'
 
 /** How many `return`s a result is followed through. */
 const MAX_RETURNS = 3
-const OF_CORDIS = /^(?:internal|loader)\//
 
 export interface Expectation extends Omit<Waterfall, 'result'> {
   /** `kept`: the caller takes the result without a test, but nothing shows that `undefined` breaks it. */
@@ -88,10 +87,8 @@ const ownWaterfalls: Question<void, Map<string | undefined, Expectation | undefi
 })
 
 /** The events that a call of `on` or `once` may listen to, and what they all expect. Undefined unless all are waterfalls. */
-export function waterfallOf(link: Link, { op, args: [names = NONE] }: CordisCall): Expectation & { event: string } | undefined {
-  // Another host may mean something else by the name of one of dsh's events.
-  const listed = (event: string): Waterfall | undefined => OF_CORDIS.test(event) || link.runsOnDsh(op) ? WATERFALLS.get(event) : undefined
+export function waterfallOf(link: Link, { args: [names = NONE] }: CordisCall): Expectation & { event: string } | undefined {
   const events = names.map(name => stringOf([name]))
-  const expectation = commonTo(events.map(event => event === undefined ? event : listed(event) ?? ownWaterfalls(link).get(event)))
+  const expectation = commonTo(events.map(event => event === undefined ? event : WATERFALLS.get(event) ?? ownWaterfalls(link).get(event)))
   return expectation && { ...expectation, event: events[0]! }
 }

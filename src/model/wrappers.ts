@@ -143,10 +143,10 @@ function instabilityOfMember(link: Link, member: Site, moment: Site): Instabilit
   const isConstruction = ({ op }: Site): boolean => (op.fn.form === 'fields' || op.fn.form === 'constructor') && !op.region
     && (op.fn !== moment.op.fn || op.index < moment.op.index) && !isRunBefore(moment, op)
   const [early, late] = [stores.filter(isConstruction), stores.filter(store => !isConstruction(store))]
-  const isThere = early.length > 0 || holders.every(holder => holder.members!.get(key!)?.isDeclared)
+  const isThere = early.length > 0 || holders.every(holder => holder.members?.get(key!)?.isDeclared)
   if (new Set(early.map(({ op }) => op)).size > 1) return 'replaced'
   // `Object.assign` and a computed key change a member without naming it.
-  const isChanged = late.length > 0 || holders.some(({ members }) => members!.has(ANY_KEY) && members!.get(ANY_KEY)!.values.length > 0)
+  const isChanged = late.length > 0 || holders.some(({ members }) => members?.get(ANY_KEY)?.values.length)
     || presentAt(member).length > holders.length
   return !isChanged && isThere
     ? undefined

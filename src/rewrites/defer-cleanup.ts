@@ -9,7 +9,7 @@ import type { OpenFile } from './open-file.js'
 export function deferCleanup(file: OpenFile, { site, deferred }: EarlyCleanup): Rewrite | undefined {
   const { op } = site
   const node = file.nodeAt(deferred)
-  if (!node || needsItsFunction(file, node)) return undefined
+  if (!node || deferred.kind === 'spread' || needsItsFunction(file, node)) return undefined
   const isWholeResult = op === deferred || (op.user?.kind === 'return' && op.fn === deferred.detail)
   // A disposer is handed over as it is, since a wrapper could not be adopted.
   if (op.kind === 'call' && op.operands.length === 0 && !op.detail && isWholeResult && exactDisposerAt(beside(site, op.subject))) {

@@ -4,6 +4,7 @@ import { isEmittedByPackage, uncalledHooksOf } from '../model/legacy-hooks.js'
 import { cordisCalls, stringOf } from '../model/sites.js'
 import { remediesOf } from '../rewrites/edits.js'
 import { listenerToEffect } from '../rewrites/listener-to-effect.js'
+import { stopOnUnload } from '../rewrites/stop-on-unload.js'
 import { textOf } from '../summary/ops.js'
 import { createRule, type Finding } from './support/create-rule.js'
 
@@ -36,10 +37,11 @@ export default createRule({
         remedies: file => event === 'dispose' ? remediesOf('useEffect', listenerToEffect(file, call)) : {},
       }]
     }),
-    ...uncalledHooksOf(link).map(site => {
+    ...uncalledHooksOf(link).map((site): Finding<MessageId> => {
       const key = site.op.key as MessageId
       const start = site.op.start + textOf(site.op).indexOf(key)
-      return { site, mark: { start, end: start + key.length }, messageId: key }
+      const mark = { start, end: start + key.length }
+      return { site, mark, messageId: key, remedies: file => ({ fix: key === 'stop' ? stopOnUnload(file, site) : undefined }) }
     }),
   ],
 })

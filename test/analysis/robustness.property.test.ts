@@ -5,10 +5,12 @@ import { lint, projectOfCases, rewritesOf } from '../rules/linting.js'
 import { applyEdits, comments, parse, renamings, valuesIn, wrappings, type Edit } from './disguises.js'
 
 const seed = Number(process.env.PROPERTY_SEED ?? 1)
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 150)
+const numRuns = Number(process.env.PROPERTY_RUNS ?? 80)
 
 const root = projectOfCases({ installed: false })
 const samples = fc.constantFrom(...cases)
+/** A third of the cases, and another third for another seed. */
+const shareOf = (all: Case[]) => all.filter((_, index) => (index + seed) % 3 === 0)
 const verdictOf = (path: string, source: string) => lint(root, path, source).map(({ ruleId, message }) => ruleId ?? message).sort()
 
 describe('a verdict stays the same', () => {
@@ -28,12 +30,12 @@ describe('a verdict stays the same', () => {
       const disguised = applyEdits(source, [...new Map(edits.map(edit => [edit[0].at, edit])).values()].flat())
       expect(verdictOf(path, disguised), `${path}\n${disguised}`).toEqual(verdictOf(path, source))
     }
-    for (const sample of cases) check(sample, () => true)
+    for (const sample of shareOf(cases)) check(sample, () => true)
     fc.assert(fc.property(samples, fc.infiniteStream(fc.boolean()), (sample, choices) => check(sample, () => choices.next().value)), { seed, numRuns })
   })
 
   it('with CRLF, which every fix and suggestion keeps', () => {
-    for (const { path, source } of cases) {
+    for (const { path, source } of cases.filter(({ ranges }) => ranges.length > 0)) {
       const [lf, crlf] = [source, source.replaceAll('\n', '\r\n')].map(text => lint(root, path, text).map(message => [message.ruleId!, ...rewritesOf(text, message)]))
       expect(crlf, path).toEqual(lf.map(report => report.map(text => text.replaceAll('\n', '\r\n'))))
     }

@@ -85,6 +85,32 @@ export const noLegacyLifecycle: Proof = [
     didItsJob: trace => trace.has('connect-', 'unload+', 'disconnect-'),
   },
   {
+    title: 'A Service with only `stop`',
+    fault: 'Unload does not call it, so the connection stays open.',
+    prelude: ts`
+      import { Service, type Context } from '@deepseek-ai/cordis'
+      declare function disconnect(): void
+    `,
+    wrong: ts`
+      export default class Database extends Service {
+        constructor(ctx: Context) {
+          super(ctx, 'database')
+        }
+        stop() { disconnect() }
+      }
+    `,
+    right: ts`
+      export default class Database extends Service {
+        constructor(ctx: Context) {
+          super(ctx, 'database')
+          ctx.effect(() => disconnect)
+        }
+      }
+    `,
+    showsFault: trace => !trace.has('disconnect'),
+    didItsJob: trace => trace.has('unload+', 'disconnect'),
+  },
+  {
     title: 'The `fork` event',
     fault: 'Nothing emits `fork`, so the plugin never connects.',
     prelude: ts`

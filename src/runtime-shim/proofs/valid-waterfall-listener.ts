@@ -131,9 +131,7 @@ export const validWaterfallListener: Proof = [
     fault: 'What a generator returns is no item of it, so the model\'s answer is empty.',
     prelude: ts`
       import type { Context } from '@deepseek-ai/cordis'
-      declare module '@deepseek-ai/cordis' {
-        interface Events { 'llm/stream'(options: object, next: () => AsyncIterable<string>): AsyncIterable<string> }
-      }
+      import type {} from '@deepseek-ai/dsh-tools'
       declare function audit(): void
     `,
     wrong: ts`
