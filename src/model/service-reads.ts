@@ -4,7 +4,7 @@ import { DSH_ROOT_MEMBERS, DSH_SERVICES, namespacedServiceOf } from '../cordis/s
 import type { Link } from '../package/link.js'
 import type { Fiber, Frame, Site, Value } from '../package/values.js'
 import { isCaught, opsOf, receiverOf, regionsOf } from '../summary/ops.js'
-import type { Get, Op } from '../summary/vocabulary.js'
+import type { Fn, Get, Op } from '../summary/vocabulary.js'
 import { allInjectedFor, hasOpenExtensions, mayRead, providersOf } from './inject.js'
 import { liveSitesOf } from './liveness.js'
 import { groupBy, question, type Question } from './question.js'
@@ -96,6 +96,12 @@ const candidatesOf: Question<void, Get[]> = question([], link => {
   return [...reads, ...parts].sort((a, b) => a.start - b.start)
 })
 
+/** The body of an effect counts as a part of the function around it, so that tying a call to the Fiber adds no report. */
+function hostOf(fn: Fn): Fn {
+  const isEffect = fn.parent?.ops.some(op => receiverOf(op, 'effect') && op.operands[0]?.detail === fn)
+  return isEffect ? hostOf(fn.parent!) : fn
+}
+
 /** One missing name is one mistake, however often a function reads it, so the reads come in such groups. */
 export function throwingReadsOf(link: Link): ServiceRead[][] {
   const reads = candidatesOf(link).flatMap(op => {
@@ -108,6 +114,6 @@ export function throwingReadsOf(link: Link): ServiceRead[][] {
     // A read in a `try`, in a function that also asks `get` for the service, works either way.
     return isCertain ? throwing.slice(0, 1).filter(({ frame, service }) => !(isCaught(op) && asksWithGet(frame, service))) : []
   })
-  return [...groupBy(reads, ({ op }) => op.fn).values()].flatMap(inFunction => [...groupBy(inFunction, ({ service }) => service).values()])
+  return [...groupBy(reads, ({ op }) => hostOf(op.fn)).values()].flatMap(inFunction => [...groupBy(inFunction, ({ service }) => service).values()])
     .flatMap(ofService => [...groupBy(ofService, ({ fiber }) => fiber).values()])
 }

@@ -51,7 +51,7 @@ export function isUncalledDisposer(link: Link, site: Site): boolean {
   if (value.origin !== 'effect' && !link.runsOnly(site.op, 'cordis-4')) return false
   if (callsOfDisposer(link, value).some(({ how, op }) => how === 'call' && op.fn.file === site.op.fn.file && op.start >= site.op.end))
     return false
-  if (value.origin !== 'effect') return value.origin !== 'tied' || (value.isExact && !ASYNC_REGISTRATIONS.includes(value.path!))
+  if (value.origin !== 'effect') return !ASYNC_REGISTRATIONS.includes(value.path!) && (value.origin !== 'tied' || value.isExact)
   // Awaiting the disposer of an async effect waits for its set-up, which is a valid idiom.
   const body = value.call && callsAt(value.call).find(({ how }) => how === 'effect')?.target
   const isCleanup = (result: Site): boolean => ['function', 'array', 'nothing'].includes(shapeAt(link, result) ?? '')

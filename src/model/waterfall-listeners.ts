@@ -133,6 +133,8 @@ function faultsOf(link: Link, listener: Listener): ListenerFault[] {
   const fault = misplacedNextOf(link, listener) ?? promiseOf(inquiry, listener)
   if (fault) return [fault]
   if (listener.result !== 'required' && listener.result !== 'kept') return []
+  // With more parameters than the event has, it is written for a release in which the event was sent in another way.
+  if (listener.frame.fn.parameters.length - listener.offset > Math.max(...listener.nextAt) + 1) return []
   if (listener.frame.fn.isGenerator) return listener.isSync ? unyieldedBy(inquiry, listener) : []
   // Which of its rest parameters is `next` is not followed, so neither is a test of it.
   if (opsOf(listener.frame.fn, 'rest').length > 0 && opsOf(listener.frame.fn, 'return').length > 0) return []

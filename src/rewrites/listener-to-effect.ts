@@ -12,6 +12,8 @@ export function listenerToEffect(file: OpenFile, site: Site): Repair {
   const listener = call && argumentOf(call, 1)
   const advice = `Write \`${context ?? 'ctx'}.effect(() => cleanup)\`.`
   if (!context || !listener || call.arguments.length > 2 || needsItsFunction(file, call) || !isDropped(site.op)) return { advice }
+  // Neither can be the body of an arrow as it stands.
+  if (listener.type === 'ObjectExpression' || listener.type === 'SequenceExpression') return { advice }
   if (file.sourceCode.getCommentsInside(call).length > file.sourceCode.getCommentsInside(listener).length) return { advice }
   // A listener with parameters is meant for another event of that name, and `ctx.on?.(…)` for a host that may have no `effect` either.
   const isSafe = !(isFunction(listener) && listener.params.length > 0) && !call.optional && !mayNotRepeat(file.link, site.op)

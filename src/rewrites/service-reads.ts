@@ -3,7 +3,7 @@ import { injects } from '../model/inject.js'
 import { fiberSettingUp } from '../model/reach.js'
 import type { ServiceRead } from '../model/service-reads.js'
 import type { Fiber, Frame } from '../package/values.js'
-import { contains, memberOn, parentOf, type Member } from '../syntax/ast.js'
+import { contains, memberOn, parentOf, unwrap, type Member, type Node, type NodeOf } from '../syntax/ast.js'
 import { contextNamedAt } from './contexts.js'
 import { quoted, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
@@ -13,10 +13,25 @@ function membersOf(file: OpenFile, reads: ServiceRead[]): Member[] | undefined {
   return members.every(member => member !== undefined) ? members : undefined
 }
 
+function isCast(node: Node): boolean {
+  return node.type === 'TSTypeAssertion' || (node.type === 'TSAsExpression' && node.typeAnnotation.type !== 'TSAnyKeyword')
+}
+
+function isCastToMembers(node: Node): node is NodeOf<'TSAsExpression'> {
+  return node.type === 'TSAsExpression' && node.typeAnnotation.type === 'TSTypeLiteral'
+}
+
 /** Every read changes, or the next one would throw in place of the first. */
 export function readWithGet(file: OpenFile, reads: ServiceRead[]): Rewrite | undefined {
   const members = membersOf(file, reads)
+  if (members?.some(({ object }) => isCast(object) && !isCastToMembers(object))) return undefined
   return members && (fixer => members.map(member => {
+    const key = quoted(file, reads[0]!.service)
+    // The type that the context is cast to has no `get`.
+    if (isCastToMembers(member.object)) {
+      const [context, type] = [unwrap(member.object), member.object.typeAnnotation].map(node => file.textOf(node))
+      return fixer.replaceText(member, `(${context}.get(${key}) as ${type}[${key}])`)
+    }
     const pair = parentOf(member)
     const other = pair.type === 'LogicalExpression' && pair.operator !== '&&' && (contains(pair.left, member) ? pair.right : pair.left)
     // `ctx.get('x') ?? ctx.x` needs no second `get`.
@@ -28,7 +43,7 @@ export function readWithGet(file: OpenFile, reads: ServiceRead[]): Rewrite | und
     const assertion = file.isTypeScript && memberOn(member)?.optional === false && member.parent.type !== 'TSNonNullExpression' ? '!' : ''
     return fixer.replaceTextRange(
       [access.range[0], member.range[1]],
-      `${member.optional ? '?.' : '.'}get(${quoted(file, reads[0]!.service)})${assertion}`,
+      `${member.optional ? '?.' : '.'}get(${key})${assertion}`,
     )
   }))
 }
