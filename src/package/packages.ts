@@ -19,7 +19,7 @@ const SMALL_PACKAGE = 12
 /** A larger one is checked when a file asks again, as in an editor, or after this many times the cost of the last check. */
 const REUSE_FACTOR = 20
 /** How much source text, of packages other than the current one, is kept summarised. */
-const KEPT_CHARACTERS = 3_000_000
+const KEPT_CHARACTERS = 1_500_000
 
 /** While the packages are held, the texts that stand in for files on the disk. */
 let overrides: Map<string, Source> | undefined
@@ -59,6 +59,10 @@ export class Package {
     this.askers.add(file.path)
     this.unasked.delete(file.path)
     return this.state!.snapshot.linkOf(file)
+  }
+
+  leave(): void {
+    this.state?.snapshot.leave()
   }
 
   private check(settings: Settings): void {
@@ -113,6 +117,7 @@ export function packageOf(path: string): Package {
   const root = packageRootOf(path)
   const current = packages.get(root) ?? new Package(root)
   packages.delete(root)
+  for (const other of packages.values()) other.leave()
   // A command goes through the packages one by one.
   if (overrides) packages.clear()
   let kept = 0

@@ -61,15 +61,17 @@ export class Snapshot {
   /** The link of the group that `file` belongs to. It stands in for the file of its path on the disk. */
   linkOf(file: FileSummary): Link {
     const link = this.linked(file)
-    if (this.latest && this.latest !== link) this.dropIfDone(this.latest)
+    if (this.latest !== link) this.leave()
     this.latest = link
     this.askersOf.set(link, (this.askersOf.get(link) ?? new Set<FileSummary>()).add(file))
     return link
   }
 
-  /** A link is hundreds of times the size of its source, so it goes once each of its files has been linted. */
-  private dropIfDone(link: Link): void {
-    if (this.askersOf.get(link)!.size < link.files.length || this.consulted.has(link)) return
+  /** A link is hundreds of times the size of its source, so the last one goes if each of its files has been linted. */
+  leave(): void {
+    const link = this.latest
+    this.latest = undefined
+    if (!link || this.askersOf.get(link)!.size < link.files.length || this.consulted.has(link)) return
     this.askersOf.delete(link)
     for (const file of link.files) this.links.delete(file)
     if (this.layout.links.get(link.files[0]!.path) === link) this.layout.links.delete(link.files[0]!.path)
