@@ -10,7 +10,7 @@ import { changesBetween, earlyEmitOf, interruptionsOf, isInTry } from './early-e
 import { holdingsOf, waysToRelease, type Holding, type Owner } from './holdings.js'
 import { question, type Question } from './question.js'
 import { isLastingFrame } from './reach.js'
-import { beside, presentAt, sitesIn, sourceOf } from './sites.js'
+import { beside, presentAt, sitesIn, sourceOf, targetsAt } from './sites.js'
 import { failuresAt, passesRejectionOn, type Failure } from './throws.js'
 import { runsOnceUnloaded } from './unload-guards.js'
 
@@ -147,7 +147,8 @@ function strandedEntriesOf(link: Link, frame: Frame, isForCaller: boolean): Earl
     const list = target as Value
     const outlasts = list.kind === 'list' && (isForCaller || isLastingFrame(link, list.site.frame))
     // An empty group, made on first use, holds nothing.
-    const isGroup = presentAt({ frame, op: change.operands.at(-1) ?? change }).some(({ kind }) => kind === 'list')
+    const made = targetsAt({ frame, op: change }).length > 0 ? change : change.operands.at(-1) ?? change
+    const isGroup = presentAt({ frame, op: made }).some(({ kind }) => kind === 'list')
     const staysIn = outlasts && !isGroup && !changesBetween(link, frame, target, change, site.op)
     return !staysIn || earlyEmitOf(link, frame)?.change === change
       ? []

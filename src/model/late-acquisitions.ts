@@ -4,6 +4,7 @@ import { ELEMENT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import type { Call, Site } from '../package/values.js'
 import { calleeNameOf, contains, isCaught, regionsOf } from '../summary/ops.js'
+import { isFailureHandled } from './closings.js'
 import { courseOf, sitesAlong, stretchesBetween } from './courses.js'
 import { earlyThrowOf } from './early-throws.js'
 import { isWithin } from './fibers.js'
@@ -24,6 +25,9 @@ export type Lateness =
   | { kind: 'resource', site: Site, holding: Holding, wait: Site, isTimer: boolean }
   | { kind: 'registration', site: Call, wait: Site, isTimer: boolean }
   | { kind: 'cleanup', site: Call }
+
+/** The site, the call of its function and of that one's caller, and the mount. */
+const MAX_NEAR_CALLS = 4
 
 /** `socket = await connect()`: the handle comes only when the wait is over. */
 function gapOfArrival(link: Link, { site, call }: Holding): Gap[] {
@@ -118,9 +122,12 @@ function lateRegistrationOf(link: Link, call: Call): Lateness | undefined {
   const gap = gapsBefore(link, beside(call, call.op))
     .find(each => !each.isBarred && each.waiters.some(({ kind }) => kind === 'nobody') && !expectsFailure(call, each))
   const way = gap && wayTo(link, call)
-  // So it does in a method that only other plugins call.
-  const isAsked = !way || isForRequest(link, way) || way.calls.at(-1)!.how === 'outside'
-  return gap && !isAsked ? { kind: 'registration', site: call, wait: gap.site, isTimer: gap.isTimer } : undefined
+  if (!way || isForRequest(link, way) || way.calls.at(-1)!.how === 'outside') return undefined
+  // Deep in helpers, one that fails for code which catches the error leaves nothing behind, and an event has callers out of sight.
+  const course = courseOf(link, call)
+  const isNear = gap.site.op.kind !== 'await' || (gap.site.op.fn === call.op.fn && course.length <= MAX_NEAR_CALLS)
+  const isHarmless = !isNear && (!wayTo(link, gap.site)?.isSetUp || course.some(isFailureHandled))
+  return isHarmless ? undefined : { kind: 'registration', site: call, wait: gap.site, isTimer: gap.isTimer }
 }
 
 export function latenessesOf(link: Link): Lateness[] {
