@@ -114,6 +114,7 @@ export function throwingReadsOf(link: Link): ServiceRead[][] {
     // A read in a `try`, in a function that also asks `get` for the service, works either way.
     return isCertain ? throwing.slice(0, 1).filter(({ frame, service }) => !(isCaught(op) && asksWithGet(frame, service))) : []
   })
-  return [...groupBy(reads, ({ op }) => hostOf(op.fn)).values()].flatMap(inFunction => [...groupBy(inFunction, ({ service }) => service).values()])
+  return [...groupBy(reads, ({ op }) => hostOf(op.fn)).values()]
+    .flatMap(inFunction => [...groupBy(inFunction, ({ service }) => service).values()])
     .flatMap(ofService => [...groupBy(ofService, ({ fiber }) => fiber).values()])
 }

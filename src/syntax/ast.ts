@@ -61,10 +61,6 @@ export function contains(outer: Node, inner: Node): boolean {
   return outer.range[0] <= inner.range[0] && inner.range[1] <= outer.range[1]
 }
 
-export function isBefore(first: Node, second: Node): boolean {
-  return first.range[1] <= second.range[0]
-}
-
 export function literalString(node: Node | null | undefined): string | undefined {
   const bare = node && unwrap(node)
   if (bare?.type === 'Literal') return typeof bare.value === 'string' ? bare.value : undefined
@@ -117,18 +113,6 @@ export function callOf(node: Node): Call | undefined {
   return parent.type === 'CallExpression' && parent.callee === wrapped(node) ? parent : undefined
 }
 
-/** The `a.name()` around an `a`. */
-export function methodCallOn(node: Node, ...names: readonly string[]): Call | undefined {
-  const member = memberOn(node)
-  return member && names.includes(keyOf(member) ?? '') ? callOf(member) : undefined
-}
-
-/** The call that takes `node` as an argument. */
-export function callTaking(node: Node): Call | undefined {
-  const parent = parentOf(node)
-  return parent.type === 'CallExpression' && parent.callee !== wrapped(node) ? parent : undefined
-}
-
 /** An argument without its casts, unless a spread hides its position. */
 export function argumentOf(call: Invocation, index: number): Node | undefined {
   const argument = call.arguments[index]
@@ -154,12 +138,6 @@ export function isNullish(node: Node): boolean {
   return bare.type === 'Identifier' ? bare.name === 'undefined' : bare.type === 'UnaryExpression' && bare.operator === 'void'
 }
 
-export function isWriteTarget(node: Node): boolean {
-  const parent = parentOf(node)
-  if (parent.type === 'AssignmentExpression') return parent.left === wrapped(node)
-  return parent.type === 'UpdateExpression' || (parent.type === 'UnaryExpression' && parent.operator === 'delete')
-}
-
 /** The expressions that `node` may evaluate to: the arms of `?:`, `??` and `||`, the right of `&&` and `,`. */
 export function branchesOf(node: Node): Node[] {
   const branches: Node[] = []
@@ -171,26 +149,6 @@ export function branchesOf(node: Node): Node[] {
     else branches.push(next)
   }
   return branches
-}
-
-/** The class whose method, constructor or arrow-function field `fn` is. */
-export function classOfMethod(fn: Node): Class | undefined {
-  const { type, parent } = parentOf(fn)
-  return (type === 'MethodDefinition' || type === 'PropertyDefinition') && isClass(parent.parent) ? parent.parent : undefined
-}
-
-export function constructorOf(cls: Class): Fn | undefined {
-  for (const member of cls.body.body) {
-    if (member.type === 'MethodDefinition' && member.kind === 'constructor' && isFunction(member.value)) return member.value
-  }
-  return undefined
-}
-
-/** The function that returns `node`, by `return` or as its expression body. */
-export function returnerOf(node: Node): Fn | undefined {
-  const parent = parentOf(node)
-  if (parent.type === 'ReturnStatement') return enclosingFunction(parent)
-  return parent.type === 'ArrowFunctionExpression' && parent.body === wrapped(node) ? parent : undefined
 }
 
 /** What a function does at its top level: its statements, or its expression body. */
@@ -205,17 +163,6 @@ export function actionOf(step: Node): Node {
   const isVoid = node.type === 'UnaryExpression' && node.operator === 'void'
   const passesOn = isVoid || node.type === 'ReturnStatement' || node.type === 'AwaitExpression'
   return passesOn && node.argument ? actionOf(node.argument) : node
-}
-
-/** The first of some nodes in source order that starts after `node` ends. */
-export function firstAfter<T extends Node>(nodes: readonly T[], node: Node): T | undefined {
-  let [low, high] = [0, nodes.length]
-  while (low < high) {
-    const middle = (low + high) >> 1
-    if (isBefore(node, nodes[middle]!)) high = middle
-    else low = middle + 1
-  }
-  return nodes[low]
 }
 
 /** How a statement always ends, if not by going on to the next. */
