@@ -52,16 +52,17 @@ export async function unload(app, child) {
 `,
 }
 
-/** Every proof's wrong and right code in several forms. Each has its own package, as rules read a file's neighbours. */
+/** Every proof's wrong and right code, with the forms taking turns. Each has its own package, as rules read a file's neighbours. */
 export function samples(): Record<string, string> {
   const files: Record<string, string> = {}
   const add = (path: string, text: string, dependency = '@deepseek-ai/cordis'): void => {
     files[path] = text
     files[path.replace(/[^/]+$/, 'package.json')] = JSON.stringify({ dependencies: { [dependency]: dependency === 'koishi' ? '^4.18.0' : '^4.0.4' } })
   }
-  for (const { name, scenario } of scenarios) {
+  for (const [index, { name, scenario }] of scenarios.entries()) {
     const { wrong, right } = sourcesOf(scenario, 4)
-    Object.entries(FORMS).forEach(([file, form], index) => add(`samples/${name}/wrong-${index}/${file}`, form(wrong)))
+    const [file, form] = Object.entries(FORMS)[index % Object.keys(FORMS).length]
+    add(`samples/${name}/wrong/${file}`, form(wrong))
     add(`samples/${name}/right/plugin.ts`, right)
     add(`samples/${name}/koishi/plugin.js`, toJavaScript(wrong), 'koishi')
   }

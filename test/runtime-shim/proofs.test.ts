@@ -73,13 +73,15 @@ describe.each(ALL_RULES)('%s', rule => {
     if (isVariant && release.major === 4) expect(remedies).not.toEqual([])
     const reporters = [...new Set(reports.map(({ ruleId }) => ruleId))]
     expect(reporters, `${outcome.verdict}: ${outcome.wrong}`).toEqual(real ? [`cordis/${rule}`] : [])
-    expect(places(typed.lint(writtenFor(release.major, wrong), everyRule)), 'with types').toEqual(places(reports))
+    // The checker sees one Cordis of each major, so the other releases would only repeat its answers.
+    const isTyped = release === INSTALLED.findLast(other => other.release.major === release.major)!.release
+    if (isTyped) expect(places(typed.lint(writtenFor(release.major, wrong), everyRule)), 'with types').toEqual(places(reports))
 
     if (outcome.verdict !== 'unavoidable') expect(scenario.showsFault(outcome.right), String(outcome.right)).toBe(false)
     if (release.major === 4) expect(works(scenario, outcome.right), String(outcome.right)).toBe(true)
     for (const source of [right, ...remedies]) {
       expect(places(lintProof(source, everyRule)), source).toEqual([])
-      expect(places(typed.lint(writtenFor(release.major, source), everyRule)), source).toEqual([])
+      if (isTyped) expect(places(typed.lint(writtenFor(release.major, source), everyRule)), source).toEqual([])
       if (real) expect(typed.errorsIn(writtenFor(release.major, source)), source).toEqual([])
     }
     for (const source of remedies) {
