@@ -4,7 +4,7 @@ import { CANCELLERS } from './platform.js'
 export interface ResourceKind {
   /** What a message calls it. */
   noun: string
-  /** The paths, from a global or a module, of the functions and classes that make one. */
+  /** The paths, from a global, a module or `ctx`, of the functions and classes that make one. */
   makers: RegExp
   /** It holds nothing until one of these methods is called. */
   startedBy?: readonly string[]
@@ -110,6 +110,7 @@ const RESOURCES: readonly ResourceKind[] = [
   { ...connection, noun: 'client', makers: /^amqplib\.connect$|^nats\.connect$/, methods: ['close', 'drain'] },
   { ...connection, noun: 'client', makers: /^discord\.js\.Client$/, startedBy: ['login'], methods: ['destroy'] },
   { ...connection, noun: 'client', makers: /^(?:telegraf\.Telegraf|grammy\.Bot)$/, startedBy: ['launch', 'start'], methods: ['stop'] },
+  { ...connection, noun: 'view', makers: /^ink\.render$/, methods: ['unmount'] },
   { ...connection, noun: 'reader', makers: /^readline(?:\/promises)?\.createInterface$/, methods: ['close'] },
   { ...connection, noun: 'worker', makers: /^(?:worker_threads\.)?Worker$/, methods: ['terminate'] },
   {
@@ -147,6 +148,8 @@ const RESOURCES: readonly ResourceKind[] = [
   },
   { ...held, noun: 'database', makers: /^ioredis(?:\.Redis)?$/, methods: ['quit', 'disconnect'] },
   { ...held, noun: 'database', makers: /^mongodb\.MongoClient(?:\.connect)?$/, methods: ['close'] },
+  // dsh ties it to no Fiber, and refuses to open it a second time.
+  { ...held, noun: 'storage domain', makers: /^ctx\.storageDomain\.open$/, methods: ['close'], ends: 'never' },
   { ...held, noun: 'file', makers: /^fs\.openSync$/, methods: [], functions: /^fs\.close(?:Sync)?$/ },
   { ...held, noun: 'file', makers: /^fs\/promises\.open$/, methods: ['close', 'createReadStream', 'createWriteStream', 'readLines'] },
   { ...held, noun: 'file', makers: /^fs\.createWriteStream$/, methods: ['end', 'close', 'destroy'] },

@@ -10,7 +10,11 @@ export const MISSING: Absent = { value: undefined }
 
 function afterChoice(user: Site, operand: Op, absent: NonNullable<Absent>): Absent {
   const { key, operands: [left, right] } = user.op
-  if (key === '?:') return undefined
+  if (key === '?:') {
+    // `isUsable(found) ? found : undefined`
+    const other = constantAt(beside(user, operand === left ? right! : left!))
+    return other && !other.value && !absent.value ? { value: other.value, isRough: other.value !== absent.value } : undefined
+  }
   const decides = key === '&&' ? !absent.value : key === '||' ? !!absent.value : !absent.isRough && absent.value != null
   if (operand === left) return decides ? absent : absent.isRough ? undefined : constantAt(beside(user, right!))
   return decides && (key === '&&' || key === '||') ? { value: absent.value, isRough: true } : undefined

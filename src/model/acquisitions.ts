@@ -2,7 +2,7 @@
 import { ELEMENT, OBSERVER, resourceKindOf, TIMEOUT, USES_HANDLE, type ResourceKind } from '../cordis/resources.js'
 import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
-import { isPrimitive, NONE, platformPathOf, type Call, type Foreign, type Site, type Value } from '../package/values.js'
+import { isPrimitive, makerPathOf, NONE, platformPathOf, type Call, type Foreign, type Site, type Value } from '../package/values.js'
 import { aliasedBy, isInvocation, receiverOf } from '../summary/ops.js'
 import { addsListener, emitterOf, hasSameCapture, isInherited, isLastingEmitter, removalsOf } from './emitters.js'
 import { abortsOf, callsMatching, callsTaking, methodCallsOn } from './foreign-calls.js'
@@ -15,10 +15,10 @@ import { useOf } from './uses.js'
 
 export interface Acquisition {
   /** A subscription is a listener in a list that the package keeps itself. */
-  sort: 'handle' | 'listener' | 'subscription' | 'patch' | 'registration'
+  sort: 'handle' | 'listener' | 'subscription' | 'patch' | 'registration' | 'loop'
   /** The row of the table, for a handle. */
   kind?: ResourceKind
-  /** What starts it: the call that makes the handle, or its `listen`, `observe` or `append`. */
+  /** What starts it: the call that makes the handle, or its `listen`, `observe` or `append`. For a loop, its test. */
   site: Site
   /** The call that makes the handle, adds the listener or registers. */
   call?: Call
@@ -37,7 +37,7 @@ const keyOf = ({ callee }: Call): string => (callee as Foreign).key ?? ''
 
 /** Some makers start nothing unless they are told to. */
 function startsByItself({ callee, args }: Call): boolean {
-  const path = platformPathOf(callee)!
+  const path = makerPathOf(callee)
   if (path.startsWith('ws.') && path.endsWith('Server')) return !!optionOf(onlyOf(args[0]), 'port')?.length
   if (path.startsWith('readline')) return platformPathOf(onlyOf(optionOf(onlyOf(args[0]), 'input'))) === 'process.stdin'
   if (path.startsWith('cron.')) return truthOfConstants(args[3]) ?? isOptionSet(args[0] ?? NONE, 'start') ?? false
@@ -137,7 +137,7 @@ function listenerAcquisition(link: Link, call: Call): Acquisition[] {
 
 export const acquisitionsOf: Question<void, Acquisition[]> = question([], link => [
   ...link.outwardCalls.flatMap(call => {
-    const kind = resourceKindOf(platformPathOf(call.callee) ?? '')
+    const kind = resourceKindOf(makerPathOf(call.callee))
     if (kind && call.result?.kind === 'foreign') return handleAcquisitions(link, call, kind, call.result)
     return addsListener(call) ? listenerAcquisition(link, call) : []
   }),

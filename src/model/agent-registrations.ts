@@ -7,7 +7,7 @@ import { isInvocation } from '../summary/ops.js'
 import { question, type Question } from './question.js'
 import { mayBeReachedByUnload, wayTo } from './reach.js'
 import { registersAt } from './registering.js'
-import { beside, callsAt, callsOfDisposer, cordisCalls, presentAt, registrationsOf, sourceOf, stringOf } from './sites.js'
+import { beside, callsAt, callsOfDisposer, cordisCalls, isCordisCall, presentAt, registrationsOf, sourceOf, stringOf } from './sites.js'
 
 const LISTS_AGENTS = /^agents\.(?:list|get|roots)$/
 
@@ -40,9 +40,11 @@ function isLeftOnAgent(link: Link, call: Call): boolean {
 }
 
 export function agentRegistrationsOf(link: Link): Call[] {
-  // An effect that only forgets the agent does no harm after unload.
+  // An effect that only forgets the agent, or ends one of the plugin's own, does no harm after unload.
+  const outlasts = (call: Call): boolean => call.how === 'call' && registersAt(link, call)
+    && !(isCordisCall(call) && call.callee.fiber.kind === 'plugin')
   const effects = cordisCalls(link, 'effect')
-    .filter(call => callsAt(call).some(({ how, target }) => how === 'effect' && target?.calls.some(inner => registersAt(link, inner))))
+    .filter(call => callsAt(call).some(({ how, target }) => how === 'effect' && target?.calls.some(outlasts)))
   const tied = registrationsOf(link).filter(({ origin }) => origin === 'tied').map(({ call }) => call)
   return [...cordisCalls(link, 'on'), ...effects, ...tied].filter(call => isLeftOnAgent(link, call))
 }

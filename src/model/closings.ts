@@ -3,7 +3,7 @@ import { ADDS_LISTENER, LOGS, REMOVES_LISTENER, soundsLikeRelease } from '../cor
 import { resourceKindOf, USES_HANDLE } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import {
-  identityOf, isNullish, isPrimitive, platformPathOf, type Call, type Foreign, type Frame, type Site, type Value,
+  identityOf, isNullish, isPrimitive, makerPathOf, platformPathOf, type Call, type Foreign, type Frame, type Site, type Value,
 } from '../package/values.js'
 import { calleeNameOf, contains, isCaught, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
@@ -30,7 +30,7 @@ export interface Closing {
 }
 
 /** The nouns of the resources that are of no use once released. A timer, a watcher or a server merely stops. */
-const UNUSABLE = /^(?:file|database|socket|client|channel|browser|worker|process)$/
+const UNUSABLE = /^(?:file|database|storage domain|socket|client|channel|browser|worker|process)$/
 const CLOSES = /^(?:close|end|destroy|disconnect|quit|terminate|shutdown)(?:Sync|Async)?$/
 /** The methods whose results end with the handle. */
 const DERIVES = /^(?:prepare|transaction|db|collection|sublevel|newPage|newContext|createChannel)$/
@@ -42,7 +42,7 @@ const ONLY_ASKS = /^(?:assert|ensure|check|throwIf)/
 
 export const framesOfCleanup: Question<Cleanup, Set<Frame>> = question(new Set(), (link, { target }) => runOf(link, target))
 
-const makerOf = (handle: Foreign): string => platformPathOf(handle.call?.callee) ?? ''
+const makerOf = (handle: Foreign): string => makerPathOf(handle.call?.callee)
 const isHandle = (value: Value | undefined): value is Foreign => value?.kind === 'foreign' && !!value.call && value.key === undefined
 
 function handlesClosedBy({ callee, args }: Call): Foreign[] {

@@ -9,7 +9,7 @@ import { isFlagSet } from './options.js'
 import { isInPage } from './page.js'
 import { pushTo, question, type Question } from './question.js'
 import { isLastingFrame } from './reach.js'
-import { stringOf } from './sites.js'
+import { cordisCalls, stringOf } from './sites.js'
 
 const LASTING_GLOBAL = /^(?:|process(?:\.std(?:in|out|err))?|document(?:\.(?:body|documentElement|head|fonts))?|visualViewport|screen\.orientation|navigator\.\w+|speechSynthesis)$/
 /** Koishi's console keeps one listener for each name. */
@@ -49,7 +49,9 @@ export function isLastingEmitter(link: Link, emitter: Value | undefined): boolea
     const [name = ''] = path!.split('.')
     // A service of the package's own shows what its `on` does.
     const isInSight = link.provided.get(name)?.values.some(value => value.kind === 'object' && !value.class?.inherits?.values.length)
-    return !KEYED_SERVICES.includes(name) && !isInSight && injects(link, context!.fiber, name)
+    // Unless it comes from `ctx.get`, the read of one that is not injected throws.
+    const isHad = injects(link, context!.fiber, name) || cordisCalls(link, 'get').some(({ args }) => stringOf(args[0]) === name)
+    return !KEYED_SERVICES.includes(name) && !isInSight && isHad
   }
   return !!call && (platformPathOf(call.callee) === 'matchMedia' || (!!platformPathOf(call.callee) && isLastingFrame(link, call.frame)))
 }

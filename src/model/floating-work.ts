@@ -1,9 +1,9 @@
 // Async work that a disposer starts and does not wait for.
-import { PROMISE_COMBINATORS } from '../cordis/platform.js'
+import { PROMISE_COMBINATORS, soundsLikeRelease } from '../cordis/platform.js'
 import type { Link } from '../package/link.js'
 import { THEN } from '../package/promises.js'
 import { platformPathOf, type Call, type Fiber, type Foreign, type Frame, type Site } from '../package/values.js'
-import { opsOf, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { calleeNameOf, opsOf, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { areDistinct, isWithin } from './fibers.js'
 import { doesOwnWork, mayCallHeld, outwardCallsOf } from './held-cleanups.js'
@@ -24,10 +24,10 @@ export interface FloatingWork {
 /** Further down, what a helper starts is seldom a part of the cleanup. */
 const MAX_HELPERS = 3
 
-/** The `a()` of `a().then(…).catch(…)`. A chain on a stored promise starts nothing. */
+/** The `a()` of `a().then(…).catch(…)`. A chain on a stored promise starts only what its `then` does. */
 function startOfChain(op: Op): Op | undefined {
   const earlier = receiverOf(op, ...THEN)
-  return !earlier ? op : earlier.kind === 'call' ? startOfChain(earlier) : undefined
+  return !earlier ? op : earlier.kind === 'call' ? startOfChain(earlier) : receiverOf(op, 'then') && op
 }
 
 /** Methods of emitters, controllers, elements, collections and timers, which give no promise whatever their object is. */
@@ -57,6 +57,10 @@ function isOwnCall(link: Link, call: Call): boolean {
 
 /** Undefined where only a type can tell. */
 function startsAsyncWork(link: Link, fiber: Fiber, site: Site, isChained: boolean): boolean | undefined {
+  if (receiverOf(site.op, 'then')) {
+    return callsAt(site).some(({ how, target }) => how === 'then' && target
+      && outwardCallsOf(target).some(call => soundsLikeRelease(calleeNameOf(call.op)) && !mayCallHeld(link, call)))
+  }
   const iterated = callsAt(site).flatMap(({ how, target }) => how === 'iterate' && target && site.op.kind === 'call' ? [target] : [])
   if (iterated.length > 0) return iterated.some(frame => frame.fn.isAsync && suspends(link, frame) && doesOwnWork(link, frame))
   const verdicts = directCallsAt(site).map(call => {

@@ -1,9 +1,10 @@
 // Whether a cleanup happens on unload anyway, so that losing one way to it costs nothing.
 import { PROMISE_COMBINATORS } from '../cordis/platform.js'
+import { resourceKindOf } from '../cordis/resources.js'
 import { isForeignType } from '../package/declared-types.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
-import { identityOf, platformPathOf, type Call, type Foreign, type Frame, type Value } from '../package/values.js'
+import { identityOf, makerPathOf, platformPathOf, type Call, type Foreign, type Frame, type Value } from '../package/values.js'
 import { opsOf } from '../summary/ops.js'
 import { cleanupsOf } from './bodies.js'
 import { isLive } from './liveness.js'
@@ -26,6 +27,7 @@ export function mayBeHeld(value: Value): boolean {
   let root: Foreign = value
   while (root.holder) root = root.holder
   const { call } = root
+  if (resourceKindOf(makerPathOf(call?.callee))) return false
   return (
     !!call && (call.callee.kind === 'method' || !!serviceBehind(call.callee) || call.args.flat().some(({ kind }) => kind === 'context'))
   )

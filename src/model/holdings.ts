@@ -2,7 +2,7 @@
 import { RELEASES } from '../cordis/platform.js'
 import { resourceKindOf, TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
-import { identityOf, platformPathOf, type Call, type Foreign, type Frame, type Site } from '../package/values.js'
+import { identityOf, makerPathOf, type Call, type Foreign, type Frame, type Site } from '../package/values.js'
 import { calleeNameOf } from '../summary/ops.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { handoversOf, type Handover } from './bodies.js'
@@ -44,7 +44,7 @@ function libraryAcquisitionsOf(link: Link): Acquisition[] {
   })
   return [...groupBy(endings, ({ handle }) => handle)].flatMap(([handle, group]): Acquisition[] => {
     const call = handle.call!
-    if (call.callee.kind !== 'foreign' || mayBeHeld(handle) || resourceKindOf(platformPathOf(call.callee) ?? '')) return []
+    if (call.callee.kind !== 'foreign' || mayBeHeld(handle) || resourceKindOf(makerPathOf(call.callee))) return []
     const site = [call, ...methodCallsOn(link, handle)].find(({ op, how }) => how === 'call' && STARTS.test(calleeNameOf(op)))
     return site ? [{ sort: 'handle', site, call, handle, releases: group.map(({ release }) => release), escapes: false }] : []
   })

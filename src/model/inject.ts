@@ -63,17 +63,19 @@ export function listsOf(link: Link, holder: Value): Values {
   return lists.filter(list => platformPathOf(list) !== 'cordis.Service.inject' && list.kind !== 'closure')
 }
 
+/** Whether a class out of sight may have the list that counts. On Cordis 3 a class's own list hides that of its base. */
+function mayInheritList(link: Link, cls: Class): boolean {
+  const hidesBase = !!cls.members?.get('inject')?.isDeclared && link.runsOnly(cls.site.op, 'cordis-3')
+  return cls.site.op.detail.isAbstract || (!hidesBase && foreignBasesOf(cls).some(base => platformPathOf(base) !== 'cordis.Service'))
+}
+
 function declaredBy(link: Link, holder: Value): string[] | undefined {
   if (holder.kind === 'bound')
     return allNames([
       ...holder.targets.values.map(target => declaredBy(link, target)),
       namesIn(link, holder.members?.get('inject')?.values ?? link.undefined),
     ])
-  if (
-    holder.kind === 'class'
-    && (holder.site.op.detail.isAbstract || foreignBasesOf(holder).some(base => platformPathOf(base) !== 'cordis.Service'))
-  )
-    return undefined
+  if (holder.kind === 'class' && mayInheritList(link, holder)) return undefined
   const lists = listsOf(link, holder)
   // It is assigned something that is out of sight.
   if (lists.length === 0 && (holder.members?.get('inject')?.writers || holder.members?.has('get inject'))) return undefined

@@ -1,6 +1,7 @@
 // How messages name code and places.
 import { dirname } from 'node:path'
 import { CANCELLERS } from '../cordis/platform.js'
+import type { ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { routeFrom } from '../project/paths.js'
 import { calleeNameOf, isInvocation, receiverOf, textOf } from '../summary/ops.js'
@@ -68,6 +69,10 @@ export function unreachedReleaseOf(link: Link, { releases, site }: Leak): string
   return `\`${name ?? labelOf(release.op)}\` (${placeOf(release.op, site.op)}) would end it, but nothing calls that on unload. `
 }
 
+export function handleNameOf({ noun }: ResourceKind): string {
+  return noun.split(' ').at(-1)!
+}
+
 /** The code that would release a leaked resource, given the name of its handle or its listener. */
 export function releaseTextOf({ sort, kind, site: { op } }: Leak, name?: string): string {
   if (op.kind === 'set') return `{ ${labelOf(op.subject)}${op.key ? `.${op.key}` : `[${labelOf(op.operands.at(-1)!)}]`} = original }`
@@ -76,7 +81,7 @@ export function releaseTextOf({ sort, kind, site: { op } }: Leak, name?: string)
     const remover = calleeNameOf(op) === 'addEventListener' ? 'removeEventListener' : 'off'
     return `${target ? `${labelOf(target)}.` : ''}${remover}(${op.operands[0] ? labelOf(op.operands[0]) : '…'}, ${name ?? 'listener'})`
   }
-  const handle = name ?? (kind!.functions === CANCELLERS ? 'timer' : kind!.noun)
+  const handle = name ?? (kind!.functions === CANCELLERS ? 'timer' : handleNameOf(kind!))
   if (kind!.functions === CANCELLERS) return `${calleeNameOf(op).replace(/^set/, 'clear').replace(/^request/, 'cancel')}(${handle})`
   return kind!.methods[0] ? `${handle}.${kind!.methods[0]}()` : kind!.functions ? `closeSync(${handle})` : 'unwatchFile(…)'
 }

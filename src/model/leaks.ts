@@ -6,6 +6,7 @@ import { areExclusive, calleeNameOf, receiverOf, regionsOf } from '../summary/op
 import type { Fn, Op } from '../summary/vocabulary.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { emitterOf, isLastingEmitter } from './emitters.js'
+import { endlessLoopsOf } from './endless-loops.js'
 import { abortsOfSignal, methodCallsOn } from './foreign-calls.js'
 import { isLive } from './liveness.js'
 import { question, type Question } from './question.js'
@@ -107,7 +108,7 @@ function endsByItself(link: Link, acquisition: Acquisition, way: Way | undefined
     if (role !== 'now') isDeferred = true
     if (isMeantToStay && (role === 'timer' || role === 'listener')) continue
     const acquiring = acquiringIn.get(site.frame.fn)
-    if (!isDeferred && isOnFailureOnly(site.op, acquiring)) continue
+    if ((!isDeferred || acquiring) && isOnFailureOnly(site.op, acquiring)) continue
     // What comes before the acquisition releases what an earlier run has left.
     if (acquiring && !isDeferred && (site.op.index < acquiring.index || areExclusive(site.op, acquiring))) continue
     if (acquiringIn.has(site.frame)) return true
@@ -171,4 +172,5 @@ function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {
   return isOwned ? undefined : { ...acquisition, releases, way, isLoop: stops !== undefined, isEndless }
 }
 
-export const leaksOf: Question<void, Leak[]> = question([], link => acquisitionsOf(link).flatMap(each => leakOf(link, each) ?? []))
+export const leaksOf: Question<void, Leak[]> = question([], link =>
+  [...acquisitionsOf(link), ...endlessLoopsOf(link)].flatMap(each => leakOf(link, each) ?? []))

@@ -67,11 +67,20 @@ function partsOfTest(site: Site, asking?: Site, depth = 0): [part: Site, asking:
   })
 }
 
+/** Whether the test comes out as `when` only if everything that it names is there. */
+function needsPresence(test: Op, when: boolean): boolean {
+  const { kind, key, operands } = test
+  if (kind === 'either') return key === (when ? '&&' : '||') && operands.every(operand => needsPresence(operand, when))
+  if (kind !== 'compute') return when
+  if (key === '!') return needsPresence(operands[0]!, !when)
+  if (key === 'instanceof') return when
+  const isNothing = (side: Op): boolean => side.kind === 'literal' && side.detail == null
+  return /^[!=]==?$/.test(key) && operands.some(isNothing) && key.startsWith('!') === when
+}
+
 /** `if (!root) return` asks the page for a place to work in, and not whether the work is done. */
 function asksThePlatform(op: Op, test: Op, when: boolean | undefined): boolean {
-  const isNegated = test.kind === 'compute' && test.key === '!'
-  const needsPresence = isNegated !== when && (isNegated || (test.kind !== 'compute' && test.kind !== 'either'))
-  return !!receiverOf(op, ...ASKS_THE_PLATFORM) && !(needsPresence && receiverOf(op, 'getElementById', 'querySelector'))
+  return !!receiverOf(op, ...ASKS_THE_PLATFORM) && !(needsPresence(test, when!) && receiverOf(op, 'getElementById', 'querySelector'))
 }
 
 /** The state that decides whether the site runs, and that outlasts what `survives` asks about. */

@@ -23,6 +23,9 @@ export interface OuterRegistration {
 function isLost(link: Link, call: Call): boolean {
   const { result } = call
   if (result?.kind === 'disposer') return !result.escapes && callsOfDisposer(link, result).length === 0
+  // Cordis 3 does nothing with what a plugin returns.
+  const isPluginsResult = useOf(call.op).kind === 'returned' && call.frame.callers.every(({ how }) => how === 'mount')
+  if (isPluginsResult && link.runsOnly(call.op, 'cordis-3')) return true
   let { op } = call
   for (let next; op.user?.kind === 'get' && op.user.key !== 'dispose' && (next = callOf(op.user));) op = next
   const isOnlyConfigured = carriersOf(op).map(useOf)

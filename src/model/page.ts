@@ -7,11 +7,12 @@ import { platformPathOf, type Call, type Foreign, type Value } from '../package/
 import { calleeNameOf, opsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { question, type Question } from './question.js'
+import { mayBeReachedByUnload } from './reach.js'
 import { constantAt, stringOf } from './sites.js'
 
 const DOCUMENT_PART = /^document(?:\.(?:body|head|documentElement))?$/
 const LOOKUP = /^(?:querySelector(?:All)?|getElementById|getElementsBy\w+|closest|matches)$/
-const RELATIVE = /^(?:parent(?:Element|Node)|ownerDocument|body|head|documentElement)$/
+const RELATIVE = /^(?:parent(?:Element|Node)|body|head|documentElement|children|(?:first|last)ElementChild|(?:next|previous)ElementSibling)$/
 /** How many steps from element to element are followed. */
 const MAX_STEPS = 8
 
@@ -52,9 +53,10 @@ export function insertsIntoPage(link: Link, { callee, receiver }: Call): boolean
 }
 
 /** What takes an element off the page without being given it: `document.getElementById(id)?.remove()` and its kin. */
-export const blindRemovals: Question<void, Call[]> = question([], link => link.outwardCalls.filter(({ callee, receiver, args }) => {
+export const blindRemovals: Question<void, Call[]> = question([], link => link.outwardCalls.filter(call => {
+  const { callee, receiver, args } = call
   const key = callee.kind === 'foreign' ? callee.key : undefined
   const removed = key === 'removeChild' ? args[0] ?? [] : key === 'remove' || key === 'replaceWith' ? [receiver] : []
-  return removed.some(value =>
-    value?.kind === 'foreign' && value.key !== 'classList' && !ELEMENT.makers.test(platformPathOf(value.call?.callee) ?? ''))
+  return removed.some(value => value?.kind === 'foreign' && value.key !== 'classList'
+    && !ELEMENT.makers.test(platformPathOf(value.call?.callee) ?? '') && (!isInPage(link, value, true) || mayBeReachedByUnload(link, call)))
 }))

@@ -1,7 +1,7 @@
 // The variables and members that operations read and assign.
 import { frameOf } from '../package/evaluate.js'
 import type { Link } from '../package/link.js'
-import { identityOf, type Cell, type Site } from '../package/values.js'
+import { identityOf, NONE, type Cell, type Site } from '../package/values.js'
 import { beside, sitesOf, valuesAt } from './sites.js'
 
 /** The cells that a read, a member access or an assignment stands for. Those of foreign objects are out of sight. */
@@ -12,7 +12,13 @@ export function placesAt(site: Site): Cell[] {
     return cell ? [cell] : []
   }
   if ((op.kind !== 'get' && op.kind !== 'set') || op.key === undefined) return []
-  return valuesAt(beside(site, op.subject)).flatMap(holder => (holder.kind !== 'foreign' && identityOf(holder).members?.get(op.key!)) || [])
+  const holders = new Set(valuesAt(beside(site, op.subject)).filter(({ kind }) => kind !== 'foreign').map(identityOf))
+  // A read also finds what was spread into the object.
+  for (const holder of op.kind === 'get' ? holders : []) {
+    if (holder.kind !== 'object' || holder.form !== 'literal' || holder.members!.get(op.key)?.isDeclared) continue
+    for (const spread of holder.inherits?.values ?? NONE) if (spread.kind === 'object') holders.add(spread)
+  }
+  return [...holders].flatMap(({ members }) => members?.get(op.key!) ?? [])
 }
 
 /** What an assignment assigns. */

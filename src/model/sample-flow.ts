@@ -1,7 +1,7 @@
 // Follows what set-up has read from a service that may be missing, to what it decides and to where it is kept.
 import type { Link } from '../package/link.js'
 import type { Call, Cell, Frame, Site } from '../package/values.js'
-import { contains, isInvocation } from '../summary/ops.js'
+import { contains, isInvocation, opsOf } from '../summary/ops.js'
 import type { Fn, Op, Region } from '../summary/vocabulary.js'
 import { absentAfter, MISSING, type Absent } from './absence.js'
 import { isOnLivePath } from './liveness.js'
@@ -12,7 +12,7 @@ import { isRegistration, registersAt } from './registering.js'
 import { isLogging } from './releases.js'
 import { roleOf, type Role } from './roles.js'
 import { searchUp } from './search.js'
-import { beside, directCallsAt, sitesOf, valuesAt } from './sites.js'
+import { beside, constantAt, directCallsAt, sitesOf, valuesAt } from './sites.js'
 
 /** How many operations one look-up is followed through. */
 const MAX_STEPS = 2000
@@ -114,10 +114,19 @@ export function fateOf(link: Link, lookUp: Site): Fate {
     queue.push({ frame, op, absent, distance })
   }
 
-  function branch({ frame, op, absent }: Carried): void {
+  function branch({ frame, op, absent, distance }: Carried): void {
     for (const region of absent ? shapeOf(link, op.fn).regions.get(op) ?? [] : []) {
-      fate[region.when === !!absent!.value ? 'fallbacks' : 'skipped'].push({ frame, region })
+      const isFallback = region.when === !!absent!.value
+      fate[isFallback ? 'fallbacks' : 'skipped'].push({ frame, region })
+      // `if (!service) return false` tells the caller.
+      const exit = isFallback ? opsOf(op.fn, 'return').find(each => each.region === region) : undefined
+      const answer = exit && constantAt({ frame, op: exit.subject })
+      if (answer && !answer.value) giveToCallers(frame, { value: answer.value }, distance + 1)
     }
+  }
+
+  function giveToCallers({ callers }: Frame, absent: Absent, distance: number): void {
+    for (const call of callers) if (call.how === 'call' && fiberSettingUp(link, call.frame)) carry(call, absent, distance)
   }
 
   function keep(store: Site, { absent, distance }: Carried): void {
@@ -138,7 +147,7 @@ export function fateOf(link: Link, lookUp: Site): Fate {
       keep(user, carried)
       if (kind !== 'entry') carry(user, absent, distance)
     } else if (kind === 'return') {
-      for (const call of user.frame.callers) if (call.how === 'call' && fiberSettingUp(link, call.frame)) carry(call, absent, distance)
+      giveToCallers(user.frame, absent, distance)
     } else if (kind === 'either' || kind === 'await') {
       carry(user, after, distance)
     } else if (kind === 'compute' || (kind === 'get' && subject === op)) {

@@ -181,7 +181,8 @@ function mayBeDeliberate(link: Link, { service, frame, op }: LookUp, { fallbacks
 function isVouchedFor(lookUp: LookUp): boolean {
   const isOfAnother = (value: Value): boolean => value.kind === 'foreign' && value.origin === 'service' && value.depth > 0
     && !value.path!.startsWith(lookUp.service)
-  return regionsOf(lookUp.op).flatMap(({ test }) => test ? partsOf(test) : []).some(op => valuesAt(beside(lookUp, op)).some(isOfAnother))
+  return regionsOf(lookUp.op).flatMap(({ test }) => test ? partsOf(test) : [])
+    .some(op => op.user?.key !== 'typeof' && valuesAt(beside(lookUp, op)).some(isOfAnother))
 }
 
 /** Whether the look-up is reached only once an earlier one has found the service. */

@@ -5,7 +5,7 @@ import { innerTypeOf, partsOf } from '../package/declared-types.js'
 import { ANY_KEY } from '../package/foreign.js'
 import { foreignBasesOf, lineageOf } from '../package/frames.js'
 import type { Link } from '../package/link.js'
-import { platformPathOf, type Foreign, type Frame, type Obj, type Site, type Value, type Values } from '../package/values.js'
+import { makerPathOf, type Foreign, type Frame, type Obj, type Site, type Value, type Values } from '../package/values.js'
 import { opsOf } from '../summary/ops.js'
 import type { Type } from '../summary/vocabulary.js'
 import { question, type Question } from './question.js'
@@ -25,7 +25,7 @@ const PLATFORM_RESULTS: [RegExp, Shape][] = [
 ]
 const PLATFORM_OBJECTS = /^(?:AbortController|Date|URL|RegExp|Error|events(?:\.EventEmitter)?)$/
 /** Handles whose release takes time. */
-const ASYNC_RELEASE = /^(?:fs\/promises\.open|chokidar\.watch|worker_threads\.Worker|(?:puppeteer|playwright).*\.launch)$/
+const ASYNC_RELEASE = /^(?:fs\/promises\.open|chokidar\.watch|worker_threads\.Worker|ctx\.storageDomain\.open|(?:puppeteer|playwright).*\.launch)$/
 const ASYNC_CORDIS_METHODS = ['parallel', 'serial', 'await', 'restart']
 
 export function shapeOfType(link: Link, type: Type | undefined, isAwaited = false): Shape | undefined {
@@ -50,7 +50,7 @@ function shapeOfResult({ call }: Foreign): Shape | undefined {
   const path = callee.path ?? ''
   if (op.kind === 'new') return PLATFORM_OBJECTS.test(path) || resourceKindOf(path) ? 'object' : undefined
   const isAsyncRelease =
-    /^(?:close|terminate)$/.test(callee.key ?? '') && ASYNC_RELEASE.test(platformPathOf(callee.holder?.call?.callee) ?? '')
+    /^(?:close|terminate)$/.test(callee.key ?? '') && ASYNC_RELEASE.test(makerPathOf(callee.holder?.call?.callee))
   return isAsyncRelease ? 'promise' : PLATFORM_RESULTS.find(([pattern]) => pattern.test(path))?.[1]
 }
 

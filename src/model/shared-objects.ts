@@ -47,6 +47,7 @@ function patchOf(link: Link, site: Site, target: Value): Change[] {
   const stores = [...storesNamed(link, key), ...storesNamed(link, undefined)]
     .filter(other => other !== site.op)
     .flatMap(other => sitesOf(link, other))
+    .filter(other => [key, ANY_KEY].includes(keyAt(other)))
     .filter(other => holdersAt(other).some(holder => isSame(holder, target) || (isNameless(holder) && !!other.op.key)))
   const redefinitions = callsMatching(link, REDEFINES).filter(({ args }) => args[0]?.some(value => isSame(value, target)))
   return [{ site, releases: [...stores, ...redefinitions] }]

@@ -1,15 +1,16 @@
 // A timeout counts as a resource where it sets itself again for ever, or where it waits for long.
 import type { Link } from '../package/link.js'
-import { platformPathOf, type Call, type Frame, type Site } from '../package/values.js'
+import { platformPathOf, type Call, type Frame, type Site, type Value } from '../package/values.js'
 import { calleeNameOf, opsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
-import { truthOfConstants } from './options.js'
-import { writesOf } from './reach.js'
+import { stopsOf } from './loop-stops.js'
 import { roleOf } from './roles.js'
-import { beside, callsAt, valuesAt } from './sites.js'
+import { beside, callsAt, sourceOf, valuesAt } from './sites.js'
 
 /** From this delay on, a reload is likely to come first. */
 const LONG_DELAY_MS = 5000
+/** A delay with such a factor is counted in seconds or more. */
+const SECOND_MS = 1000
 /** How many calls a round of a loop may take. */
 const MAX_ROUND = 200
 
@@ -33,17 +34,6 @@ function roundsOf(link: Link, call: Call): Site[][] {
   return rounds
 }
 
-/** The assignments that end a round by turning the flag that it tests. Undefined where anything else may end it. */
-function stopsOf(link: Link, site: Site, test: Op, when: boolean): Site[] | undefined {
-  if (test.kind === 'compute' && test.key === '!') return stopsOf(link, site, test.operands[0]!, !when)
-  const flag = beside(site, test)
-  const values = valuesAt(flag)
-  if ((test.kind !== 'read' && test.kind !== 'get') || values.length === 0 || values.some(({ kind }) => kind !== 'constant'))
-    return undefined
-  const isInitial = ({ op }: Site): boolean => op.fn.form === 'fields' || (op.kind === 'write' && op.key !== '=')
-  return writesOf(link, flag).filter(write => truthOfConstants(valuesAt(write)) !== when && !isInitial(write))
-}
-
 /** For a timeout that always sets the next one: the assignments that would end the loop. */
 export function stopsOfLoop(link: Link, call: Call): Site[] | undefined {
   for (const round of roundsOf(link, call)) {
@@ -65,13 +55,24 @@ export function stopsOfLoop(link: Link, call: Call): Site[] | undefined {
   return undefined
 }
 
+const isAtLeast = (least: number) => (value: Value): boolean => value.kind === 'constant' && Number(value.value) >= least
+
+/** `config.minutes * 60 * 1000` */
+function isInSeconds(written: Site): boolean {
+  const site = sourceOf(written)
+  const factors = site.op.kind === 'compute' && site.op.key === '*' ? site.op.operands.map(op => beside(site, op)) : []
+  return factors.some(factor => valuesAt(factor).some(isAtLeast(SECOND_MS)) || isInSeconds(factor))
+}
+
 /** Whether it waits for long, and then does something without first asking whether it still should. */
 export function isLongTimeout(call: Call): boolean {
   const delays = call.args[1] ?? []
   if (platformPathOf(call.callee) !== 'setTimeout' || delays.length === 0) return false
-  if (!delays.every(delay => delay.kind === 'constant' && Number(delay.value) >= LONG_DELAY_MS)) return false
+  const isComputed = delays.every(({ kind }) => kind === 'primitive') && !!call.op.operands[1]
+  if (isComputed ? !isInSeconds(beside(call, call.op.operands[1]!)) : !delays.every(isAtLeast(LONG_DELAY_MS))) return false
   const endsWait = (frame: Frame): boolean =>
     [...frame.calls, ...frame.calls.flatMap(({ how, target }) => how === 'call' && target ? target.calls : [])]
+      .filter(({ callee }) => platformPathOf(callee) !== 'Promise.reject')
       .some(({ callee, op }) => callee.kind === 'resolver' || /^(?:reject|abort|kill)$/.test(calleeNameOf(op)))
   const isUnconditional = (op: Op): boolean => regionsOf(op).every(({ kind }) => kind === 'try' || kind === 'loop')
   const callbacks = callbacksOf(call)

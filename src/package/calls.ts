@@ -68,12 +68,19 @@ export function perform(link: Link, call: Call): Values {
   }
 }
 
+/** In `each.run.bind(each)`, where `each` may be several objects, a method goes with the objects that have it. */
+function selvesFor(link: Link, target: Value, selves: Values): readonly (Value | undefined)[] {
+  const name = selves.length > 1 && target.kind === 'closure' ? target.fn.name : undefined
+  const owners = name ? selves.filter(self => self.kind === 'object' && memberOf(link, undefined, self, name).includes(target)) : NONE
+  return owners.length > 0 ? owners : selves.length > 0 ? selves : [undefined]
+}
+
 function callBound(link: Link, call: Call, { targets, self, args }: Bound): Values {
   const all = [...args.map(cell => link.read(call.frame, cell)), ...call.args]
   const receivers = link.read(call.frame, self).filter(value => !isPrimitive(value))
   let results = NONE
   for (const target of link.read(call.frame, targets)) {
-    for (const receiver of receivers.length > 0 ? receivers : [undefined]) {
+    for (const receiver of selvesFor(link, target, receivers)) {
       const inner = link.callAt(call, call.how, target, receiver, all, call.via)
       inner.fiber ??= target.kind === 'method' ? undefined : call.fiber
       inner.key = call.key
@@ -130,8 +137,8 @@ function callMethod(link: Link, site: Site, receiver: Value, key: string, args: 
     if (key === 'call' || key === 'apply') {
       const rest = key === 'call' ? args.slice(1) : spreadOf(link, site, args[1] ?? NONE)
       const selves = args[0]?.filter(value => !isPrimitive(value)) ?? NONE
-      return (selves.length > 0 ? selves : [undefined])
-        .reduce((all, self) => union(all, perform(link, link.callAt(site, 'call', receiver, self, rest))), NONE)
+      return selvesFor(link, receiver, selves)
+        .reduce<Values>((all, self) => union(all, perform(link, link.callAt(site, 'call', receiver, self, rest))), NONE)
     }
   }
   let results = NONE

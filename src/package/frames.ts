@@ -16,8 +16,11 @@ const MAX_FRAMES = 40
 const MAX_RECURSION_SEARCH = 24
 const CALLED_BY_OTHERS: ReadonlySet<How> = new Set(['callback', 'escape', 'outside'])
 
-function mayHaveAnotherFrame(link: Link, fn: Fn): boolean {
-  return (link.frames.get(fn)?.length ?? 0) < Math.min(MAX_FRAMES, Math.max(MIN_FRAMES, OPS_PER_FUNCTION / fn.ops.length))
+/** The package's scripts run first, and must not use up the frames that its plugins need. */
+function mayHaveAnotherFrame(link: Link, fn: Fn, isInPlugin: boolean): boolean {
+  const frames = link.frames.get(fn) ?? []
+  const limit = Math.min(MAX_FRAMES, Math.max(MIN_FRAMES, OPS_PER_FUNCTION / fn.ops.length))
+  return frames.length < limit || (isInPlugin && !frames.some(frame => frame.isInPlugin))
 }
 
 function runningFrameOf(closure: Closure, caller: Frame): Frame | undefined {
@@ -38,9 +41,10 @@ function targetFor(link: Link, call: Call, closure: Closure): Frame {
   const { fn, frames } = closure
   const running = frames.length > 0 ? runningFrameOf(closure, call.frame) : undefined
   if (running) return running
-  const mayClone = mayHaveAnotherFrame(link, fn)
+  const isInPlugin = call.how === 'mount' || (call.frame.isInPlugin && call.how !== 'outside')
+  const mayClone = mayHaveAnotherFrame(link, fn, isInPlugin)
   if (!mayClone && closure.shared) return closure.shared
-  const frame = link.createFrame(fn, closure, call.how === 'mount' || (call.frame.isInPlugin && call.how !== 'outside'))
+  const frame = link.createFrame(fn, closure, isInPlugin)
   frame.output = outputOf(frame, call)
   frames.push(frame)
   if (!mayClone) closure.shared = frame

@@ -6,8 +6,8 @@ import { runsOnly, type CordisVersion } from '../project/cordis-version.js'
 import type { Settings } from '../project/settings.js'
 import type { Constant, FileSummary, Fn, Op } from '../summary/vocabulary.js'
 import {
-  createCell, NONE, type Call, type Cell, type Class, type Closure, type Fiber, type Foreign, type Frame, type How, type Obj, type Site,
-  type Value, type Values,
+  createCell, makerPathOf, NONE, type Call, type Cell, type Class, type Closure, type Fiber, type Foreign, type Frame, type How, type Obj,
+  type Site, type Value, type Values,
 } from './values.js'
 
 /** What linking needs to know besides the summaries. */
@@ -57,7 +57,7 @@ const MAX_NESTING = 50
 
 function sortOf(value: Value): keyof typeof LIMITS {
   if (value.kind === 'foreign')
-    return value.call?.callee.kind === 'foreign' && resourceKindOf(value.call.callee.path ?? '') && !value.key
+    return value.call && !value.key && resourceKindOf(makerPathOf(value.call.callee))
       ? 'other'
       : value.origin === 'global' || value.origin === 'service'
         ? 'data'

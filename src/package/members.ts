@@ -4,7 +4,7 @@ import { CORDIS_4_MEMBERS } from '../cordis/members.js'
 import { KOISHI_DURATIONS } from '../cordis/platform.js'
 import { isForeignType } from './declared-types.js'
 import { contextOf, cordisMemberOf, createFiber, disposerOfFiber, opaqueFiberOf } from './fibers.js'
-import { ANY_KEY, childOf, meaningOf, serviceBehind } from './foreign.js'
+import { ANY_KEY, childOf, globalOf, meaningOf, serviceBehind } from './foreign.js'
 import type { Link } from './link.js'
 import {
   createCell, isAt, isLocalFunction, isPrimitive, NONE, platformPathOf, union, type Cell, type Closure, type Foreign, type Frame,
@@ -101,6 +101,7 @@ function foreignMemberOf(link: Link, frame: Frame | undefined, value: Foreign, k
     return [disposerOfFiber(opaqueFiberOf(value))]
   }
   if (key === 'ctx' && link.surroundings.usesCordis && isAgent(value)) return [contextOf(opaqueFiberOf(childOf(link, value, key)))]
+  if (key === 'ownerDocument') return [globalOf(link, 'document')]
   const duration = value.path === 'cordis.Time' ? KOISHI_DURATIONS.get(key) : undefined
   if (duration) return link.constant(duration)
   const child = [meaningOf(link, childOf(link, value, key))]

@@ -296,6 +296,11 @@ export function platformPathOf(value: Value | undefined): string | undefined {
   return value?.kind === 'foreign' && value.origin !== 'service' ? value.path : undefined
 }
 
+/** The name under which the table of resources would list a function. A service's method starts with `ctx.`. */
+export function makerPathOf(value: Value | undefined): string {
+  return value?.kind === 'foreign' && value.origin === 'service' ? `ctx.${value.path}` : platformPathOf(value) ?? ''
+}
+
 export function isAt(site: Site, { frame, op }: Site): boolean {
   return site.frame === frame && site.op === op
 }

@@ -39,3 +39,8 @@ export function lifetimeContextAt(
 ): string | undefined {
   return contextNamedAt(file, op, site => lifetimeAt(file.link, site, owner(site)))?.text
 }
+
+/** How advice names the place for a release. */
+export function cleanupOn(context: string | undefined): string {
+  return context ? `\`${context}.effect(() => () => …)\`` : 'the cleanup of an effect, where the plugin\'s context is in scope'
+}

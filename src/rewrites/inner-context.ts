@@ -8,13 +8,14 @@ import type { Site } from '../package/values.js'
 import { receiverOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { contextNamedAt } from './contexts.js'
-import type { Remedy, Rewrite } from './edits.js'
+import type { Fix, Fixer, Remedy } from './edits.js'
 import type { OpenFile } from './open-file.js'
+import { passContext } from './pass-context.js'
 import { runsOnEachLoad } from './safety.js'
 
 type Change = Omit<Remedy<string>, 'messageId'>
 
-function replace({ start, end }: Op, text: string): Rewrite {
+function replace({ start, end }: Op, text: string): (fixer: Fixer) => Fix {
   return fixer => fixer.replaceTextRange([start, end], text)
 }
 
@@ -38,6 +39,9 @@ export function registerOnInner(file: OpenFile, { call, outer }: OuterRegistrati
   const isSafe = isCordisCall(call, 'effect', ...LISTEN, ...TIMERS) && runsOnEachLoad(file.link, call.op, true)
   // Without types around it, a new parameter would be an implicit `any`.
   if (parameter) return { ...parameter, isSafe: isSafe && !file.isTypeScript }
+  const passed = isReplaceable && name === undefined ? passContext(file, call) : undefined
+  if (passed)
+    return { data: { name: passed.name }, isSafe, fix: fixer => [...passed.prepare(fixer), replace(receiver!, passed.name)(fixer)] }
   return { data: { name }, isSafe, fix: name === undefined ? undefined : replace(receiver!, name) }
 }
 

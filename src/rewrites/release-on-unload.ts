@@ -1,11 +1,12 @@
 // Follows the statement that starts a resource with an effect that ends it.
 import { ELEMENT, INTERVAL, TIMEOUT } from '../cordis/resources.js'
-import { oneLine, releaseTextOf, unreachedReleaseOf } from '../model/labels.js'
+import { handleNameOf, oneLine, releaseTextOf, unreachedReleaseOf } from '../model/labels.js'
 import type { Leak } from '../model/leaks.js'
 import { isFunction, objectOf, parentOf, type Invocation, type Node } from '../syntax/ast.js'
-import { lifetimeContextAt } from './contexts.js'
+import { cleanupOn, lifetimeContextAt } from './contexts.js'
 import { newlineAt, semicolonOf, standsInBlock, statementAfter, type Fix, type Fixer, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
+import { ownerAt } from './pass-context.js'
 import { mayNotRepeat, runsOnEachLoad } from './safety.js'
 
 /** The code that ends a resource, and the edits that give it the names which it uses. */
@@ -79,7 +80,7 @@ function closeHandle(file: OpenFile, leak: Leak, call: Invocation, statement: No
   // Other code may put another handle in its place, and that is the one to end.
   if (isAssigned && !file.isTypeScript && (kind === INTERVAL || kind === TIMEOUT))
     return { text: releaseTextOf(leak, file.textOf(parent.left)) }
-  const name = file.claimName(kind === TIMEOUT || kind === INTERVAL ? 'timer' : kind!.noun)
+  const name = file.claimName(kind === TIMEOUT || kind === INTERVAL ? 'timer' : handleNameOf(kind!))
   return { text: releaseTextOf(leak, name), prepare: fixer => [fixer.insertTextBefore(statement, `const ${name} = `)] }
 }
 
@@ -114,19 +115,21 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
     return { advice: 'Its `removeEventListener` names the other capture phase, so it removes nothing. Give both the same `capture`.' }
   }
   const unreached = unreachedReleaseOf(link, leak)
-  const context = lifetimeContextAt(file, leak.site, () => undefined)
-  const release = context === undefined || mayNotRepeat(link, op) ? undefined : releaseOf(file, leak)
-  if (!release) {
-    const effect = context ? `\`${context}.effect(() => () => …)\`` : 'the cleanup of an effect, where the plugin\'s context is in scope'
+  const owner = ownerAt(file, leak.site, () => undefined)
+  const release = !owner || mayNotRepeat(link, op) ? undefined : releaseOf(file, leak)
+  if (!owner || !release) {
+    const effect = cleanupOn(owner?.advice ? undefined : owner?.name)
     return { advice: unreached ? `${unreached}Call it in ${effect}.` : `Run \`${releaseTextOf(leak)}\` in ${effect}.` }
   }
   const { text, prepare, statement } = release
-  const effect = `${context}.effect(() => () => { ${text}${semicolonOf(file)} })`
+  const effect = `${owner.name}.effect(() => () => { ${text}${semicolonOf(file)} })`
   return {
-    advice: `${unreached}Follow it with \`${oneLine(effect)}\`.`,
+    advice: `${unreached}${owner.advice}Follow it with \`${oneLine(effect)}\`.`,
     // Where the package has a release of its own, that may do more, or hold a newer handle.
     isSafe: !unreached && endsHarmlessly(leak) && runsOnEachLoad(link, op, false),
-    fix: fixer => [...prepare?.(fixer) ?? [], fixer.insertTextAfter(statement, statementAfter(file, statement, effect))],
+    fix: fixer => [
+      ...owner.prepare(fixer), ...prepare?.(fixer) ?? [], fixer.insertTextAfter(statement, statementAfter(file, statement, effect)),
+    ],
   }
 }
 
@@ -138,5 +141,10 @@ export function useKoishiTimer(file: OpenFile, { site, kind, isLoop }: Leak): Re
   const isKoishi = file.link.runsOnly(site.op, 'cordis-3') && file.link.files.some(({ specifiers }) => specifiers.has('koishi'))
   const context = isKoishi && !site.op.user && !mayNotRepeat(file.link, site.op) && lifetimeContextAt(file, site, () => undefined)
   if (!context) return undefined
-  return { advice: `Write \`${context}.${call.callee.name}(…)\`.`, fix: fixer => fixer.insertTextBefore(call, `${context}.`) }
+  return {
+    advice: `Write \`${context}.${call.callee.name}(…)\`.`,
+    // After a wait, an effect that follows the timer would come too late.
+    isSafe: runsOnEachLoad(file.link, site.op, true) && !runsOnEachLoad(file.link, site.op, false),
+    fix: fixer => fixer.insertTextBefore(call, `${context}.`),
+  }
 }

@@ -5,11 +5,12 @@ import { roleOf } from '../model/roles.js'
 import { sitesOf } from '../model/sites.js'
 import type { Link } from '../package/link.js'
 import type { Site } from '../package/values.js'
-import { opsOf, partsOf, regionsOf, textOf } from '../summary/ops.js'
+import { contains, opsOf, partsOf, regionsOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 
 function followsAwait({ op }: Site): boolean {
-  return opsOf(op.fn, 'await').some(wait => wait.index < op.index || wait.region?.kind === 'loop')
+  const loops = regionsOf(op).filter(({ kind, test }) => kind === 'loop' && test !== op)
+  return opsOf(op.fn, 'await').some(wait => wait.index < op.index || loops.some(loop => contains(loop, wait)))
 }
 
 /** Whether a guard may keep the next load from acquiring again what unload would now release. */
@@ -23,7 +24,7 @@ export function mayNotRepeat(link: Link, op: Op): boolean {
 
 /**
  * Whether the operation runs only while its plugin loads, and on every load. After an await the plugin may be gone: an effect then throws,
- * which `isAtomic` code survives, as it acquires inside the effect and is the plugin's own body.
+ * which `isAtomic` code survives, as it acquires inside the effect, and Cordis takes the error.
  */
 export function runsOnEachLoad(link: Link, op: Op, isAtomic: boolean): boolean {
   return !mayNotRepeat(link, op) && liveSitesOf(link, op).every(site => {
@@ -33,7 +34,9 @@ export function runsOnEachLoad(link: Link, op: Op, isAtomic: boolean): boolean {
     const isDirect = steps.every(call =>
       roleOf(link, call) === 'now' || (roleOf(link, call) === 'later' && call.via?.callee.kind === 'method'))
     const hasOneWay = way.calls.every(call => call.target!.callers.every(({ how }) => how === call.how))
-    return isDirect && hasOneWay && ![site, ...steps].slice(0, isAtomic ? -1 : undefined).some(followsAwait)
+    const isRunByCordis = ({ frame }: Site): boolean => frame.callers.every(({ how }) => how === 'mount' || how === 'callback')
+    return isDirect && hasOneWay && [site, ...steps].every((each, index, all) =>
+      !followsAwait(each) || (isAtomic && isRunByCordis(each) && all.slice(0, index).every(({ op: { fn } }) => !fn.isAsync)))
   })
 }
 

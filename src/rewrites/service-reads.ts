@@ -3,7 +3,7 @@ import { injects } from '../model/inject.js'
 import { fiberSettingUp } from '../model/reach.js'
 import type { ServiceRead } from '../model/service-reads.js'
 import type { Fiber, Frame } from '../package/values.js'
-import { contains, memberOn, parentOf, unwrap, type Member, type Node, type NodeOf } from '../syntax/ast.js'
+import { contains, memberOn, parentOf, unwrap, type Member, type Node } from '../syntax/ast.js'
 import { contextNamedAt } from './contexts.js'
 import { quoted, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
@@ -17,20 +17,25 @@ function isCast(node: Node): boolean {
   return node.type === 'TSTypeAssertion' || (node.type === 'TSAsExpression' && node.typeAnnotation.type !== 'TSAnyKeyword')
 }
 
-function isCastToMembers(node: Node): node is NodeOf<'TSAsExpression'> {
-  return node.type === 'TSAsExpression' && node.typeAnnotation.type === 'TSTypeLiteral'
+/** The `{ … }` of `ctx as { … }`, and of `ctx as { … } | undefined`. */
+function membersCastTo(node: Node): Node | undefined {
+  if (node.type !== 'TSAsExpression') return undefined
+  const { typeAnnotation: type } = node
+  const [only, ...others] = (type.type === 'TSUnionType' ? type.types : [type]).filter(part => part.type !== 'TSUndefinedKeyword')
+  return only?.type === 'TSTypeLiteral' && others.length === 0 ? only : undefined
 }
 
 /** Every read changes, or the next one would throw in place of the first. */
 export function readWithGet(file: OpenFile, reads: ServiceRead[]): Rewrite | undefined {
   const members = membersOf(file, reads)
-  if (members?.some(({ object }) => isCast(object) && !isCastToMembers(object))) return undefined
+  if (members?.some(({ object }) => isCast(object) && !membersCastTo(object))) return undefined
   return members && (fixer => members.map(member => {
     const key = quoted(file, reads[0]!.service)
     // The type that the context is cast to has no `get`.
-    if (isCastToMembers(member.object)) {
-      const [context, type] = [unwrap(member.object), member.object.typeAnnotation].map(node => file.textOf(node))
-      return fixer.replaceText(member, `(${context}.get(${key}) as ${type}[${key}])`)
+    const cast = membersCastTo(member.object)
+    if (cast) {
+      const [context, type] = [unwrap(member.object), cast].map(node => file.textOf(node))
+      return fixer.replaceText(member, `(${context}${member.optional ? '?.' : '.'}get(${key}) as ${type}[${key}])`)
     }
     const pair = parentOf(member)
     const other = pair.type === 'LogicalExpression' && pair.operator !== '&&' && (contains(pair.left, member) ? pair.right : pair.left)

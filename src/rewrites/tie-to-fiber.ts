@@ -4,18 +4,19 @@ import { presentAt } from '../model/sites.js'
 import { isDropped } from '../model/uses.js'
 import type { Disposer, Site } from '../package/values.js'
 import { enclosingFunction, parentOf, stepsOf, wrapped } from '../syntax/ast.js'
-import { lifetimeContextAt } from './contexts.js'
 import { needsItsFunction, standsInBlock, statementAfter, wrapInArrow, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
+import { ownerAt } from './pass-context.js'
 import { mayBeNarrowed, mayNotRepeat, runsOnEachLoad } from './safety.js'
 
 /** Hands a disposer to an effect: the one around it if it can take it, else a new one. */
 export function tieToFiber(file: OpenFile, site: Site, disposer: Disposer): Repair {
   const { frame, op } = site
   const [{ link }, node, call] = [file, file.nodeAt(op), labelOf(op)]
-  const context = lifetimeContextAt(file, site, each => presentAt(each).find(value => value.kind === 'disposer')?.fiber)
-  const advice = context
-    ? `Write \`${context}.effect(() => ${call})\`.`
+  const owner = ownerAt(file, site, each => presentAt(each).find(value => value.kind === 'disposer')?.fiber)
+  const context = owner?.name
+  const advice = owner
+    ? `${owner.advice}Write \`${context}.effect(() => ${call})\`.`
     : 'Return the disposer to code that has the plugin\'s context, and hand it to an effect there.'
   if (!node || !presentAt(site).includes(disposer) || mayNotRepeat(link, op)) return { advice }
   const statement = parentOf(node)
@@ -29,18 +30,19 @@ export function tieToFiber(file: OpenFile, site: Site, disposer: Disposer): Repa
       return { advice: `Write \`${keyword} ${call}\`.`, isSafe, fix: fixer => fixer.insertTextBefore(statement, `${keyword} `) }
     }
   }
-  if (!context) return { advice }
+  if (!owner) return { advice }
   if (!needsItsFunction(file, wrapped(node)) && !(file.isTypeScript && mayBeNarrowed(op))) {
     const isSafe = isDropped(op) && runsOnEachLoad(link, op, true)
-    return { advice, isSafe, fix: fixer => wrapInArrow(fixer, node, `${context}.effect(`, ')') }
+    return { advice, isSafe, fix: fixer => [...owner.prepare(fixer), ...wrapInArrow(fixer, node, `${context}.effect(`, ')')] }
   }
   if (!isStatement || !standsInBlock(statement)) return { advice }
   const name = file.claimName('dispose')
   const effect = `${context}.effect(() => ${name})`
   return {
-    advice: `Write \`const ${name} = ${call}\`, and then \`${effect}\`.`,
+    advice: `${owner.advice}Write \`const ${name} = ${call}\`, and then \`${effect}\`.`,
     isSafe: runsOnEachLoad(link, op, false),
     fix: fixer => [
+      ...owner.prepare(fixer),
       fixer.insertTextBefore(statement, `const ${name} = `),
       fixer.insertTextAfter(statement, statementAfter(file, statement, effect)),
     ],

@@ -1,6 +1,7 @@
 import { labelOf, placeOf } from '../model/labels.js'
 import { latenessesOf } from '../model/late-acquisitions.js'
 import { acquireInEffect } from '../rewrites/hand-over-in-time.js'
+import { leaveOnceUnloaded } from '../rewrites/leave-once-unloaded.js'
 import { createRule } from './support/create-rule.js'
 
 export default createRule({
@@ -16,6 +17,7 @@ export default createRule({
       registration: 'Unload does not wait for the work at {{wait}}. After an unload `{{call}}` throws on the inactive context, and after a restart it registers twice. Register before the wait, or first test a flag that a cleanup sets.',
       timer: 'No cleanup clears the timer at {{wait}}, so `{{call}}` can run after unload, {{outcome}}. Clear the timer in `ctx.effect(() => () => clearTimeout(timer))`.',
       cleanup: 'The context is inactive by the time that its cleanups run, so `{{call}}` throws and the rest of the cleanup is skipped. Register during set-up, or do the work directly.',
+      leave: 'Return after the wait if the plugin has unloaded.',
       moveIn: 'Acquire it inside the effect.',
     },
   },
@@ -37,7 +39,11 @@ export default createRule({
         remedy: isOwnWait ? 'release at once if it is set when the wait ends' : 'return after the wait if it is set',
         outcome: kind === 'resource' ? 'when nothing is left to release what it starts' : 'when it throws on the inactive context',
       },
-      remedies: file => kind === 'handover' ? { suggest: [{ messageId: 'moveIn', fix: acquireInEffect(file, site.op, owner!) }] } : {},
+      remedies: file => ({
+        suggest: late.kind === 'resource' || late.kind === 'registration'
+          ? [{ messageId: 'leave', fix: leaveOnceUnloaded(file, late.wait, site.op) }]
+          : [{ messageId: 'moveIn', fix: kind === 'handover' ? acquireInEffect(file, site.op, owner!) : undefined }],
+      }),
     }
   }),
 })

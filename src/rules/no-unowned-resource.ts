@@ -3,6 +3,7 @@ import { startOfLeak } from '../model/labels.js'
 import { leaksOf, type Leak } from '../model/leaks.js'
 import { callOwnRelease } from '../rewrites/call-own-release.js'
 import { remediesOf } from '../rewrites/edits.js'
+import { endLoop } from '../rewrites/end-loop.js'
 import { releaseOnUnload, useKoishiTimer } from '../rewrites/release-on-unload.js'
 import { createRule } from './support/create-rule.js'
 
@@ -20,6 +21,7 @@ export default createRule({
     messages: {
       interval: 'This interval{{start}} keeps firing after unload, and each reload adds another. {{advice}}',
       loop: 'This callback{{start}} always schedules itself again, so it keeps running after unload, and each reload adds another loop. {{advice}}',
+      asyncLoop: 'This loop{{start}} keeps running after unload, and each reload adds another. {{advice}}',
       timeout: 'This long timeout{{start}} still fires if the plugin unloads first. {{advice}}',
       listener: 'This listener{{start}} still runs after unload, and each reload adds another. {{advice}}',
       patch: 'This replaced method{{start}} stays in place after unload, and each reload wraps it again. {{advice}}',
@@ -39,21 +41,21 @@ export default createRule({
         mark:
           leak.site.op.kind === 'set'
             ? { start: leak.site.op.start, end: leak.site.op.subject.end + (leak.site.op.key ? leak.site.op.key.length + 1 : 0) }
-            : leak.site.op.subject,
+            : leak.sort === 'loop' ? leak.site.op : leak.site.op.subject,
         messageId: messageOf(leak),
         data: { noun: leak.kind?.noun, start: startOfLeak(leak) },
         remedies: file => {
-          const [timer, release] = [useKoishiTimer(file, leak), callOwnRelease(file, leak) ?? releaseOnUnload(file, leak)]
+          const timer = useKoishiTimer(file, leak)
+          const release = callOwnRelease(file, leak) ?? (leak.sort === 'loop' ? endLoop : releaseOnUnload)(file, leak)
           return timer ? remediesOf('release', timer, release) : remediesOf('release', release)
         },
       })),
 })
 
-function messageOf({
-  sort,
-  kind,
-  isLoop,
-}: Leak): 'interval' | 'loop' | 'timeout' | 'listener' | 'patch' | 'element' | 'watcher' | 'server' | 'handle' {
+type Fault = 'interval' | 'loop' | 'asyncLoop' | 'timeout' | 'listener' | 'patch' | 'element' | 'watcher' | 'server' | 'handle'
+
+function messageOf({ sort, kind, isLoop }: Leak): Fault {
+  if (sort === 'loop') return 'asyncLoop'
   if (sort === 'listener' || sort === 'patch') return sort
   if (sort === 'subscription') return 'listener'
   if (kind === TIMEOUT) return isLoop ? 'loop' : 'timeout'

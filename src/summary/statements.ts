@@ -5,6 +5,7 @@ import { endOf, startOf, type Builder } from './builder.js'
 import { docTypeOf, entryOp, returnOp } from './functions.js'
 import { declarationIn, hoistNames, hoistVariables } from './hoisting.js'
 import { readExport, readImport } from './modules.js'
+import { regionsOf } from './ops.js'
 import { assign, declarePattern } from './patterns.js'
 import type { Attempt, Op, Region } from './vocabulary.js'
 
@@ -56,6 +57,10 @@ function readIf(builder: Builder, node: NodeOf<'IfStatement'>): Op {
   return test
 }
 
+function leavesLoop(builder: Builder, { label }: NodeOf<'BreakStatement'>): boolean {
+  return !!label || regionsOf(builder).find(({ kind }) => kind === 'loop' || kind === 'case')?.kind === 'loop'
+}
+
 function statement(builder: Builder, node: Node): void {
   switch (node.type) {
     case 'ExpressionStatement':
@@ -66,6 +71,8 @@ function statement(builder: Builder, node: Node): void {
       return returnOp(builder, node, node.argument ? builder.expression(node.argument) : builder.literal(node, undefined))
     case 'ThrowStatement':
       return void builder.emit('throw', node, builder.expression(node.argument))
+    case 'BreakStatement':
+      return void (leavesLoop(builder, node) && builder.emit('break', node))
     case 'BlockStatement':
       return block(builder, node)
     case 'LabeledStatement':

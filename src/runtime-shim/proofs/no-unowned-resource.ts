@@ -1,32 +1,12 @@
 import { EventEmitter } from 'node:events'
-import { enableTwice, tickAroundUnload } from '../drives.js'
+import { enableTwice } from '../drives.js'
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
 import { browserPage, nodeModules } from './stand-ins.js'
+import { unownedTimers } from './unowned-timers.js'
 
 export const noUnownedResource: Proof = [
-  {
-    title: 'An interval',
-    fault: 'The timer still fires after unload.',
-    prelude: ts`
-      import type { Context } from '@deepseek-ai/cordis'
-      declare function poll(): void
-    `,
-    wrong: ts`
-      export function apply(ctx: Context) {
-        setInterval(poll, 1000)
-      }
-    `,
-    right: ts`
-      export function apply(ctx: Context) {
-        const timer = setInterval(poll, 1000)
-        ctx.effect(() => () => clearInterval(timer))
-      }
-    `,
-    drive: tickAroundUnload,
-    showsFault: trace => trace.has('unload-', 'poll'),
-    didItsJob: trace => trace.has('poll', 'unload+', 'clearInterval'),
-  },
+  ...unownedTimers,
   {
     title: 'A `process` listener',
     fault: 'After one reload, each signal is handled twice.',
@@ -101,117 +81,6 @@ export const noUnownedResource: Proof = [
     drive: enableTwice,
     showsFault: trace => trace.threw('in use'),
     didItsJob: trace => trace.has('listen', 'unload+', 'close', 'listen'),
-  },
-  {
-    title: 'A `stop()` that nothing calls',
-    fault: '`stop` would clear the timer, but unload never reaches it.',
-    prelude: ts`
-      import type { Context } from '@deepseek-ai/cordis'
-      declare function poll(): void
-
-      class Poller {
-        private timer?: NodeJS.Timeout
-        start() { this.timer = setInterval(poll, 1000) }
-        stop() { clearInterval(this.timer) }
-      }
-    `,
-    wrong: ts`
-      export function apply(ctx: Context) {
-        const poller = new Poller()
-        poller.start()
-      }
-    `,
-    right: ts`
-      export function apply(ctx: Context) {
-        const poller = new Poller()
-        poller.start()
-        ctx.effect(() => () => poller.stop())
-      }
-    `,
-    drive: tickAroundUnload,
-    showsFault: trace => trace.has('unload-', 'poll'),
-    didItsJob: trace => trace.has('poll', 'unload+', 'clearInterval'),
-  },
-  {
-    title: 'A release only in a handler',
-    fault: 'The event does not come before unload, and afterwards nothing listens for it.',
-    prelude: ts`
-      import type { Context } from '@deepseek-ai/cordis'
-      declare module '@deepseek-ai/cordis' { interface Events { 'feed/pause'(): void } }
-      declare function poll(): void
-    `,
-    wrong: ts`
-      export function apply(ctx: Context) {
-        const timer = setInterval(poll, 1000)
-        ctx.on('feed/pause', () => clearInterval(timer))
-      }
-    `,
-    right: ts`
-      export function apply(ctx: Context) {
-        const timer = setInterval(poll, 1000)
-        ctx.effect(() => () => clearInterval(timer))
-        ctx.on('feed/pause', () => clearInterval(timer))
-      }
-    `,
-    drive: tickAroundUnload,
-    showsFault: trace => trace.has('unload-', 'poll'),
-    didItsJob: trace => trace.has('poll', 'unload+', 'clearInterval'),
-  },
-  {
-    title: 'A timeout that arms itself again',
-    fault: 'It is an interval in all but name, and goes on after unload.',
-    prelude: ts`
-      import type { Context } from '@deepseek-ai/cordis'
-      declare function poll(): void
-    `,
-    wrong: ts`
-      export function apply(ctx: Context) {
-        function again() {
-          poll()
-          setTimeout(again, 1000)
-        }
-        again()
-      }
-    `,
-    right: ts`
-      export function apply(ctx: Context) {
-        let timer: NodeJS.Timeout | undefined
-        function again() {
-          poll()
-          timer = setTimeout(again, 1000)
-        }
-        again()
-        ctx.effect(() => () => clearTimeout(timer))
-      }
-    `,
-    drive: tickAroundUnload,
-    showsFault: trace => trace.has('unload-', 'poll'),
-    didItsJob: trace => trace.has('tick+', 'poll', 'unload+', 'clearTimeout'),
-  },
-  {
-    title: 'A long timeout',
-    fault: 'The old timeout fires beside that of the next load.',
-    prelude: ts`
-      import type { Context } from '@deepseek-ai/cordis'
-      declare function remind(): void
-    `,
-    wrong: ts`
-      export function apply(ctx: Context) {
-        setTimeout(remind, 60 * 60 * 1000)
-      }
-    `,
-    right: ts`
-      export function apply(ctx: Context) {
-        const timer = setTimeout(remind, 60 * 60 * 1000)
-        ctx.effect(() => () => clearTimeout(timer))
-      }
-    `,
-    async drive(host) {
-      await enableTwice(host)
-      await host.tick()
-    },
-    showsFault: trace => trace.count('remind') > 1,
-    didItsJob: trace => trace.has('remind'),
   },
   {
     title: 'A listener on a service',

@@ -1,0 +1,28 @@
+// What would end a loop: the assignments that turn the flag which it tests, and the calls that abort its signal.
+import type { Link } from '../package/link.js'
+import type { Site } from '../package/values.js'
+import type { Op } from '../summary/vocabulary.js'
+import { abortsOfSignal } from './foreign-calls.js'
+import { truthOfConstants } from './options.js'
+import { writesOf } from './reach.js'
+import { beside, onlyOf, valuesAt } from './sites.js'
+
+export function allStops(lists: (Site[] | undefined)[]): Site[] | undefined {
+  return lists.every(each => each !== undefined) ? lists.flat() : undefined
+}
+
+/** What makes `test` stop being `when`. Undefined where anything else may. */
+export function stopsOf(link: Link, site: Site, test: Op, when: boolean): Site[] | undefined {
+  if (test.kind === 'literal') return !!test.detail === when ? [] : undefined
+  if (test.kind === 'compute' && test.key === '!') return stopsOf(link, site, test.operands[0]!, !when)
+  if (test.kind === 'either' && test.key === (when ? '&&' : '||'))
+    return allStops(test.operands.map(operand => stopsOf(link, site, operand, when)))
+  if (test.kind === 'get' && test.key === 'aborted' && !when && onlyOf(valuesAt(beside(site, test.subject)))?.kind === 'foreign')
+    return abortsOfSignal(link, onlyOf(valuesAt(beside(site, test.subject))))
+  const flag = beside(site, test)
+  const values = valuesAt(flag)
+  if ((test.kind !== 'read' && test.kind !== 'get') || values.length === 0 || values.some(({ kind }) => kind !== 'constant'))
+    return undefined
+  const isInitial = ({ op }: Site): boolean => op.fn.form === 'fields' || (op.kind === 'write' && op.key !== '=')
+  return writesOf(link, flag).filter(write => truthOfConstants(valuesAt(write)) !== when && !isInitial(write))
+}
