@@ -1,19 +1,15 @@
 // Closes the distance between an acquisition and the handover of its disposer.
 import type { Op } from '../summary/vocabulary.js'
-import { contains, parentOf, type Node } from '../syntax/ast.js'
-import { needsItsFunction, newlineAt, removeStatement, semicolonOf, statementAfter, statementOf, type Rewrite } from './edits.js'
+import { actionOf, contains, objectOf, parentOf, stepsOf, type Node } from '../syntax/ast.js'
+import {
+  needsItsFunction, newlineAt, removeStatement, semicolonOf, statementAfter, statementOf, type Repair, type Rewrite,
+} from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 /** The two statements, where they stand in one block and the second does nothing but hand over. */
 function statementsOf(file: OpenFile, acquired: Op, handover: Op): [Node, Node] | undefined {
   const [start, end] = [acquired, handover].map(op => op.fn === handover.fn && file.has(op) ? file.nodeAt(op) : undefined)
-  if (
-    !start
-    || !end
-    || parentOf(end).type !== 'ExpressionStatement'
-    || (acquired.region !== undefined && acquired.region.kind !== 'guarded')
-  )
-    return undefined
+  if (!start || !end || parentOf(end).type !== 'ExpressionStatement' || acquired.region?.kind === 'loop') return undefined
   const [first, second] = [statementOf(start), statementOf(end)]
   const arePlain = /^(?:VariableDeclaration|ExpressionStatement)$/.test(first.type) && second === parentOf(end)
   return arePlain && first.parent === second.parent ? [first, second] : undefined
@@ -55,4 +51,37 @@ export function acquireInEffect(file: OpenFile, acquired: Op, handover: Op): Rew
   const unit = newline.includes('\t') ? '\t' : '  '
   const block = `{${texts.map(text => `${newline}${unit}${text.replaceAll('\n', `\n${unit}`)}`).join('')}${newline}}`
   return fixer => [fixer.removeRange([first.range[0], second.range[0]]), fixer.replaceText(effect.body, block)]
+}
+
+/** Has the `ctx.effect(() => () => …)` that follows `const handle = await open()` come before the wait, and take the promise. */
+export function handOverPromise(file: OpenFile, acquired: Op, handover: Op): Repair | undefined {
+  const [first, second] = statementsOf(file, acquired, handover) ?? []
+  const effect = file.nodeAt(handover, 'CallExpression')?.arguments[0]
+  const cleanup = effect?.type === 'ArrowFunctionExpression' && !effect.async ? effect.body : undefined
+  const [declarator, ...others] = first?.type === 'VariableDeclaration' && first.kind === 'const' ? first.declarations : []
+  if (!first || !second || cleanup?.type !== 'ArrowFunctionExpression' || cleanup.params.length > 0 || others.length > 0) return undefined
+  const { id, init } = declarator ?? {}
+  if (id?.type !== 'Identifier' || init?.type !== 'AwaitExpression' || init.argument !== file.nodeAt(acquired)) return undefined
+  const isDeclaredBetween = (name: Node): boolean => !!file.lookUp(file.textOf(name), name)?.defs
+    .some(({ node }) => node.range[0] >= first.range[1] && node.range[1] <= second.range[0])
+  const { sourceCode } = file
+  if (file.within(second, 'Identifier').some(isDeclaredBetween) || sourceCode.getCommentsBefore(second).length > 0) return undefined
+
+  const [name, newline, end] = [file.claimName('opening'), newlineAt(file, first), semicolonOf(file)]
+  const open = sourceCode.getFirstToken(cleanup, ({ value }) => value === '(')!
+  const slice = (from: number, to: number): string => sourceCode.text.slice(from, to)
+  const taker = slice(cleanup.range[0], open.range[1]) + id.name + slice(open.range[1], cleanup.range[1])
+  const moved = `${slice(second.range[0], cleanup.range[0])}() => ${name}.then(${taker}, () => {})${slice(cleanup.range[1], second.range[1])}`
+  const [step, ...more] = stepsOf(cleanup)
+  const release = more.length === 0 && step ? actionOf(step) : undefined
+  return {
+    advice: `Keep the promise as \`${name}\`, and before the wait give that effect the cleanup \`() => ${name}.then(${id.name} => …)\`.`,
+    // Anything else in the cleanup would run a moment later than it did.
+    isSafe: release?.type === 'CallExpression' && file.textOf(objectOf(release.callee) ?? release) === id.name,
+    fix: fixer => [
+      fixer.insertTextBefore(first, `const ${name} = ${file.textOf(init.argument)}${end}${newline}${moved}${newline}`),
+      fixer.replaceText(init.argument, name),
+      removeStatement(file, fixer, second),
+    ],
+  }
 }

@@ -1,6 +1,7 @@
 import { labelOf, placeOf } from '../model/labels.js'
 import { latenessesOf } from '../model/late-acquisitions.js'
-import { acquireInEffect } from '../rewrites/hand-over-in-time.js'
+import { remediesOf } from '../rewrites/edits.js'
+import { acquireInEffect, handOverPromise } from '../rewrites/hand-over-in-time.js'
 import { leaveOnceUnloaded } from '../rewrites/leave-once-unloaded.js'
 import { createRule } from './support/create-rule.js'
 
@@ -8,17 +9,18 @@ export default createRule({
   meta: {
     type: 'problem',
     docs: { description: 'Do not acquire or register where the plugin may already have unloaded', level: 'error', affects: 'all' },
+    fixable: 'code',
     hasSuggestions: true,
     schema: [],
     messages: {
-      handover: 'If the plugin unloads during the wait at {{wait}}, `{{handover}}` ({{place}}) throws `cannot create effect on inactive context`, and this {{noun}} is never released. Acquire it inside `ctx.effect`, and return its disposer from there.',
+      handover: 'If the plugin unloads during the wait at {{wait}}, `{{handover}}` ({{place}}) throws `cannot create effect on inactive context`, and this {{noun}} is never released. {{advice}}',
       yield: 'If the plugin unloads during the wait at {{wait}}, the generator stops at its next `yield` and never gets to the one at {{place}}, so this {{noun}} is never released. Yield each disposer right after acquiring.',
       resource: 'Unload does not wait for the work at {{wait}}, so this {{noun}} can come after its cleanup has run, and is then never released. Set a flag in the cleanup, and {{remedy}}.',
       registration: 'Unload does not wait for the work at {{wait}}. After an unload `{{call}}` throws on the inactive context, and after a restart it registers twice. Register before the wait, or first test a flag that a cleanup sets.',
       timer: 'No cleanup clears the timer at {{wait}}, so `{{call}}` can run after unload, {{outcome}}. Clear the timer in `ctx.effect(() => () => clearTimeout(timer))`.',
       cleanup: 'The context is inactive by the time that its cleanups run, so `{{call}}` throws and the rest of the cleanup is skipped. Register during set-up, or do the work directly.',
       leave: 'Return after the wait if the plugin has unloaded.',
-      moveIn: 'Acquire it inside the effect.',
+      handOver: '{{advice}}',
     },
   },
   find: link => latenessesOf(link).map(late => {
@@ -39,11 +41,13 @@ export default createRule({
         remedy: isOwnWait ? 'release at once if it is set when the wait ends' : 'return after the wait if it is set',
         outcome: kind === 'resource' ? 'when nothing is left to release what it starts' : 'when it throws on the inactive context',
       },
-      remedies: file => ({
-        suggest: late.kind === 'resource' || late.kind === 'registration'
-          ? [{ messageId: 'leave', fix: leaveOnceUnloaded(file, late.wait, site.op) }]
-          : [{ messageId: 'moveIn', fix: kind === 'handover' ? acquireInEffect(file, site.op, owner!) : undefined }],
-      }),
+      remedies: file => {
+        if (late.kind === 'resource' || late.kind === 'registration')
+          return { suggest: [{ messageId: 'leave', fix: leaveOnceUnloaded(file, late.wait, site.op) }] }
+        if (kind !== 'handover') return {}
+        const advice = 'Acquire it inside `ctx.effect`, and return its disposer from there.'
+        return remediesOf('handOver', handOverPromise(file, site.op, owner!) ?? { advice, fix: acquireInEffect(file, site.op, owner!) })
+      },
     }
   }),
 })

@@ -46,6 +46,34 @@ export const noLateAcquisition: Proof = [
     didItsJob: trace => trace.has('announce'),
   },
   {
+    title: 'A handle that comes with the wait',
+    fault: 'The plugin is disabled while the file opens. `ctx.effect` throws, and the file stays open.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import { open } from 'node:fs/promises'
+    `,
+    wrong: ts`
+      export async function apply(ctx: Context) {
+        const log = await open('log.txt', 'a')
+        ctx.effect(() => () => log.close())
+      }
+    `,
+    right: ts`
+      export async function apply(ctx: Context) {
+        const opening = open('log.txt', 'a')
+        ctx.effect(() => () => opening.then(log => log.close(), () => {}))
+        await opening
+      }
+    `,
+    modules: nodeModules,
+    async drive(host) {
+      await interrupt(() => host.load(), () => host.unload())
+      await host.load()
+    },
+    showsFault: trace => trace.count('open') - trace.count('close') > 1,
+    didItsJob: trace => trace.has('open', 'close', 'open'),
+  },
+  {
     title: 'In an async generator',
     fault: 'The plugin is disabled during the read. The generator stops at its first `yield`, so the second interval is never cleared.',
     prelude: `${intervalPrelude}\ndeclare function poll(): void`,
