@@ -4,10 +4,11 @@ import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { isPrimitive, makerPathOf, NONE, platformPathOf, type Call, type Foreign, type Site, type Value } from '../package/values.js'
 import { aliasedBy, isInvocation, receiverOf } from '../summary/ops.js'
+import { blindRemovalsOf } from './element-removals.js'
 import { addsListener, emitterOf, hasSameCapture, isInherited, isLastingEmitter, removalsOf } from './emitters.js'
 import { abortsOf, callsMatching, callsTaking, methodCallsOn } from './foreign-calls.js'
 import { isOptionSet, optionOf, truthOfConstants } from './options.js'
-import { blindRemovals, insertsIntoPage, isInPage } from './page.js'
+import { insertsIntoPage, isInPage } from './page.js'
 import { question, type Question } from './question.js'
 import { patchesOf, subscriptionsOf } from './shared-objects.js'
 import { callsOfDisposer, directCallsAt, onlyOf, registrationsOf, stringOf } from './sites.js'
@@ -63,7 +64,8 @@ function maySweep(sweeper: Call, maker: Call): boolean {
 }
 
 function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: Foreign): Acquisition[] {
-  const [start] = startsOf(link, kind, call, handle)
+  const starts = startsOf(link, kind, call, handle)
+  const [start] = starts
   if (!start) return []
   const takers = callsTaking(link, handle)
   const isReleaser = (taker: Call): boolean =>
@@ -79,7 +81,7 @@ function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: 
   const releases = [
     ...methodCallsOn(link, handle).filter(each => kind.methods.includes(keyOf(each)) || /^(?:@Symbol\.|\[\])/.test(keyOf(each))),
     ...takers.filter(isReleaser), ...callsMatching(link, kind.sweepers).filter(sweeper => maySweep(sweeper, call)),
-    ...kind === ELEMENT ? blindRemovals(link) : [], ...aborts ?? [],
+    ...kind === ELEMENT ? blindRemovalsOf(link, handle, starts) : [], ...aborts ?? [],
   ]
   // A method that is taken off the handle and passed on may be called anywhere.
   const isMethodLoose =

@@ -61,7 +61,8 @@ const removalsByListener: Question<void, Map<Value | undefined, Call[]>> = quest
   const removals = new Map<Value | undefined, Call[]>()
   for (const call of link.outwardCalls) {
     if (call.callee.kind !== 'foreign' || !REMOVES_LISTENER.test(call.callee.key ?? '')) continue
-    const listeners = call.args[1] ?? NONE
+    // The `removeListener` of a media query takes no event.
+    const listeners = call.args[1] ?? call.args[0]?.filter(isLocalFunction) ?? NONE
     for (const listener of listeners) if (isLocalFunction(listener)) pushTo(removals, listener, call)
     if (listeners.length === 0 || listeners.some(({ kind }) => kind === 'foreign')) pushTo(removals, undefined, call)
   }
@@ -84,6 +85,13 @@ export function captureOf({ callee, args }: Call): boolean | undefined {
   return callee.kind === 'foreign' && callee.key!.includes('Event') ? isFlagSet(args[2], 'capture') : undefined
 }
 
+/** What some call has given, such as a socket or an element, is neither the process nor the window. */
+function mayConcern(removal: Call, addition: Call): boolean {
+  const [target, emitter] = [emitterOf(removal), emitterOf(addition)]
+  return !(target?.kind === 'foreign' && target.origin === 'result' && target.key === undefined
+    && /^(?:|process|document)$/.test(platformPathOf(emitter) ?? '-'))
+}
+
 /** The calls that name this listener, its emitter and its event. The capture flag is not compared. */
 export function removalsOf(link: Link, addition: Call): Call[] {
   const removals = removalsByListener(link)
@@ -91,7 +99,7 @@ export function removalsOf(link: Link, addition: Call): Call[] {
   // Nothing can name a function that is made in the call.
   const isUnnamed = listeners.every(listener => isLocalFunction(listener) && listener.site.op.user === addition.op
     && !(listener.kind === 'closure' && listener.fn.form === 'function' && listener.fn.name))
-  const vague = (removals.get(undefined) ?? []).filter(({ args }) => !isUnnamed || args.length < 2)
+  const vague = (removals.get(undefined) ?? []).filter(removal => (!isUnnamed || removal.args.length < 2) && mayConcern(removal, addition))
   return [...listeners.flatMap(listener => removals.get(listener) ?? []), ...vague].filter(
     removal =>
       mayBeEqual(nameOfEmitter(addition), nameOfEmitter(removal)) && mayBeEqual(stringOf(addition.args[0]), stringOf(removal.args[0])),

@@ -1,27 +1,30 @@
 // Which elements belong to the host's page, and so outlast a plugin.
 import { INSERTS_NODE } from '../cordis/platform.js'
-import { ELEMENT } from '../cordis/resources.js'
 import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { platformPathOf, type Call, type Foreign, type Value } from '../package/values.js'
 import { calleeNameOf, opsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { question, type Question } from './question.js'
-import { mayBeReachedByUnload } from './reach.js'
 import { constantAt, stringOf } from './sites.js'
 
 const DOCUMENT_PART = /^document(?:\.(?:body|head|documentElement))?$/
-const LOOKUP = /^(?:querySelector(?:All)?|getElementById|getElementsBy\w+|closest|matches)$/
+export const LOOKUP = /^(?:querySelector(?:All)?|getElementById|getElementsBy\w+|closest|matches)$/
 const RELATIVE = /^(?:parent(?:Element|Node)|body|head|documentElement|children|(?:first|last)ElementChild|(?:next|previous)ElementSibling)$/
 /** How many steps from element to element are followed. */
 const MAX_STEPS = 8
 
-const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\w-]+/g) ?? []
+export const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\w-]+/g) ?? []
+
+/** The attribute behind a key of `dataset`. */
+export const attributeOf = (key: string): string => `data-${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`
+
+export const isDocumentPart = (value: Value | undefined): boolean => DOCUMENT_PART.test(platformPathOf(value) ?? '')
 
 /** The words of every string that the package has for another use than to look something up: its own tags, ids and classes. */
 const ownWords: Question<void, Set<string>> = question(new Set(), link => new Set([...link.frames].flatMap(([fn, [frame]]) =>
   opsOf(fn, 'literal', 'read', 'set').flatMap(op => {
-    if (op.kind === 'set') return op.subject.key === 'dataset' && op.key ? `data-${op.key.replace(/[A-Z]/g, '-$&').toLowerCase()}` : []
+    if (op.kind === 'set') return op.subject.key === 'dataset' && op.key ? attributeOf(op.key) : []
     const text = constantAt({ frame: frame!, op })?.value
     return typeof text === 'string' && op.user && !onlyNames(op.user) && !LOOKUP.test(calleeNameOf(op.user)) ? wordsOf(text) : []
   }))))
@@ -40,7 +43,7 @@ function findsHostsElement(link: Link, { args }: Call): boolean {
 /** With `isStrict`, an element that is looked up counts only if it cannot be one that the plugin has made. */
 export function isInPage(link: Link, value: Value | undefined, isStrict: boolean, steps = 0): boolean {
   if (value?.kind !== 'foreign' || steps > MAX_STEPS) return false
-  if (DOCUMENT_PART.test(platformPathOf(value) ?? '')) return true
+  if (isDocumentPart(value)) return true
   const { holder, key, call } = value
   if (key !== undefined) return (key === ANY_KEY || RELATIVE.test(key) || /^\d+$/.test(key)) && isInPage(link, holder, isStrict, steps + 1)
   if (call?.callee.kind !== 'foreign' || !LOOKUP.test(call.callee.key ?? '')) return false
@@ -51,12 +54,3 @@ export function isInPage(link: Link, value: Value | undefined, isStrict: boolean
 export function insertsIntoPage(link: Link, { callee, receiver }: Call): boolean {
   return INSERTS_NODE.test((callee as Foreign).key ?? '') && isInPage(link, receiver, false)
 }
-
-/** What takes an element off the page without being given it: `document.getElementById(id)?.remove()` and its kin. */
-export const blindRemovals: Question<void, Call[]> = question([], link => link.outwardCalls.filter(call => {
-  const { callee, receiver, args } = call
-  const key = callee.kind === 'foreign' ? callee.key : undefined
-  const removed = key === 'removeChild' ? args[0] ?? [] : key === 'remove' || key === 'replaceWith' ? [receiver] : []
-  return removed.some(value => value?.kind === 'foreign' && value.key !== 'classList'
-    && !ELEMENT.makers.test(platformPathOf(value.call?.callee) ?? '') && (!isInPage(link, value, true) || mayBeReachedByUnload(link, call)))
-}))

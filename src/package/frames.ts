@@ -5,7 +5,8 @@ import type { Fn } from '../summary/vocabulary.js'
 import { createForeign, type Link } from './link.js'
 import { createObject, prototypeOf } from './members.js'
 import {
-  createCell, NONE, union, type Call, type Class, type Closure, type Frame, type How, type Obj, type Value, type Values,
+  areSame, createCell, isPrimitive, NONE, union, type Call, type Class, type Closure, type Frame, type How, type Obj, type Value,
+  type Values,
 } from './values.js'
 
 /** A function has as many frames as this many operations allow, within these bounds. Later callers share one. */
@@ -37,11 +38,26 @@ function outputOf(frame: Frame, call: Call): Values | undefined {
   return frame.fn.isAsync ? [{ kind: 'promise', site, resolution: frame.result, frame }] : undefined
 }
 
+/** `this.connect()` from the tenth place does what it did from the first. Each new frame would only add handles to the same fields. */
+function twinFrameOf(call: Call, { fn, frames }: Closure, isInPlugin: boolean): Frame | undefined {
+  const { op, how, args, receiver } = call
+  const givesNothingNew = (frame: Frame): boolean => frame.result.values.length > 0 && frame.result.values.every(isPrimitive)
+  if (frames.length < MIN_FRAMES || how !== 'call' || op.kind !== 'call' || fn.isGenerator || args.some(({ length }) => length === 0))
+    return undefined
+  return frames.find(frame => {
+    const first = frame.callers[0]!
+    return frame.isInPlugin === isInPlugin && first.how === how && first.receiver === receiver && givesNothingNew(frame)
+      && first.args.length === args.length && args.every((values, index) => areSame(values, frame.args[index]!.values))
+  })
+}
+
 function targetFor(link: Link, call: Call, closure: Closure): Frame {
   const { fn, frames } = closure
   const running = frames.length > 0 ? runningFrameOf(closure, call.frame) : undefined
   if (running) return running
   const isInPlugin = call.how === 'mount' || (call.frame.isInPlugin && call.how !== 'outside')
+  const twin = twinFrameOf(call, closure, isInPlugin)
+  if (twin) return twin
   const mayClone = mayHaveAnotherFrame(link, fn, isInPlugin)
   if (!mayClone && closure.shared) return closure.shared
   const frame = link.createFrame(fn, closure, isInPlugin)

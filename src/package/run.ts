@@ -5,7 +5,7 @@ import { evaluate, freshWriteOf } from './evaluate.js'
 import { refined } from './foreign.js'
 import type { Link } from './link.js'
 import { mapPerLink } from './per-link.js'
-import { NONE, type Frame, type Values } from './values.js'
+import { areSame, NONE, type Frame, type Values } from './values.js'
 
 /** A longer result is held to the limits of a cell. */
 const MAX_UNCHECKED = 12
@@ -52,10 +52,6 @@ function resultOf(link: Link, frame: Frame, op: Op): Values {
     return link.unknowns
   }
   return result.length > MAX_UNCHECKED && op.kind !== 'read' ? link.joined(site, NONE, result) : result
-}
-
-function areSame(first: Values, second: Values): boolean {
-  return first === second || (first.length === second.length && first.every((value, index) => value === second[index]))
 }
 
 function runAgain(link: Link, frame: Frame, stale: readonly Op[]): void {

@@ -273,6 +273,10 @@ export function union(first: Values, second: Values): Values {
   return added.length === 0 ? first : [...first, ...added]
 }
 
+export function areSame(first: Values, second: Values): boolean {
+  return first === second || (first.length === second.length && first.every((value, index) => value === second[index]))
+}
+
 export function isNullish(value: Value): boolean {
   return value.kind === 'constant' && value.value == null
 }

@@ -71,7 +71,8 @@ export function handOverPromise(file: OpenFile, acquired: Op, handover: Op): Rep
   const open = sourceCode.getFirstToken(cleanup, ({ value }) => value === '(')!
   const slice = (from: number, to: number): string => sourceCode.text.slice(from, to)
   const taker = slice(cleanup.range[0], open.range[1]) + id.name + slice(open.range[1], cleanup.range[1])
-  const moved = `${slice(second.range[0], cleanup.range[0])}() => ${name}.then(${taker}, () => {})${slice(cleanup.range[1], second.range[1])}`
+  const moved = `${slice(second.range[0], cleanup.range[0])}() => ${name}.then(${taker}, () => {})`
+    + slice(cleanup.range[1], second.range[1])
   const [step, ...more] = stepsOf(cleanup)
   const release = more.length === 0 && step ? actionOf(step) : undefined
   return {

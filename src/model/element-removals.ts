@@ -1,0 +1,58 @@
+// What takes an element off the page without being given it: `document.getElementById(id)?.remove()` and its kin.
+import { ELEMENT } from '../cordis/resources.js'
+import type { Link } from '../package/link.js'
+import { platformPathOf, type Call, type Foreign, type Values } from '../package/values.js'
+import { callsTaking, methodCallsOn } from './foreign-calls.js'
+import { attributeOf, isDocumentPart, isInPage, LOOKUP, wordsOf } from './page.js'
+import { question, type Question } from './question.js'
+import { mayBeReachedByUnload } from './reach.js'
+import { stringOf, valuesAt } from './sites.js'
+
+/** No selector tells an element by these. */
+const CONTENT = /^(?:textContent|inner(?:HTML|Text)|style|on[a-z]+)$/
+/** A selector with one of these matches more than its words say. */
+const INEXACT = /[:*^$~|\\]/
+
+const removals: Question<void, [Call, Foreign][]> = question([], link => link.outwardCalls.flatMap(call => {
+  const { callee, receiver, args } = call
+  const key = callee.kind === 'foreign' ? callee.key : undefined
+  const removed = key === 'removeChild' ? args[0] ?? [] : key === 'remove' || key === 'replaceWith' ? [receiver] : []
+  return removed.flatMap((value): [Call, Foreign][] => {
+    if (value?.kind !== 'foreign' || value.key === 'classList' || ELEMENT.makers.test(platformPathOf(value.call?.callee) ?? '')) return []
+    return isInPage(link, value, true) && !mayBeReachedByUnload(link, call) ? [] : [[call, value]]
+  })
+}))
+
+/** Its tag, and the names and values of its attributes. Undefined where some are computed. */
+const wordsOn: Question<Foreign, string[] | undefined> = question(undefined, (link, element) => {
+  if (callsTaking(link, element).some(({ callee }) => platformPathOf(callee) === 'Object.assign')) return undefined
+  const [dataset, classList] = ['dataset', 'classList'].map(key => element.children?.get(key))
+  const stores = link.patches.get(element)?.filter(({ op }) => !CONTENT.test(op.key ?? '')) ?? []
+  const data = (dataset && link.patches.get(dataset)) ?? []
+  const setters = [
+    ...methodCallsOn(link, element).filter(({ callee }) => /^(?:set|toggle)Attribute/.test((callee as Foreign).key!)),
+    ...classList ? link.outwardCalls.filter(({ receiver }) => receiver === classList) : [],
+  ]
+  const values: Values[] = [...[element.call!, ...setters].flatMap(({ args }) => args), ...[...stores, ...data].map(valuesAt)]
+  const isKnown = (each: Values): boolean => each.length > 0 && each.every(({ kind }) => kind === 'constant')
+  if (!values.every(isKnown) || [...stores, ...data].some(({ op }) => op.key === undefined)) return undefined
+  const texts = values.flat().map(value => value.kind === 'constant' ? String(value.value) : '')
+  return ['class', ...texts, ...stores.map(({ op }) => op.key!), ...data.map(({ op }) => attributeOf(op.key!))].flatMap(wordsOf)
+})
+
+/** Whether a look-up may find an element that stands right in the document's head or body. */
+function mayFind(link: Link, found: Foreign, element: Foreign): boolean {
+  const lookUp = (found.key === undefined ? found : /^(?:\[\]|\d+)$/.test(found.key) ? found.holder : undefined)
+  const { callee, args } = (lookUp?.key === undefined && lookUp?.call) || {}
+  if (callee?.kind !== 'foreign' || !LOOKUP.test(callee.key ?? '') || callee.key === 'closest') return true
+  if (callee.holder?.origin === 'result' && callee.holder.key === undefined && !isInPage(link, callee.holder, false)) return false
+  const [selector, words] = [stringOf(args![0]), wordsOn(link, element)]
+  return selector === undefined || !words || INEXACT.test(selector)
+    || selector.split(',').some(each => wordsOf(each.trim().split(/[\s>+]+/).at(-1)!).every(word => words.includes(word)))
+}
+
+/** Elsewhere than in the head or the body, an element also goes with whatever is around it. */
+export function blindRemovalsOf(link: Link, element: Foreign, insertions: Call[]): Call[] {
+  const standsAlone = insertions.every(({ receiver }) => isDocumentPart(receiver))
+  return removals(link).flatMap(([call, found]) => !standsAlone || mayFind(link, found, element) ? [call] : [])
+}
