@@ -1,7 +1,7 @@
 // How messages name code and places.
 import { dirname } from 'node:path'
 import { CANCELLERS } from '../cordis/platform.js'
-import type { ResourceKind } from '../cordis/resources.js'
+import { ELEMENT, type ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { routeFrom } from '../project/paths.js'
 import { calleeNameOf, isInvocation, receiverOf, textOf } from '../summary/ops.js'
@@ -61,7 +61,9 @@ export function startOfLeak({ way, site }: Leak): string {
 }
 
 /** A sentence on the release that there is, and that unload does not reach. */
-export function unreachedReleaseOf(link: Link, { releases, site }: Leak): string {
+export function unreachedReleaseOf(link: Link, { releases: all, site, kind }: Leak): string {
+  // What another file removes from the page may be this element, but is more likely its own.
+  const releases = all.filter(each => kind !== ELEMENT || each.op.fn.file === site.op.fn.file)
   const isUncalled = ({ frame }: Leak['site']): boolean => frame.callers.every(call => roleOf(link, call) === 'outside')
   const release = releases.find(isUncalled) ?? releases.find(({ op }) => op.fn !== site.op.fn) ?? releases[0]
   if (!release) return ''

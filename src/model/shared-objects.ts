@@ -3,7 +3,7 @@ import { REDEFINES } from '../cordis/platform.js'
 import { keyAmong } from '../package/built-ins.js'
 import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
-import { identityOf, isLocalFunction, type List, type Site, type Value } from '../package/values.js'
+import { identityOf, isLocalFunction, NONE, type List, type Site, type Value } from '../package/values.js'
 import { calleeNameOf, callOf, opsOf, receiverOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { callsMatching } from './foreign-calls.js'
@@ -49,7 +49,8 @@ function patchOf(link: Link, site: Site, target: Value): Change[] {
     .flatMap(other => sitesOf(link, other))
     .filter(other => [key, ANY_KEY].includes(keyAt(other)))
     .filter(other => holdersAt(other).some(holder => isSame(holder, target) || (isNameless(holder) && !!other.op.key)))
-  const redefinitions = callsMatching(link, REDEFINES).filter(({ args }) => args[0]?.some(value => isSame(value, target)))
+  const redefinitions = callsMatching(link, REDEFINES)
+    .filter(({ args }) => args[0]?.some(value => isSame(value, target)) && [key, ANY_KEY].includes(keyAmong(args[1] ?? NONE)))
   return [{ site, releases: [...stores, ...redefinitions] }]
 }
 

@@ -1,26 +1,69 @@
-import type { OpenFile } from './open-file.js'
-import { enclosingFunction, parentOf, receiverOf, stepsOf, wrapped } from '../syntax/ast.js'
+import type { Frame, Site } from '../package/values.js'
 import type { Op } from '../summary/vocabulary.js'
-import type { Rewrite } from './edits.js'
+import { enclosingFunction, parentOf, receiverOf, stepsOf, wrapped, type Fn, type Node } from '../syntax/ast.js'
+import type { Fix, Fixer, Rewrite } from './edits.js'
+import type { OpenFile } from './open-file.js'
 
-/** Makes a disposer wait for a promise that it drops. */
-export function awaitInCleanup(file: OpenFile, op: Op): Rewrite | undefined {
-  const call = file.nodeAt(op, 'CallExpression')
+interface Drop {
+  fn: Fn
+  /** The statement, or the body of an arrow. */
+  step: Node
+  /** The `void` before the call, or an empty range. */
+  prefix: [number, number]
+}
+
+function dropOf(file: OpenFile, op: Op): Drop | undefined {
+  const call = file.has(op) ? file.nodeAt(op, 'CallExpression') : undefined
   const fn = call && enclosingFunction(call)
-  if (!fn || receiverOf(call, 'forEach', 'map') || (fn.returnType && !fn.async)) return undefined
+  if (!fn || receiverOf(call, 'forEach', 'map')) return undefined
   const around = parentOf(call)
   const dropped = around.type === 'UnaryExpression' ? around : wrapped(call)
   const step = dropped === fn.body ? dropped : dropped.parent!
   if (step !== dropped && step.type !== 'ExpressionStatement') return undefined
-  // The `void` before the call, or an empty range.
   const start = dropped === around ? file.sourceCode.getFirstToken(dropped, { skip: 1, includeComments: true })! : dropped
-  const prefix: [number, number] = [dropped.range[0], start.range[0]]
-  if (fn.async) return fixer => fixer.replaceTextRange(prefix, 'await ')
-  if (step === dropped) return fixer => fixer.removeRange(prefix)
-  const canReturn = stepsOf(fn).at(-1) === step && file.own(fn, 'ReturnStatement').length === 0
-  if (canReturn) return fixer => fixer.replaceTextRange(prefix, 'return ')
+  return { fn, step, prefix: [dropped.range[0], start.range[0]] }
+}
+
+/** Has one function wait for these of its calls. */
+function waitFor(file: OpenFile, ops: Op[]): ((fixer: Fixer) => Fix[]) | undefined {
+  const drops = ops.flatMap(op => dropOf(file, op) ?? [])
+  if (drops.length < ops.length) return undefined
+  const { fn, step, prefix } = drops[0]!
+  const declared = fn.async ? undefined : fn.returnType?.typeAnnotation
+  if (declared && declared.type !== 'TSVoidKeyword') return undefined
+  const awaits = (fixer: Fixer): Fix[] => drops.map(drop => fixer.replaceTextRange(drop.prefix, 'await '))
+  if (fn.async) return awaits
+  if (!declared && step === fn.body) return fixer => [fixer.removeRange(prefix)]
+  const canReturn = !declared && stepsOf(fn).at(-1) === step && file.own(fn, 'ReturnStatement').length === 0
+  if (canReturn && drops.length === 1) return fixer => [fixer.replaceTextRange(prefix, 'return ')]
   const holder = fn.parent
   const isMethod = holder.type === 'MethodDefinition' || (holder.type === 'Property' && holder.method)
-  const head = isMethod && !holder.computed ? holder.key : fn
-  return fixer => [fixer.insertTextBefore(head, 'async '), fixer.replaceTextRange(prefix, 'await ')]
+  if (isMethod && holder.computed) return undefined
+  return fixer => [
+    fixer.insertTextBefore(isMethod ? holder.key : fn, 'async '),
+    ...declared ? [fixer.replaceText(declared, 'Promise<void>')] : [],
+    ...awaits(fixer),
+  ]
+}
+
+/** The calls that lead from the cleanup to a helper. Undefined where anything else uses one of the functions on the way. */
+function callsDownTo(file: OpenFile, helper: Frame, cleanup: Frame): Op[] | undefined {
+  const calls: Op[] = []
+  for (let frame = helper; frame !== cleanup; frame = frame.callers[0]!.frame) {
+    const callers = file.link.frames.get(frame.fn)!.flatMap(each => each.callers)
+    const { op } = frame.callers[0]!
+    if (calls.includes(op) || callers.some(each => each.how !== 'call' || each.op !== op)) return undefined
+    calls.push(op)
+  }
+  return calls
+}
+
+/** Makes a disposer wait for a promise that it drops. A helper on the way waits for all that it drops, as it is async from then on. */
+export function awaitInCleanup(file: OpenFile, { frame, op }: Site, cleanup: Frame, floating: Site[]): Rewrite | undefined {
+  const calls = callsDownTo(file, frame, cleanup)
+  if (!calls) return undefined
+  const dropsBeside = (call: Op): Op[] =>
+    [...new Set([call, ...floating.filter(each => each.op.fn === call.fn && call.fn !== cleanup.fn).map(each => each.op)])]
+  const steps = [op, ...calls].map(call => waitFor(file, dropsBeside(call)))
+  return steps.every(step => step !== undefined) ? fixer => steps.flatMap(step => step(fixer)) : undefined
 }

@@ -1,11 +1,14 @@
 // Has unload call the release that the package already has: the function that a helper returns, or the `stop()` of an object.
 import { labelOf, placeOf } from '../model/labels.js'
 import type { Leak } from '../model/leaks.js'
+import { flagsGuarding } from '../model/once-guards.js'
+import { isLastingFrame, writesOf } from '../model/reach.js'
 import { AT_ONCE, framesAbove } from '../model/search.js'
 import { beside, closuresIn, onlyOf, presentAt } from '../model/sites.js'
 import { isDropped, useOf } from '../model/uses.js'
 import { soundsLikeRelease } from '../cordis/platform.js'
-import { identityOf, type Call, type Frame } from '../package/values.js'
+import type { Link } from '../package/link.js'
+import { identityOf, type Call, type Frame, type Site } from '../package/values.js'
 import { receiverOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { parentOf } from '../syntax/ast.js'
@@ -58,9 +61,16 @@ function callStop(file: OpenFile, { site }: Leak, call: Call, releasing: Set<Fra
   }
 }
 
+/** Whether the release sets back each flag that guards the acquisition, so that the next load acquires again. */
+function resetsGuard(link: Link, { site, way }: Leak, releasing: Set<Frame>): boolean {
+  const flags = [site, ...way?.calls ?? []].flatMap(each => flagsGuarding(link, each, frame => isLastingFrame(link, frame)))
+  const isReset = (write: Site): boolean => releasing.has(write.frame) && write.op.fn !== site.op.fn
+  return flags.length > 0 && flags.every(flag => writesOf(link, flag).some(isReset))
+}
+
 export function callOwnRelease(file: OpenFile, leak: Leak): Repair | undefined {
-  if (mayNotRepeat(file.link, leak.site.op)) return undefined
   const releasing = framesAbove(leak.releases.map(({ frame }) => frame), AT_ONCE)
+  if (mayNotRepeat(file.link, leak.site.op) && !resetsGuard(file.link, leak, releasing)) return undefined
   const repairs = (leak.way?.calls ?? []).filter(({ how }) => how === 'call').reverse()
     .flatMap(call => keepResult(file, leak, call, releasing) ?? callStop(file, leak, call, releasing) ?? [])
   return repairs.find(({ fix }) => fix) ?? repairs[0]

@@ -17,11 +17,13 @@ export default createRule({
     },
   },
   find: link => cleanupsOf(link).filter(call => isLive(link, call)).flatMap(({ target, fiber }) =>
-    floatingWorkOf(link, target, fiber).map(({ site, start, isDoubtful }) => ({
+    floatingWorkOf(link, target, fiber).map(({ site, start, isDoubtful }, _, all) => ({
       site,
       messageId: 'floating',
       data: { call: labelOf(start) },
       ifTypes: isDoubtful ? types => types.shapeOf(start) === 'promise' : undefined,
-      remedies: file => ({ suggest: [{ messageId: 'wait', fix: site.frame === target ? awaitInCleanup(file, site.op) : undefined }] }),
+      remedies: file => ({
+        suggest: [{ messageId: 'wait', fix: awaitInCleanup(file, site, target, all.flatMap(each => each.isDoubtful ? [] : each.site)) }],
+      }),
     }))),
 })

@@ -19,16 +19,16 @@ export default createRule({
     hasSuggestions: true,
     schema: [],
     messages: {
-      interval: 'This interval{{start}} keeps firing after unload, and each reload adds another. {{advice}}',
-      loop: 'This callback{{start}} always schedules itself again, so it keeps running after unload, and each reload adds another loop. {{advice}}',
-      asyncLoop: 'This loop{{start}} keeps running after unload, and each reload adds another. {{advice}}',
+      interval: 'This interval{{start}} keeps firing after unload{{again}}. {{advice}}',
+      loop: 'This callback{{start}} always schedules itself again, so it keeps running after unload{{again}}. {{advice}}',
+      asyncLoop: 'This loop{{start}} keeps running after unload{{again}}. {{advice}}',
       timeout: 'This long timeout{{start}} still fires if the plugin unloads first. {{advice}}',
-      listener: 'This listener{{start}} still runs after unload, and each reload adds another. {{advice}}',
-      patch: 'This replaced method{{start}} stays in place after unload, and each reload wraps it again. {{advice}}',
-      element: 'This element{{start}} stays in the page after unload, and each reload adds another. {{advice}}',
-      watcher: 'This watcher{{start}} keeps firing after unload, and each reload adds another. {{advice}}',
+      listener: 'This listener{{start}} still runs after unload{{again}}. {{advice}}',
+      patch: 'This replaced method{{start}} stays in place after unload{{again}}. {{advice}}',
+      element: 'This element{{start}} stays in the page after unload{{again}}. {{advice}}',
+      watcher: 'This watcher{{start}} keeps firing after unload{{again}}. {{advice}}',
       server: 'This server{{start}} keeps its port after unload, so a reload cannot listen there. {{advice}}',
-      handle: 'This {{noun}}{{start}} stays open after unload, and each reload adds another. {{advice}}',
+      handle: 'This {{noun}}{{start}} stays open after unload{{again}}. {{advice}}',
       release: '{{advice}}',
     },
   },
@@ -43,7 +43,7 @@ export default createRule({
             ? { start: leak.site.op.start, end: leak.site.op.subject.end + (leak.site.op.key ? leak.site.op.key.length + 1 : 0) }
             : leak.sort === 'loop' ? leak.site.op : leak.site.op.subject,
         messageId: messageOf(leak),
-        data: { noun: leak.kind?.noun, start: startOfLeak(leak) },
+        data: { noun: leak.kind?.noun, start: startOfLeak(leak), again: repetitionOf(leak) },
         remedies: file => {
           const timer = useKoishiTimer(file, leak)
           const release = callOwnRelease(file, leak) ?? (leak.sort === 'loop' ? endLoop : releaseOnUnload)(file, leak)
@@ -51,6 +51,11 @@ export default createRule({
         },
       })),
 })
+
+/** Nothing, where a guard keeps the next load from acquiring. */
+function repetitionOf({ way, sort, isLoop }: Leak): string {
+  return way?.isOnce ? '' : `, and each reload ${sort === 'patch' ? 'wraps it again' : isLoop ? 'adds another loop' : 'adds another'}`
+}
 
 type Fault = 'interval' | 'loop' | 'asyncLoop' | 'timeout' | 'listener' | 'patch' | 'element' | 'watcher' | 'server' | 'handle'
 
