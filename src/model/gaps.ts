@@ -44,7 +44,7 @@ export function fiberRegisteredOn(link: Link, call: Call): Fiber | undefined {
 }
 
 /** The timers that unload clears or may clear. */
-const clearedTimersOf: Question<void, Set<Site | undefined>> = question(new Set(), link => new Set(acquisitionsOf(link)
+export const clearedTimersOf: Question<void, Set<Site | undefined>> = question(new Set(), link => new Set(acquisitionsOf(link)
   .filter(({ kind, escapes, releases }) => /^(?:timeout|interval)$/.test(kind?.noun ?? '')
     && (escapes || releases.some(release => mayBeReachedByUnload(link, release))))
   .map(({ call }) => call)))

@@ -1,4 +1,6 @@
 // Closes the distance between an acquisition and the handover of its disposer.
+import type { Holding } from '../model/holdings.js'
+import { shapeAt } from '../model/shapes.js'
 import type { Op } from '../summary/vocabulary.js'
 import { actionOf, contains, objectOf, parentOf, stepsOf, type Node } from '../syntax/ast.js'
 import {
@@ -54,7 +56,8 @@ export function acquireInEffect(file: OpenFile, acquired: Op, handover: Op): Rew
 }
 
 /** Has the `ctx.effect(() => () => …)` that follows `const handle = await open()` come before the wait, and take the promise. */
-export function handOverPromise(file: OpenFile, acquired: Op, handover: Op): Repair | undefined {
+export function handOverPromise(file: OpenFile, { site, kind }: Holding, handover: Op): Repair | undefined {
+  const acquired = site.op
   const [first, second] = statementsOf(file, acquired, handover) ?? []
   const effect = file.nodeAt(handover, 'CallExpression')?.arguments[0]
   const cleanup = effect?.type === 'ArrowFunctionExpression' && !effect.async ? effect.body : undefined
@@ -73,6 +76,9 @@ export function handOverPromise(file: OpenFile, acquired: Op, handover: Op): Rep
   const taker = slice(cleanup.range[0], open.range[1]) + id.name + slice(open.range[1], cleanup.range[1])
   const moved = `${slice(second.range[0], cleanup.range[0])}() => ${name}.then(${taker}, () => {})`
     + slice(cleanup.range[1], second.range[1])
+  // `await` also takes what has no `then`.
+  const isPromise = kind?.isPromised || shapeAt(file.link, site) === 'promise'
+  const promise = isPromise ? file.textOf(init.argument) : `Promise.resolve(${file.textOf(init.argument)})`
   const [step, ...more] = stepsOf(cleanup)
   const release = more.length === 0 && step ? actionOf(step) : undefined
   return {
@@ -80,7 +86,7 @@ export function handOverPromise(file: OpenFile, acquired: Op, handover: Op): Rep
     // Anything else in the cleanup would run a moment later than it did.
     isSafe: release?.type === 'CallExpression' && file.textOf(objectOf(release.callee) ?? release) === id.name,
     fix: fixer => [
-      fixer.insertTextBefore(first, `const ${name} = ${file.textOf(init.argument)}${end}${newline}${moved}${newline}`),
+      fixer.insertTextBefore(first, `const ${name} = ${promise}${end}${newline}${moved}${newline}`),
       fixer.replaceText(init.argument, name),
       removeStatement(file, fixer, second),
     ],

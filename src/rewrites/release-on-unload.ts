@@ -7,7 +7,7 @@ import { cleanupOn, lifetimeContextAt } from './contexts.js'
 import { newlineAt, semicolonOf, standsInBlock, statementAfter, type Fix, type Fixer, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
 import { ownerAt } from './pass-context.js'
-import { mayNotRepeat, runsOnEachLoad } from './safety.js'
+import { canTakeEffect, mayNotRepeat, runsOnEachLoad } from './safety.js'
 
 /** The code that ends a resource, and the edits that give it the names which it uses. */
 interface Release {
@@ -126,7 +126,7 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
   return {
     advice: `${unreached}${owner.advice}Follow it with \`${oneLine(effect)}\`.`,
     // Where the package has a release of its own, that may do more, or hold a newer handle.
-    isSafe: !unreached && endsHarmlessly(leak) && runsOnEachLoad(link, op, false),
+    isSafe: !unreached && endsHarmlessly(leak) && canTakeEffect(link, op, false),
     fix: fixer => [
       ...owner.prepare(fixer), ...prepare?.(fixer) ?? [], fixer.insertTextAfter(statement, statementAfter(file, statement, effect)),
     ],
@@ -144,7 +144,7 @@ export function useKoishiTimer(file: OpenFile, { site, kind, isLoop }: Leak): Re
   return {
     advice: `Write \`${context}.${call.callee.name}(…)\`.`,
     // After a wait, an effect that follows the timer would come too late.
-    isSafe: runsOnEachLoad(file.link, site.op, true) && !runsOnEachLoad(file.link, site.op, false),
+    isSafe: runsOnEachLoad(file.link, site.op, true) && !canTakeEffect(file.link, site.op, false),
     fix: fixer => fixer.insertTextBefore(call, `${context}.`),
   }
 }

@@ -1,8 +1,10 @@
 // When adding an effect changes nothing but unload, so that `--fix` may do it unasked.
+import { clearedTimersOf } from '../model/gaps.js'
 import { liveSitesOf } from '../model/liveness.js'
 import { isDoneOnce, isDoneOnceFor, wayTo } from '../model/reach.js'
 import { roleOf } from '../model/roles.js'
-import { sitesOf } from '../model/sites.js'
+import { searchUp } from '../model/search.js'
+import { isCordisCall, sitesOf } from '../model/sites.js'
 import type { Link } from '../package/link.js'
 import type { Site } from '../package/values.js'
 import { contains, opsOf, partsOf, regionsOf, textOf } from '../summary/ops.js'
@@ -38,6 +40,26 @@ export function runsOnEachLoad(link: Link, op: Op, isAtomic: boolean): boolean {
     return isDirect && hasOneWay && [site, ...steps].every((each, index, all) =>
       !followsAwait(each) || (isAtomic && isRunByCordis(each) && all.slice(0, index).every(({ op: { fn } }) => !fn.isAsync)))
   })
+}
+
+/** A call by which a frame may run once its plugin has unloaded. Cordis's own listeners and timers, and cleared ones, end with it. */
+const lateCallerOf = searchUp((link, call) => {
+  const role = roleOf(link, call)
+  if (role === 'mount') return 'blocked'
+  if (role === 'now') return followsAwait(call) ? 'found' : 'onward'
+  const isTied = role === 'timer' ? clearedTimersOf(link).has(call.via) : role === 'handler' && isCordisCall(call.via)
+  return isTied ? 'onward' : 'found'
+})
+
+/** Whether the operation runs only while its plugin is active, in set-up or for an event, and would again after a reload. */
+export function runsWhileActive(link: Link, op: Op): boolean {
+  return !mayNotRepeat(link, op)
+    && liveSitesOf(link, op).every(site => wayTo(link, site) && !followsAwait(site) && !lateCallerOf(link, site.frame))
+}
+
+/** Whether an effect may be added at the operation. */
+export function canTakeEffect(link: Link, op: Op, isAtomic: boolean): boolean {
+  return runsOnEachLoad(link, op, isAtomic) || runsWhileActive(link, op)
 }
 
 /** Whether the expression uses a member or a variable that a test around it may have narrowed. A new function would forget that. */

@@ -7,7 +7,7 @@ import { enclosingFunction, parentOf, stepsOf, wrapped } from '../syntax/ast.js'
 import { needsItsFunction, standsInBlock, statementAfter, wrapInArrow, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
 import { ownerAt } from './pass-context.js'
-import { mayBeNarrowed, mayNotRepeat, runsOnEachLoad } from './safety.js'
+import { canTakeEffect, mayBeNarrowed, mayNotRepeat } from './safety.js'
 
 /** Hands a disposer to an effect: the one around it if it can take it, else a new one. */
 export function tieToFiber(file: OpenFile, site: Site, disposer: Disposer): Repair {
@@ -32,7 +32,7 @@ export function tieToFiber(file: OpenFile, site: Site, disposer: Disposer): Repa
   }
   if (!owner) return { advice }
   if (!needsItsFunction(file, wrapped(node)) && !(file.isTypeScript && mayBeNarrowed(op))) {
-    const isSafe = isDropped(op) && runsOnEachLoad(link, op, true)
+    const isSafe = isDropped(op) && canTakeEffect(link, op, true)
     return { advice, isSafe, fix: fixer => [...owner.prepare(fixer), ...wrapInArrow(fixer, node, `${context}.effect(`, ')')] }
   }
   if (!isStatement || !standsInBlock(statement)) return { advice }
@@ -40,7 +40,7 @@ export function tieToFiber(file: OpenFile, site: Site, disposer: Disposer): Repa
   const effect = `${context}.effect(() => ${name})`
   return {
     advice: `${owner.advice}Write \`const ${name} = ${call}\`, and then \`${effect}\`.`,
-    isSafe: runsOnEachLoad(link, op, false),
+    isSafe: canTakeEffect(link, op, false),
     fix: fixer => [
       ...owner.prepare(fixer),
       fixer.insertTextBefore(statement, `const ${name} = `),

@@ -44,9 +44,10 @@ export default createRule({
       remedies: file => {
         if (late.kind === 'resource' || late.kind === 'registration')
           return { suggest: [{ messageId: 'leave', fix: leaveOnceUnloaded(file, late.wait, site.op) }] }
-        if (kind !== 'handover') return {}
+        if (late.kind !== 'handover') return {}
+        const repair = handOverPromise(file, late.holding, owner!)
         const advice = 'Acquire it inside `ctx.effect`, and return its disposer from there.'
-        return remediesOf('handOver', handOverPromise(file, site.op, owner!) ?? { advice, fix: acquireInEffect(file, site.op, owner!) })
+        return remediesOf('handOver', repair ?? { advice, fix: acquireInEffect(file, site.op, owner!) })
       },
     }
   }),
