@@ -35,7 +35,11 @@ export function readWithGet(file: OpenFile, reads: ServiceRead[]): Rewrite | und
     const cast = membersCastTo(member.object)
     if (cast) {
       const [context, type] = [unwrap(member.object), cast].map(node => file.textOf(node))
-      return fixer.replaceText(member, `(${context}${member.optional ? '?.' : '.'}get(${key}) as ${type}[${key}])`)
+      const get = `${member.optional ? '?.' : '.'}get(${key})`
+      const written = file.lookUp(context!, member)?.identifiers[0]?.typeAnnotation?.typeAnnotation
+      return fixer.replaceText(member, !written || /\bContext\b|^any$/.test(file.textOf(written))
+        ? `(${context}${get} as ${type}[${key}])`
+        : `(${context} as unknown as { get(name: string): ${type}[${key}] })${get}`)
     }
     const pair = parentOf(member)
     const other = pair.type === 'LogicalExpression' && pair.operator !== '&&' && (contains(pair.left, member) ? pair.right : pair.left)
