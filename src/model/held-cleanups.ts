@@ -22,9 +22,8 @@ function isPlumbing({ callee }: Call): boolean {
 }
 
 /** Whether it was returned by a service, by Cordis, or by code that was given a context, and so may end with the Fiber. */
-export function mayBeHeld(value: Value): boolean {
-  if (value.kind !== 'foreign') return 'fiber' in value && (value.kind !== 'disposer' || value.origin !== 'untied')
-  let root: Foreign = value
+export function mayBeHeld(value: Foreign): boolean {
+  let root = value
   while (root.holder) root = root.holder
   const { call } = root
   if (resourceKindOf(makerPathOf(call?.callee))) return false

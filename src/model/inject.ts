@@ -70,11 +70,11 @@ function mayInheritList(link: Link, cls: Class): boolean {
 }
 
 function declaredBy(link: Link, holder: Value): string[] | undefined {
-  if (holder.kind === 'bound')
-    return allNames([
-      ...holder.targets.values.map(target => declaredBy(link, target)),
-      namesIn(link, holder.members?.get('inject')?.values ?? link.undefined),
-    ])
+  // A bound function has none of its target's properties, unless they are copied to it.
+  if (holder.kind === 'bound') {
+    const copied = holder.inherits?.values.flatMap(source => listsOf(link, source)) ?? NONE
+    return namesIn(link, [...holder.members?.get('inject')?.values ?? link.undefined, ...copied])
+  }
   if (holder.kind === 'class' && mayInheritList(link, holder)) return undefined
   const lists = listsOf(link, holder)
   // It is assigned something that is out of sight.
