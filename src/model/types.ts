@@ -63,7 +63,7 @@ function shapeOfUnion(checker: ts.TypeChecker, type: ts.Type): Shape | undefined
   const isPresent = (member: ts.Type): boolean => member !== checker.getUndefinedType() && member !== checker.getNullType()
   const members = type.isUnion() ? type.types.filter(isPresent) : [type]
   const shapes = new Set(members.map(member => shapeOfMember(checker, member)))
-  // `?.` adds an `undefined` of its own, while `void | Promise<void>` really may be either.
+  // An exact optional member has an `undefined` of its own, while `void | Promise<void>` really may be either.
   if (shapes.size > 1 && !members.includes(checker.getVoidType())) shapes.delete('nothing')
   return shapes.size === 1 ? [...shapes][0] : undefined
 }

@@ -1,6 +1,6 @@
 // State that an async effect or an `inject` callback sets up, and that the code after it reads too early.
 import type { Link } from '../package/link.js'
-import { identityOf, isNullish, platformPathOf, type Call, type Frame, type List, type Site, type Value } from '../package/values.js'
+import { identityOf, isAt, isNullish, platformPathOf, type Call, type Frame, type List, type Site, type Value } from '../package/values.js'
 import { calleeNameOf, callOf, isInvocation, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { joinsOfWait } from './awaited-things.js'
@@ -21,6 +21,8 @@ export interface EarlyRead extends Turn {
 
 const FILLS = ['push', 'unshift', 'add', 'set']
 const MAKES_PATH = /^fs(?:\/promises)?\.(?:mkdir|writeFile)(?:Sync)?$/
+
+const makesFolder = ({ op }: Site): boolean => calleeNameOf(op).startsWith('mkdir')
 
 /** The sites of a body that have not run, or not finished, when its first pause gives control back. */
 function sitesAfterPause(link: Link, body: Frame): Site[] {
@@ -99,7 +101,6 @@ class PendingState {
   /** The pending site that a turn of set-up relies on. */
   neededBy(turn: Turn): Site | undefined {
     const { site } = turn
-    if (this.ops.has(site.op)) return undefined
     if (site.op.kind === 'call') return this.pathNeededBy(site)
     if (site.op.kind !== 'read' && site.op.kind !== 'get') return undefined
     const write = placesAt(site).flatMap(place => this.writes.get(place) ?? [])[0]
@@ -159,15 +160,27 @@ class PendingState {
     return looksInside && isEmpty(list) && !list.fills!.some(fill => this.isMadeEarlier(fill))
   }
 
+  /** Whether set-up makes the path by a call of its own, and so does not need the pending one. */
+  private isAlsoMadeFor(site: Site, made: Site): boolean {
+    return this.link.outwardCalls.some(own => {
+      const [path] = own.op.operands
+      if (!path || !MAKES_PATH.test(platformPathOf(own.callee) ?? '') || makesFolder(own) !== makesFolder(made)) return false
+      const isInTime = own.frame === site.frame
+        ? own.op.index < site.op.index
+        : !this.paths.some(each => isAt(each, own)) && (!own.frame.isInPlugin || !!fiberSettingUp(this.link, own.frame))
+      return isInTime && mentions(beside(own, path), part => isSameReference(part.op, made.op.operands[0]!))
+    })
+  }
+
   private pathNeededBy(site: Site): Site | undefined {
     const [path] = site.op.operands
     const call = directCallsAt(site).find(needsPath)
     if (!path || !call || regionsOf(site.op).some(({ kind }) => kind === 'try')) return undefined
-    return this.paths.find(made => {
+    return this.paths.filter(made => !this.isAlsoMadeFor(site, made)).find(made => {
       const isRead = /read|stat/i.test(platformPathOf(call.callee)!)
       const wanted = made.op.operands[0]!
       // A file in a directory that the effect only makes sure of may well be there from an earlier run.
-      return calleeNameOf(made.op).startsWith('mkdir')
+      return makesFolder(made)
         ? !isRead && mentions(beside(site, path), part => isSameReference(part.op, wanted))
         : isRead && isSameReference(path, wanted)
     })

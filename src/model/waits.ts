@@ -47,8 +47,6 @@ export function isFollowedByWait(site: Site, fiber?: Fiber): boolean {
 export function isUncalledDisposer(link: Link, site: Site): boolean {
   const value = onlyOf(valuesAt(site))
   if (value?.kind !== 'disposer') return value?.kind === 'scope-dispose'
-  // On Cordis 3 only the disposer of an effect gives a promise of its cleanup.
-  if (value.origin !== 'effect' && !link.runsOnly(site.op, 'cordis-4')) return false
   if (callsOfDisposer(link, value).some(({ how, op }) => how === 'call' && op.fn.file === site.op.fn.file && op.start >= site.op.end))
     return false
   if (value.origin !== 'effect') return !ASYNC_REGISTRATIONS.includes(value.path!) && (value.origin !== 'tied' || value.isExact)
