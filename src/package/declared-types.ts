@@ -14,15 +14,17 @@ const resolvedIn = mapPerLink<Type, Parts>()
 
 function exportedType(link: Link, file: FileSummary, name: string): Type | undefined {
   const files = new Set([file])
+  // Cordis's exports are not in sight, so a name is taken for one of them only if the package has none.
+  let fromCordis: Type | undefined
   for (const each of files) {
     if (each.types.has(name)) return each.types.get(name)
     for (const star of each.stars) {
       const target = link.surroundings.resolve(each, star)
       if (target) files.add(target)
-      else if (isCorePackage(star)) return { kind: 'imported', file: each, specifier: star, name }
+      else if (isCorePackage(star)) fromCordis = { kind: 'imported', file: each, specifier: star, name }
     }
   }
-  return undefined
+  return fromCordis
 }
 
 function open(link: Link, type: Type): Parts {

@@ -27,7 +27,7 @@ export function expression(builder: Builder, node: Node, name?: string): Op {
     case 'NewExpression':
       return invocationOp(builder, node)
     case 'ThisExpression':
-      return builder.emit('this', node)
+      return thisOp(builder, node)
     case 'Super':
       return builder.emit('super', node)
     case 'ArrowFunctionExpression':
@@ -109,6 +109,14 @@ function nameOp(builder: Builder, node: NodeOf<'Identifier'>): Op {
     : builder.emit('global', node, undefined, node.name)
 }
 
+/** A static block has its class in a variable of that name. */
+function thisOp(builder: Builder, node: Node): Op {
+  const variable = builder.lookUp('this')
+  let { fn } = builder
+  while (fn !== variable?.fn && fn.form === 'arrow') fn = fn.parent!
+  return fn === variable?.fn ? builder.read(node, variable) : builder.emit('this', node)
+}
+
 function compute(builder: Builder, node: Node, operator: string, operands: Op[]): Op {
   return builder.emit('compute', node, undefined, operator, undefined, operands)
 }
@@ -183,7 +191,8 @@ function invocationOp(builder: Builder, node: NodeOf<'CallExpression' | 'NewExpr
     const specifier = callee.name === 'require' ? literalString(first) : undefined
     if (specifier !== undefined) return builder.import(node, specifier, 'namespace')
     if (INTEROP.test(callee.name)) return expression(builder, first)
-    if (node.arguments.length === 2 && isGetterTable(node.arguments[1]!)) return exportGetters(builder, first, node.arguments[1])
+    if (node.arguments.length === 2 && isGetterTable(node.arguments[1]!) && isExportsObject(builder, first))
+      return exportGetters(builder, first, node.arguments[1])
   }
   const subject = expression(builder, node.callee)
   const operands = node.arguments.map(argument => expression(builder, argument))
@@ -208,6 +217,12 @@ function isGetterTable(node: Node): boolean {
   const table = unwrap(node)
   return table.type === 'ObjectExpression' && table.properties.some(entry => keyOf(entry) === 'apply' || keyOf(entry) === 'default')
     && table.properties.every(getterResultOf)
+}
+
+/** `exports`, or the `{}` that stands for a bundled module. What picks from a table of cases is given neither. */
+function isExportsObject(builder: Builder, node: Node): boolean {
+  const name = lastNameOf(node) ?? ''
+  return name === 'exports' || !!builder.lookUp(name)?.writes.some(({ subject }) => subject.kind === 'object' && !subject.operands.length)
 }
 
 function exportGetters(builder: Builder, target: Node, table: Node | undefined): Op {

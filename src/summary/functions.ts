@@ -113,9 +113,21 @@ function readClass(builder: Builder, node: Class, name: string | undefined): Op 
   const entries = node.body.body.flatMap(member => entryOfMember(builder, member) ?? [])
   const fields = node.body.body.filter((member): member is Field => isField(member) && !member.static && !!member.value)
   if (fields.length > 0) entries.push(fieldsEntry(builder, node, fields))
+  const op = builder.emit('class', node, base, undefined, summary, entries)
+  for (const member of node.body.body) if (member.type === 'StaticBlock') readStaticBlock(builder, member, op)
   builder.class = outer
   builder.typeParameters = typeParameters
-  return builder.emit('class', node, base, undefined, summary, entries)
+  return op
+}
+
+/** It runs as a part of the code around the class, so its `this` is kept as a variable. */
+function readStaticBlock(builder: Builder, block: NodeOf<'StaticBlock'>, cls: Op): void {
+  builder.inScope(() => {
+    builder.write(block, builder.declare('this', 'const'), cls, 'const')
+    cls.user = undefined
+    hoistVariables(builder, block.body)
+    builder.statements(block.body)
+  })
 }
 
 function decoratorsOf(node: Node): NodeOf<'Decorator'>[] {
@@ -140,12 +152,7 @@ function memberTypesOf(builder: Builder, node: Class): Map<string, Type | undefi
 function entryOfMember(builder: Builder, member: Node): Entry | undefined {
   builder.doc = undefined
   builder.noteDoc(member)
-  if (member.type === 'StaticBlock') {
-    builder.inScope(() => {
-      hoistVariables(builder, member.body)
-      builder.statements(member.body)
-    })
-  } else if (member.type === 'MethodDefinition' && member.value.type === 'FunctionExpression') {
+  if (member.type === 'MethodDefinition' && member.value.type === 'FunctionExpression') {
     const { kind, value } = member
     const key = keyOrOp(builder, member)
     const method = functionOp(builder, value, keyOf(member), kind === 'constructor' ? kind : 'method')
