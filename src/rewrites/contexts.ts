@@ -3,10 +3,13 @@ import { contextNamesAt, lifetimeAt, type ContextName } from '../model/contexts.
 import { directCallsAt } from '../model/sites.js'
 import { typeLacks } from '../package/declared-types.js'
 import type { Fiber, Site } from '../package/values.js'
+import { rootOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import type { OpenFile } from './open-file.js'
 
 function isUsable(file: OpenFile, place: Op, { variable, type, op }: ContextName): boolean {
+  // Writing `createScope(…).ctx` a second time would make a second scope.
+  if (op && !['read', 'this', 'global'].includes(rootOf(op).kind)) return false
   const node = file.nodeAt(place)
   const write = variable?.writes[0]
   const declared = node && variable && file.lookUp(variable.name, node)?.defs[0]?.name.range[0]

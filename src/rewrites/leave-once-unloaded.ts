@@ -34,7 +34,10 @@ function flagFor(file: OpenFile, { op }: Site): { name: string, declare: (fixer:
   if (!insert) return undefined
   const text = file.summary.text.slice(home.start, home.end)
   const effectOf = (name: string): string => `${context!.text}.effect(() => () => { ${name} = true${semicolonOf(file)} })`
-  if (text.includes(effectOf(FLAG))) return { name: FLAG, declare: () => [] }
+  // One in another function or block is out of reach, or belongs to an inner plugin.
+  const [place, fn] = [file.nodeAt(op), file.nodeAt(home, 'FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression')]
+  const isInReach = place && file.lookUp(FLAG, place)?.scope.block === fn
+  if (isInReach && text.includes(effectOf(FLAG))) return { name: FLAG, declare: () => [] }
   const name = text.includes(FLAG) ? file.claimName(FLAG) : FLAG
   return { name, declare: fixer => [insert(fixer, `let ${name} = false`, effectOf(name))] }
 }

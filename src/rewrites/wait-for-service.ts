@@ -6,7 +6,7 @@ import type { Sample } from '../model/samples.js'
 import { beside, callsAt, isCordisCall, sitesIn, sitesOf, targetsAt, valuesAt } from '../model/sites.js'
 import { typeLacks } from '../package/declared-types.js'
 import type { Site } from '../package/values.js'
-import { contains, isInvocation, rootOf, textOf } from '../summary/ops.js'
+import { contains, isInvocation, regionsOf, rootOf, textOf } from '../summary/ops.js'
 import type { Op, Read, Variable } from '../summary/vocabulary.js'
 import { memberOn, type Node } from '../syntax/ast.js'
 import {
@@ -63,6 +63,7 @@ function isSelfContained(file: OpenFile, sample: Sample, statements: Node[], con
   const endsFunction = /^[\s;]*\}$/.test(fn.file.text.slice(span.end, fn.end))
   const leaves = (statement: Node): boolean => needsItsFunction(file, statement)
     || file.own(statement, 'ReturnStatement').some(({ argument }) => argument || !endsFunction)
+    || file.own(statement, 'BreakStatement').some(({ label }) => label)
   const usesOuterState = (site: Site): boolean => {
     const { op } = site
     if (op.kind === 'write') return isShared(op.detail)
@@ -78,7 +79,7 @@ function isSelfContained(file: OpenFile, sample: Sample, statements: Node[], con
       .some(value => value.kind === 'context' || [...value.members?.values() ?? []].some(cell => cell.values[0]?.kind === 'context')))
     return registersAt(file.link, site) && ((keepsContext && !isOwn(root)) || (isGivenHolder && op.operands.every(each => !isOwn(each))))
   }
-  const isInLoop = sample.op.region && /^(?:loop|try|catch|finally|case)$/.test(sample.op.region.kind)
+  const isInLoop = regionsOf(sample.op).some(({ kind }) => /^(?:loop|try|catch|finally|case)$/.test(kind))
   return !isInLoop && !statements.some(leaves) && !fn.variables.some(isShared)
     && !sitesIn(sample.frame, 'write', 'set', 'call', 'new').filter(({ op }) => isInside(op)).some(usesOuterState)
 }

@@ -10,7 +10,6 @@ type Fault<Kind> = ListenerFault & { kind: Kind }
 
 /** A declared result type would have to change too, unless it already asks for a value. */
 function functionAt(file: OpenFile, fn: Summary): Fn | undefined {
-  if (fn.file !== file.summary) return undefined
   const node = file.nodeAt(fn, 'ArrowFunctionExpression', 'FunctionExpression', 'FunctionDeclaration')
   return node?.returnType && /\bvoid\b/.test(file.textOf(node.returnType)) ? undefined : node
 }
