@@ -4,7 +4,7 @@
 export const SCHEDULERS = /^(?:set(?:Timeout|Interval|Immediate)|request(?:AnimationFrame|IdleCallback)|queueMicrotask|process\.nextTick)$/
 export const CANCELLERS = /^(?:clear(?:Timeout|Interval|Immediate)|cancel(?:AnimationFrame|IdleCallback))$/
 /** An async function can wait on these. */
-export const SLEEPS = /^(?:setTimeout|timers\/promises\.(?:setTimeout|scheduler\.wait))$/
+export const SLEEPS = /^(?:setTimeout|cordis\.sleep|timers\/promises\.(?:setTimeout|scheduler\.wait))$/
 /** `for await` takes from these until their signal is aborted. */
 export const ENDLESS_SOURCES = /^(?:fs\/promises\.watch|timers\/promises\.setInterval)$/
 

@@ -6,8 +6,6 @@ export interface ResourceKind {
   noun: string
   /** The paths, from a global, a module or `ctx`, of the functions and classes that make one. */
   makers: RegExp
-  /** The maker gives a promise of the handle. */
-  isPromised?: boolean
   /** It holds nothing until one of these methods is called. */
   startedBy?: readonly string[]
   /** The methods of the handle that release it. The first is the one to advise. */
@@ -151,7 +149,7 @@ const RESOURCES: readonly ResourceKind[] = [
   { ...held, noun: 'database', makers: /^ioredis(?:\.Redis)?$/, methods: ['quit', 'disconnect'] },
   { ...held, noun: 'database', makers: /^mongodb\.MongoClient(?:\.connect)?$/, methods: ['close'] },
   // dsh ties it to no Fiber, and refuses to open it a second time.
-  { ...held, noun: 'storage domain', makers: /^ctx\.storageDomain\.open$/, methods: ['close'], ends: 'never', isPromised: true },
+  { ...held, noun: 'storage domain', makers: /^ctx\.storageDomain\.open$/, methods: ['close'], ends: 'never' },
   { ...held, noun: 'file', makers: /^fs\.openSync$/, methods: [], functions: /^fs\.close(?:Sync)?$/ },
   { ...held, noun: 'file', makers: /^fs\/promises\.open$/, methods: ['close', 'createReadStream', 'createWriteStream', 'readLines'] },
   { ...held, noun: 'file', makers: /^fs\.createWriteStream$/, methods: ['end', 'close', 'destroy'] },

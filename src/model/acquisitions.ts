@@ -85,7 +85,7 @@ function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: 
   ]
   // A method that is taken off the handle and passed on may be called anywhere.
   const isMethodLoose =
-    kind.methods.some(key => handle.children?.has(key)) && !releases.some(release => kind.methods.includes(keyOf(release)))
+    kind.methods.some(key => handle.children?.has(key)) && !methodCallsOn(link, handle).some(each => kind.methods.includes(keyOf(each)))
   return [
     {
       sort: 'handle',

@@ -1,7 +1,7 @@
 // What takes an element off the page without being given it: `document.getElementById(id)?.remove()` and its kin.
 import { ELEMENT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
-import { platformPathOf, type Call, type Foreign, type Values } from '../package/values.js'
+import { platformPathOf, type Call, type Foreign, type Site, type Value, type Values } from '../package/values.js'
 import { callsTaking, methodCallsOn } from './foreign-calls.js'
 import { attributeOf, isDocumentPart, isInPage, LOOKUP, wordsOf } from './page.js'
 import { question, type Question } from './question.js'
@@ -13,15 +13,23 @@ const CONTENT = /^(?:textContent|inner(?:HTML|Text)|style|on[a-z]+)$/
 /** A selector with one of these matches more than its words say. */
 const INEXACT = /[:*^$~|\\]/
 
-const removals: Question<void, [Call, Foreign][]> = question([], link => link.outwardCalls.flatMap(call => {
-  const { callee, receiver, args } = call
-  const key = callee.kind === 'foreign' ? callee.key : undefined
-  const removed = key === 'removeChild' ? args[0] ?? [] : key === 'remove' || key === 'replaceWith' ? [receiver] : []
-  return removed.flatMap((value): [Call, Foreign][] => {
+/** The calls and the assignments that take an element, or with `inside` all that it holds, off the page. */
+function takingsOf(link: Link, inside: boolean): [Site, Value | undefined][] {
+  const stores = [...link.patches].flatMap(([target, sites]) => sites
+    .filter(({ op }) => (inside ? /^(?:innerHTML|textContent)$/ : /^outerHTML$/).test(op.key ?? ''))
+    .map((site): [Site, Value] => [site, target]))
+  return [...stores, ...link.outwardCalls.flatMap((call): [Site, Value | undefined][] => {
+    const key = call.callee.kind === 'foreign' ? call.callee.key ?? '' : ''
+    if (key === 'removeChild' && !inside) return call.args[0]?.map(value => [call, value]) ?? []
+    return (inside ? /^replaceChildren$/ : /^(?:remove|replaceWith)$/).test(key) ? [[call, call.receiver]] : []
+  })]
+}
+
+const removals: Question<boolean, [Site, Foreign][]> = question([], (link, inside) =>
+  takingsOf(link, inside).flatMap(([site, value]): [Site, Foreign][] => {
     if (value?.kind !== 'foreign' || value.key === 'classList' || ELEMENT.makers.test(platformPathOf(value.call?.callee) ?? '')) return []
-    return isInPage(link, value, true) && !mayBeReachedByUnload(link, call) ? [] : [[call, value]]
-  })
-}))
+    return (inside || isInPage(link, value, true)) && !mayBeReachedByUnload(link, site) ? [] : [[site, value]]
+  }))
 
 /** Its tag, and the names and values of its attributes. Undefined where some are computed. */
 const wordsOn: Question<Foreign, string[] | undefined> = question(undefined, (link, element) => {
@@ -52,7 +60,8 @@ function mayFind(link: Link, found: Foreign, element: Foreign): boolean {
 }
 
 /** Elsewhere than in the head or the body, an element also goes with whatever is around it. */
-export function blindRemovalsOf(link: Link, element: Foreign, insertions: Call[]): Call[] {
+export function blindRemovalsOf(link: Link, element: Foreign, insertions: Call[]): Site[] {
   const standsAlone = insertions.every(({ receiver }) => isDocumentPart(receiver))
-  return removals(link).flatMap(([call, found]) => !standsAlone || mayFind(link, found, element) ? [call] : [])
+  if (!standsAlone) return [...removals(link, false), ...removals(link, true)].map(([site]) => site)
+  return removals(link, false).flatMap(([site, found]) => mayFind(link, found, element) ? [site] : [])
 }

@@ -4,7 +4,7 @@ import { ENDLESS_SOURCES, SLEEPS, soundsLikeRelease } from '../cordis/platform.j
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { isPrimitive, platformPathOf, type Call, type Frame, type Site } from '../package/values.js'
-import { contains, opsOf, regionsOf } from '../summary/ops.js'
+import { calleeNameOf, contains, opsOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Op, Region } from '../summary/vocabulary.js'
 import type { Acquisition } from './acquisitions.js'
 import { abortsOf, callsTaking, methodCallsOn } from './foreign-calls.js'
@@ -13,6 +13,8 @@ import { mayBeReachedByUnload } from './reach.js'
 import { framesFrom } from './search.js'
 import { beside, callsAt, isCordisCall, onlyOf, sitesIn, valuesAt } from './sites.js'
 
+/** A flag of such a name turns a loop on or off. */
+const SWITCH = /running|polling|active|alive|enabled|stopp|dispos/i
 const RUN_BY_A_ROUND = ['call', 'iterate', 'then'] as const
 
 function isCaughtWithin(loop: Region, op: Op): boolean {
@@ -30,6 +32,7 @@ function endsWithUnload(link: Link, call: Call): boolean {
   const { callee, args, target } = call
   const readsService = (site: Site): boolean => !CORDIS_4_MEMBERS.has(site.op.key ?? '')
     && valuesAt(beside(site, site.op.subject!)).some(({ kind }) => kind === 'context')
+  if (/^(?:throwIf|assert)/.test(calleeNameOf(call.op))) return true
   if (target) return opsOf(target.fn, 'throw').length > 0 || sitesIn(target, 'get').some(readsService)
   if (callee.kind !== 'foreign') return isCordisCall(call) && !isCordisCall(call, 'emit', 'parallel', 'serial', 'get')
   const usesOf = (): Call[] => callee.holder?.call ? methodCallsOn(link, callee.holder) : []
@@ -71,6 +74,7 @@ function endlessLoopOf(link: Link, frame: Frame, loop: Region): Acquisition[] {
   const releases = allStops([head, ...exits.map(op => stopsOfExit(link, { frame, op }, loop))])
   // `while (!ready)` waits for something, and is over when that comes.
   const isTold = ({ op }: Site): boolean => op.kind === 'call' || soundsLikeRelease(op.fn.name ?? '') || op.fn.form === 'constructor'
+    || SWITCH.test(op.kind === 'write' ? op.detail.name : op.key ?? '')
   return releases?.every(isTold) ? [{ sort: 'loop', site: { frame, op: loop.test! }, releases, escapes: false }] : []
 }
 

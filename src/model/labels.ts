@@ -56,7 +56,7 @@ function nameOfFunction(fn: Fn): string | undefined {
 
 /** `, started by \`new Poller()\` (index.ts:12),` where a helper of the plugin acquires. */
 export function startOfLeak({ way, site }: Leak): string {
-  const call = way?.calls.findLast(({ how }) => how === 'call')
+  const call = way?.calls.findLast(({ how, op }) => how === 'call' && op.subject?.kind !== 'function')
   return call ? `, started by \`${labelOf(call.op)}\` (${placeOf(call.op, site.op)}),` : ''
 }
 

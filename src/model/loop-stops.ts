@@ -1,6 +1,6 @@
 // What would end a loop: the assignments that turn the flag which it tests, and the calls that abort its signal.
 import type { Link } from '../package/link.js'
-import type { Site } from '../package/values.js'
+import type { Site, Value } from '../package/values.js'
 import type { Op } from '../summary/vocabulary.js'
 import { abortsOfSignal } from './foreign-calls.js'
 import { truthOfConstants } from './options.js'
@@ -10,6 +10,8 @@ import { beside, onlyOf, valuesAt } from './sites.js'
 export function allStops(lists: (Site[] | undefined)[]): Site[] | undefined {
   return lists.every(each => each !== undefined) ? lists.flat() : undefined
 }
+
+const isLiteral = (value: Value): boolean => value.kind === 'object' && value.form === 'literal'
 
 /** What makes `test` stop being `when`. Undefined where anything else may. */
 export function stopsOf(link: Link, site: Site, test: Op, when: boolean): Site[] | undefined {
@@ -23,6 +25,9 @@ export function stopsOf(link: Link, site: Site, test: Op, when: boolean): Site[]
   const values = valuesAt(flag)
   if ((test.kind !== 'read' && test.kind !== 'get') || values.length === 0 || values.some(({ kind }) => kind !== 'constant'))
     return undefined
+  // `Object.assign`, or a new object in the place of the old, turns it without an assignment.
+  const holders = test.kind === 'get' ? valuesAt(beside(site, test.subject)).filter(({ kind }) => kind === 'object') : []
+  if (holders.some(holder => (holders.length > 1 && isLiteral(holder)) || holder.inherits?.values.some(isLiteral))) return undefined
   const isInitial = ({ op }: Site): boolean => op.fn.form === 'fields' || (op.kind === 'write' && op.key !== '=')
   return writesOf(link, flag).filter(write => truthOfConstants(valuesAt(write)) !== when && !isInitial(write))
 }

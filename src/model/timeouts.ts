@@ -1,6 +1,6 @@
 // A timeout counts as a resource where it sets itself again for ever, or where it waits for long.
 import type { Link } from '../package/link.js'
-import { platformPathOf, type Call, type Frame, type Site, type Value } from '../package/values.js'
+import { platformPathOf, type Call, type Frame, type Site, type Value, type Values } from '../package/values.js'
 import { calleeNameOf, opsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { stopsOf } from './loop-stops.js'
@@ -57,18 +57,25 @@ export function stopsOfLoop(link: Link, call: Call): Site[] | undefined {
 
 const isAtLeast = (least: number) => (value: Value): boolean => value.kind === 'constant' && Number(value.value) >= least
 
-/** `config.minutes * 60 * 1000` */
-function isInSeconds(written: Site): boolean {
+function factorsOf(written: Site): Site[] {
   const site = sourceOf(written)
-  const factors = site.op.kind === 'compute' && site.op.key === '*' ? site.op.operands.map(op => beside(site, op)) : []
-  return factors.some(factor => valuesAt(factor).some(isAtLeast(SECOND_MS)) || isInSeconds(factor))
+  return site.op.kind === 'compute' && site.op.key === '*' ? site.op.operands.flatMap(op => factorsOf(beside(site, op))) : [site]
+}
+
+/** `config.seconds * 1000`. What the package computes for itself, such as `Math.random() * 1000`, may well be short. */
+function isInSeconds(delay: Site): boolean {
+  const factors = factorsOf(delay).map(valuesAt)
+  const isSetting = (values: Values): boolean => values.some(value => value.kind === 'foreign' && /^[a-z]/i.test(value.key ?? ''))
+  const numbers = factors.filter(values => !isSetting(values))
+    .map(values => Math.min(...values.map(value => value.kind === 'constant' ? Number(value.value) : 0)))
+  return factors.some(isSetting) && numbers.reduce((product, number) => product * number, 1) >= SECOND_MS
 }
 
 /** Whether it waits for long, and then does something without first asking whether it still should. */
 export function isLongTimeout(call: Call): boolean {
   const delays = call.args[1] ?? []
   if (platformPathOf(call.callee) !== 'setTimeout' || delays.length === 0) return false
-  const isComputed = delays.every(({ kind }) => kind === 'primitive') && !!call.op.operands[1]
+  const isComputed = delays.some(({ kind }) => kind === 'primitive') && !!call.op.operands[1]
   if (isComputed ? !isInSeconds(beside(call, call.op.operands[1]!)) : !delays.every(isAtLeast(LONG_DELAY_MS))) return false
   const endsWait = (frame: Frame): boolean =>
     [...frame.calls, ...frame.calls.flatMap(({ how, target }) => how === 'call' && target ? target.calls : [])]

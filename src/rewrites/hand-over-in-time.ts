@@ -1,6 +1,6 @@
 // Closes the distance between an acquisition and the handover of its disposer.
-import type { Holding } from '../model/holdings.js'
 import { shapeAt } from '../model/shapes.js'
+import type { Site } from '../package/values.js'
 import type { Op } from '../summary/vocabulary.js'
 import { actionOf, contains, objectOf, parentOf, stepsOf, type Node } from '../syntax/ast.js'
 import {
@@ -56,7 +56,7 @@ export function acquireInEffect(file: OpenFile, acquired: Op, handover: Op): Rew
 }
 
 /** Has the `ctx.effect(() => () => …)` that follows `const handle = await open()` come before the wait, and take the promise. */
-export function handOverPromise(file: OpenFile, { site, kind }: Holding, handover: Op): Repair | undefined {
+export function handOverPromise(file: OpenFile, site: Site, handover: Op): Repair | undefined {
   const acquired = site.op
   const [first, second] = statementsOf(file, acquired, handover) ?? []
   const effect = file.nodeAt(handover, 'CallExpression')?.arguments[0]
@@ -67,17 +67,20 @@ export function handOverPromise(file: OpenFile, { site, kind }: Holding, handove
   if (id?.type !== 'Identifier' || init?.type !== 'AwaitExpression' || init.argument !== file.nodeAt(acquired)) return undefined
   const isDeclaredBetween = (name: Node): boolean => !!file.lookUp(file.textOf(name), name)?.defs
     .some(({ node }) => node.range[0] >= first.range[1] && node.range[1] <= second.range[0])
+  // On a way that leaves before the effect, the handle has another fate.
+  if (acquired.region !== handover.region || acquired.fn.ops.slice(acquired.index, handover.index).some(({ kind }) => kind === 'return'))
+    return undefined
   const { sourceCode } = file
   if (file.within(second, 'Identifier').some(isDeclaredBetween) || sourceCode.getCommentsBefore(second).length > 0) return undefined
 
   const [name, newline, end] = [file.claimName('opening'), newlineAt(file, first), semicolonOf(file)]
   const open = sourceCode.getFirstToken(cleanup, ({ value }) => value === '(')!
   const slice = (from: number, to: number): string => sourceCode.text.slice(from, to)
-  const taker = slice(cleanup.range[0], open.range[1]) + id.name + slice(open.range[1], cleanup.range[1])
+  const taker = slice(cleanup.range[0], open.range[1]) + file.textOf(id) + slice(open.range[1], cleanup.range[1])
   const moved = `${slice(second.range[0], cleanup.range[0])}() => ${name}.then(${taker}, () => {})`
     + slice(cleanup.range[1], second.range[1])
   // `await` also takes what has no `then`.
-  const isPromise = kind?.isPromised || shapeAt(file.link, site) === 'promise'
+  const isPromise = shapeAt(file.link, site) === 'promise'
   const promise = isPromise ? file.textOf(init.argument) : `Promise.resolve(${file.textOf(init.argument)})`
   const [step, ...more] = stepsOf(cleanup)
   const release = more.length === 0 && step ? actionOf(step) : undefined

@@ -56,9 +56,15 @@ function afterWait(file: OpenFile, wait: Site): ((fixer: Fixer, text: string) =>
   return (fixer, text) => fixer.insertTextAfter(statement, statementAfter(file, statement, text))
 }
 
+/** Whether a caller goes on once the function has ended, or the rest of it sets state that outlasts the plugin. */
+function isCountedOn({ frame, op }: Site): boolean {
+  const setsModuleState = opsOf(op.fn, 'write').some(each => each.index > op.index && each.detail.fn.form === 'module')
+  return setsModuleState || (op.kind === 'await' && frame.callers.some(call => call.how === 'call' && call.op.user?.kind === 'await'))
+}
+
 /** `late` is what must not happen after unload. Where that is the very thing that is waited for, leaving would lose it. */
 export function leaveOnceUnloaded(file: OpenFile, wait: Site, late: Op): Rewrite | undefined {
-  const insert = file.has(wait.op) && wait.op !== late ? afterWait(file, wait) : undefined
+  const insert = file.has(wait.op) && wait.op !== late && !isCountedOn(wait) ? afterWait(file, wait) : undefined
   const flag = insert && flagFor(file, wait)
   return flag && (fixer => [...flag.declare(fixer), insert(fixer, `if (${flag.name}) return`)])
 }

@@ -48,6 +48,8 @@ export function passContext(file: OpenFile, { frame }: Site): Owner | undefined 
   const helper = file.nodeAt(fn, 'FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression')
   const calls = closure && helper && callsOfHelper(fn, closure.site.op)
   if (!calls?.length || /\barguments\b/.test(file.textOf(helper!))) return undefined
+  // Its overloads would have to change too.
+  if ((file.lookUp(fn.name ?? '', helper!)?.defs.length ?? 0) > 1) return undefined
   const close = file.sourceCode.getTokenBefore(helper!.returnType ?? helper!.body, ({ value }) => value !== '=>')!
   const callers = calls.flatMap((op): Caller[] => {
     const [call, context] = [file.nodeAt(op, 'CallExpression'), contextNamedAt(file, op, site => lifetimeAt(file.link, site, undefined))]

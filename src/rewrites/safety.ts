@@ -11,7 +11,7 @@ import { contains, opsOf, partsOf, regionsOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 
 function followsAwait({ op }: Site): boolean {
-  const loops = regionsOf(op).filter(({ kind, test }) => kind === 'loop' && test !== op)
+  const loops = regionsOf(op).filter(({ kind }) => kind === 'loop')
   return opsOf(op.fn, 'await').some(wait => wait.index < op.index || loops.some(loop => contains(loop, wait)))
 }
 

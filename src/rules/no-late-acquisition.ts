@@ -44,8 +44,8 @@ export default createRule({
       remedies: file => {
         if (late.kind === 'resource' || late.kind === 'registration')
           return { suggest: [{ messageId: 'leave', fix: leaveOnceUnloaded(file, late.wait, site.op) }] }
-        if (late.kind !== 'handover') return {}
-        const repair = handOverPromise(file, late.holding, owner!)
+        if (kind !== 'handover') return {}
+        const repair = handOverPromise(file, site, owner!)
         const advice = 'Acquire it inside `ctx.effect`, and return its disposer from there.'
         return remediesOf('handOver', repair ?? { advice, fix: acquireInEffect(file, site.op, owner!) })
       },
