@@ -1,5 +1,7 @@
 // Closes the distance between an acquisition and the handover of its disposer.
+import { gapsBefore } from '../model/gaps.js'
 import { shapeAt } from '../model/shapes.js'
+import { beside } from '../model/sites.js'
 import type { Site } from '../package/values.js'
 import type { Op } from '../summary/vocabulary.js'
 import { actionOf, contains, objectOf, parentOf, stepsOf, type Node } from '../syntax/ast.js'
@@ -82,14 +84,17 @@ export function handOverPromise(file: OpenFile, site: Site, handover: Op): Repai
   // `await` also takes what has no `then`.
   const isPromise = shapeAt(file.link, site) === 'promise'
   const promise = isPromise ? file.textOf(init.argument) : `Promise.resolve(${file.textOf(init.argument)})`
+  // After an earlier wait the effect may throw, so it comes first. Its cleanup then fails too if the acquisition throws at once.
+  const followsWait = gapsBefore(file.link, beside(site, acquired)).length > 0
+  const statements = [`const ${name} = ${promise}${end}`, moved]
   const [step, ...more] = stepsOf(cleanup)
   const release = more.length === 0 && step ? actionOf(step) : undefined
   return {
     advice: `Keep the promise as \`${name}\`, and before the wait give that effect the cleanup \`() => ${name}.then(${id.name} => …)\`.`,
     // Anything else in the cleanup would run a moment later than it did.
-    isSafe: release?.type === 'CallExpression' && file.textOf(objectOf(release.callee) ?? release) === id.name,
+    isSafe: !followsWait && release?.type === 'CallExpression' && file.textOf(objectOf(release.callee) ?? release) === id.name,
     fix: fixer => [
-      fixer.insertTextBefore(first, `const ${name} = ${promise}${end}${newline}${moved}${newline}`),
+      fixer.insertTextBefore(first, (followsWait ? statements.toReversed() : statements).map(text => text + newline).join('')),
       fixer.replaceText(init.argument, name),
       removeStatement(file, fixer, second),
     ],
