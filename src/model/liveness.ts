@@ -20,6 +20,7 @@ const isPresentMethod = (value: Value): boolean => value.kind === 'method' && AL
 
 /** A member, or an element, may be missing without its values showing it. */
 function showsAllValues({ op }: Site): boolean {
+  if (op.kind === 'get') return op.subject.kind === 'import'
   if (op.kind === 'read') return op.detail.writes.every(({ subject }) => subject.kind === 'literal')
   return op.kind === 'literal' || (op.kind === 'call' && op.subject.kind === 'read')
 }
