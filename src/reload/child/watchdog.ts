@@ -4,6 +4,9 @@ import { Socket } from 'node:net'
 import { BREAK_IN, WATCHDOG_FD } from '../job.js'
 import { endProcessTree } from '../processes.js'
 
+/** Only the main thread knows the children that left the group, and on a busy machine it needs time to end them. */
+const GRACE_MS = 5000
+
 /** The inspector interrupts whatever the main thread runs, so the function finds that code on its stack. */
 function breakIn(): void {
   const session = new Session()
@@ -13,5 +16,5 @@ function breakIn(): void {
 
 new Socket({ fd: WATCHDOG_FD }).on('data', breakIn).on('error', () => {}).on('close', () => {
   breakIn()
-  setTimeout(() => endProcessTree(process.pid), 500)
+  setTimeout(() => endProcessTree(process.pid), GRACE_MS)
 })
