@@ -71,8 +71,8 @@ export function unreachedReleaseOf(link: Link, { releases: all, site, kind }: Le
   return `\`${name ?? labelOf(release.op)}\` (${placeOf(release.op, site.op)}) would end it, but nothing calls that on unload. `
 }
 
-export function handleNameOf({ noun }: ResourceKind): string {
-  return noun.split(' ').at(-1)!
+export function handleNameOf({ noun, functions }: ResourceKind): string {
+  return functions === CANCELLERS ? 'timer' : noun.split(' ').at(-1)!
 }
 
 /** The code that would release a leaked resource, given the name of its handle or its listener. */
@@ -83,7 +83,7 @@ export function releaseTextOf({ sort, kind, site: { op } }: Leak, name?: string)
     const remover = calleeNameOf(op) === 'addEventListener' ? 'removeEventListener' : 'off'
     return `${target ? `${labelOf(target)}.` : ''}${remover}(${op.operands[0] ? labelOf(op.operands[0]) : '…'}, ${name ?? 'listener'})`
   }
-  const handle = name ?? (kind!.functions === CANCELLERS ? 'timer' : handleNameOf(kind!))
+  const handle = name ?? handleNameOf(kind!)
   if (kind!.functions === CANCELLERS) return `${calleeNameOf(op).replace(/^set/, 'clear').replace(/^request/, 'cancel')}(${handle})`
   return kind!.methods[0] ? `${handle}.${kind!.methods[0]}()` : kind!.functions ? `closeSync(${handle})` : 'unwatchFile(…)'
 }

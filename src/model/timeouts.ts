@@ -3,7 +3,7 @@ import type { Link } from '../package/link.js'
 import { platformPathOf, type Call, type Frame, type Site, type Value, type Values } from '../package/values.js'
 import { calleeNameOf, opsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
-import { stopsOf } from './loop-stops.js'
+import { allStops, stopsOf } from './loop-stops.js'
 import { roleOf } from './roles.js'
 import { beside, callsAt, sourceOf, valuesAt } from './sites.js'
 
@@ -50,12 +50,13 @@ export function stopsOfLoop(link: Link, call: Call): Site[] | undefined {
             || !regionsOf(op).some(({ test }) => test !== undefined && test === exit.region?.test)),
       ),
     )
-    if (!mayLeave && stops.every(each => each !== undefined)) return stops.flat()
+    const known = mayLeave ? undefined : allStops(stops)
+    if (known) return known
   }
   return undefined
 }
 
-const isAtLeast = (least: number) => (value: Value): boolean => value.kind === 'constant' && Number(value.value) >= least
+const isLongDelay = (value: Value): boolean => value.kind === 'constant' && Number(value.value) >= LONG_DELAY_MS
 
 function factorsOf(written: Site): Site[] {
   const site = sourceOf(written)
@@ -76,7 +77,7 @@ export function isLongTimeout(call: Call): boolean {
   const delays = call.args[1] ?? []
   if (platformPathOf(call.callee) !== 'setTimeout' || delays.length === 0) return false
   const isComputed = delays.some(({ kind }) => kind === 'primitive') && !!call.op.operands[1]
-  if (isComputed ? !isInSeconds(beside(call, call.op.operands[1]!)) : !delays.every(isAtLeast(LONG_DELAY_MS))) return false
+  if (isComputed ? !isInSeconds(beside(call, call.op.operands[1]!)) : !delays.every(isLongDelay)) return false
   const endsWait = (frame: Frame): boolean =>
     [...frame.calls, ...frame.calls.flatMap(({ how, target }) => how === 'call' && target ? target.calls : [])]
       .filter(({ callee }) => platformPathOf(callee) !== 'Promise.reject')

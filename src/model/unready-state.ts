@@ -176,14 +176,14 @@ class PendingState {
     const [path] = site.op.operands
     const call = directCallsAt(site).find(needsPath)
     if (!path || !call || regionsOf(site.op).some(({ kind }) => kind === 'try')) return undefined
-    return this.paths.filter(made => !this.isAlsoMadeFor(site, made)).find(made => {
+    return this.paths.filter(made => {
       const isRead = /read|stat/i.test(platformPathOf(call.callee)!)
       const wanted = made.op.operands[0]!
       // A file in a directory that the effect only makes sure of may well be there from an earlier run.
       return makesFolder(made)
         ? !isRead && mentions(beside(site, path), part => isSameReference(part.op, wanted))
         : isRead && isSameReference(path, wanted)
-    })
+    }).find(made => !this.isAlsoMadeFor(site, made))
   }
 }
 

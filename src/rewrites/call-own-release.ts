@@ -13,9 +13,9 @@ import { receiverOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { parentOf } from '../syntax/ast.js'
 import { lifetimeContextAt } from './contexts.js'
-import { needsItsFunction, standsInBlock, statementAfter, statementOf, wrapInArrow, type Repair } from './edits.js'
+import { standsInBlock, statementAfter, statementOf, wrapInArrow, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
-import { mayBeNarrowed, mayNotRepeat, runsOnEachLoad } from './safety.js'
+import { canWrapInArrow, mayNotRepeat, runsOnEachLoad } from './safety.js'
 
 /** `start(…)` gives the function that ends what it has started, and that is dropped. */
 function keepResult(file: OpenFile, { site }: Leak, call: Call, releasing: Set<Frame>): Repair | undefined {
@@ -25,7 +25,7 @@ function keepResult(file: OpenFile, { site }: Leak, call: Call, releasing: Set<F
   const advice = (context: string): string => `Hand over what it returns: \`${context}.effect(() => ${labelOf(call.op)})\``
   if (!file.has(call.op)) return { advice: `${advice('ctx')} (${placeOf(call.op, site.op)}).` }
   const [node, context] = [file.nodeAt(call.op), lifetimeContextAt(file, call, () => undefined)]
-  if (!node || !context || needsItsFunction(file, node) || (file.isTypeScript && mayBeNarrowed(call.op))) return undefined
+  if (!node || !context || !canWrapInArrow(file, node, call.op)) return undefined
   const isSafe = runsOnEachLoad(file.link, call.op, true)
   return { advice: `${advice(context)}.`, isSafe, fix: fixer => wrapInArrow(fixer, node, `${context}.effect(`, ')') }
 }

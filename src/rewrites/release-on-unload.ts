@@ -80,7 +80,7 @@ function closeHandle(file: OpenFile, leak: Leak, call: Invocation, statement: No
   // Other code may put another handle in its place, and that is the one to end.
   if (isAssigned && !file.isTypeScript && (kind === INTERVAL || kind === TIMEOUT))
     return { text: releaseTextOf(leak, file.textOf(parent.left)) }
-  const name = file.claimName(kind === TIMEOUT || kind === INTERVAL ? 'timer' : handleNameOf(kind!))
+  const name = file.claimName(handleNameOf(kind!))
   return { text: releaseTextOf(leak, name), prepare: fixer => [fixer.insertTextBefore(statement, `const ${name} = `)] }
 }
 

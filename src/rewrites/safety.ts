@@ -9,6 +9,9 @@ import type { Link } from '../package/link.js'
 import type { Site } from '../package/values.js'
 import { contains, opsOf, partsOf, regionsOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
+import type { Node } from '../syntax/ast.js'
+import { needsItsFunction } from './edits.js'
+import type { OpenFile } from './open-file.js'
 
 function followsAwait({ op }: Site): boolean {
   const loops = regionsOf(op).filter(({ kind }) => kind === 'loop')
@@ -68,4 +71,9 @@ export function mayBeNarrowed(op: Op): boolean {
   const tested = new Set(regionsOf(op).flatMap(({ test }) => test ? partsOf(test) : []).filter(isMutable).map(textOf))
   return op.fn.ops.some(part =>
     part.start >= op.start && part.end <= op.end && isMutable(part) && (part.kind === 'read' || tested.has(textOf(part))))
+}
+
+/** Whether the expression means the same, and still compiles, as the body of a new arrow function. */
+export function canWrapInArrow(file: OpenFile, node: Node, op: Op): boolean {
+  return !needsItsFunction(file, node) && !(file.isTypeScript && mayBeNarrowed(op))
 }

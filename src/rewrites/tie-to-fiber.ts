@@ -4,10 +4,10 @@ import { presentAt } from '../model/sites.js'
 import { isDropped } from '../model/uses.js'
 import type { Disposer, Site } from '../package/values.js'
 import { enclosingFunction, parentOf, stepsOf, wrapped } from '../syntax/ast.js'
-import { needsItsFunction, standsInBlock, statementAfter, wrapInArrow, type Repair } from './edits.js'
+import { standsInBlock, statementAfter, wrapInArrow, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
 import { ownerAt } from './pass-context.js'
-import { canTakeEffect, mayBeNarrowed, mayNotRepeat } from './safety.js'
+import { canTakeEffect, canWrapInArrow, mayNotRepeat } from './safety.js'
 
 /** Hands a disposer to an effect: the one around it if it can take it, else a new one. */
 export function tieToFiber(file: OpenFile, site: Site, disposer: Disposer): Repair {
@@ -31,7 +31,7 @@ export function tieToFiber(file: OpenFile, site: Site, disposer: Disposer): Repa
     }
   }
   if (!owner) return { advice }
-  if (!needsItsFunction(file, wrapped(node)) && !(file.isTypeScript && mayBeNarrowed(op))) {
+  if (canWrapInArrow(file, wrapped(node), op)) {
     const isSafe = isDropped(op) && canTakeEffect(link, op, true)
     return { advice, isSafe, fix: fixer => [...owner.prepare(fixer), ...wrapInArrow(fixer, node, `${context}.effect(`, ')')] }
   }
