@@ -6,6 +6,7 @@ import type { Link } from '../package/link.js'
 import { routeFrom } from '../project/paths.js'
 import { calleeNameOf, isInvocation, receiverOf, textOf } from '../summary/ops.js'
 import type { FileSummary, Fn, Op } from '../summary/vocabulary.js'
+import type { Acquisition } from './acquisitions.js'
 import type { Leak } from './leaks.js'
 import { roleOf } from './roles.js'
 import { sourceOf } from './sites.js'
@@ -76,7 +77,7 @@ export function handleNameOf({ noun, functions }: ResourceKind): string {
 }
 
 /** The code that would release a leaked resource, given the name of its handle or its listener. */
-export function releaseTextOf({ sort, kind, site: { op } }: Leak, name?: string): string {
+export function releaseTextOf({ sort, kind, site: { op } }: Acquisition, name?: string): string {
   if (op.kind === 'set') return `{ ${labelOf(op.subject)}${op.key ? `.${op.key}` : `[${labelOf(op.operands.at(-1)!)}]`} = original }`
   const target = receiverOf(op)
   if (sort === 'listener') {

@@ -19,6 +19,7 @@ import { roleOf } from './roles.js'
 import { cellsFilledBy, fateOf, sitesAcross, type Fate, type Keeping } from './sample-flow.js'
 import { AT_ONCE, framesAbove, framesFrom, searchUp } from './search.js'
 import { awaitsBefore, isWaitedOnTheSpot } from './sequence.js'
+import type { ServiceRead } from './service-reads.js'
 import { beside, callsAt, cordisCalls, isCordisCall, onlyOf, sitesOf, storesNamed, stringOf, targetsAt, valuesAt } from './sites.js'
 
 interface LookUp extends Site {
@@ -46,6 +47,10 @@ const lookUpsOf: Question<void, Map<string, LookUp[]>> = question(new Map(), lin
   return groupBy([...calls, ...reads], ({ service }) => service)
 })
 
+function lookUpsFor(link: Link, service: string): LookUp[] {
+  return lookUpsOf(link).get(service) ?? []
+}
+
 /** What a plugin waits for, and what the providers of that wait for in turn. */
 const awaitedBy: Question<Fiber, Set<string> | undefined> = question(undefined, (link, fiber) => {
   const injected = allInjectedFor(link, fiber)
@@ -68,7 +73,8 @@ function isAtTheRoot(link: Link, { op, service }: LookUp): boolean {
 
 function mayBeMissing(link: Link, lookUp: LookUp, fiber: Fiber): boolean {
   const { op, service, asked } = lookUp
-  const isService = op.kind === 'call' || KOISHI_PLUGIN_SERVICES.has(service) || allInjectedFor(link, fiber)?.includes(service)
+  const isService = op.kind === 'call' || !link.runsOnly(op, 'cordis-3') || KOISHI_PLUGIN_SERVICES.has(service)
+    || allInjectedFor(link, fiber)?.includes(service)
   if (!isService || isAtTheRoot(link, lookUp) || awaitedBy(link, fiber)?.has(service) !== false) return false
   if (asked.kind !== 'root' && awaitedBy(link, asked)?.has(service) !== false) return false
   // A plugin knows when it, or another under the same top, provides its own service.
@@ -96,16 +102,16 @@ function waitsFor(link: Link, call: Call, service: string): boolean {
 /** The frames that lead, in any way, to a wait for the service or to a look-up of it. */
 const framesAsking: Question<string, Set<Frame>> = question(new Set(), (link, service) => {
   const waits = cordisCalls(link, ...LISTEN, ...MOUNT).filter(call => waitsFor(link, call, service))
-  return framesAbove([...waits, ...lookUpsOf(link).get(service)!].map(({ frame }) => frame))
+  return framesAbove([...waits, ...lookUpsFor(link, service)].map(({ frame }) => frame))
 })
 
 const framesLookingUp: Question<string, Set<Frame>> = question(new Set(), (link, service) =>
-  framesAbove(lookUpsOf(link).get(service)!.map(({ frame }) => frame), ['call']))
+  framesAbove(lookUpsFor(link, service).map(({ frame }) => frame), ['call']))
 
 /** Whether the code at these sites waits for the service, or leads to another look-up of it. */
 function asksAgain(link: Link, sites: Site[], { service }: LookUp): boolean {
   return sites.flatMap(callsAt).some(call => waitsFor(link, call, service) || (call.target && framesAsking(link, service).has(call.target)))
-    || lookUpsOf(link).get(service)!.some(other => sites.some(({ op }) => op === other.op))
+    || lookUpsFor(link, service).some(other => sites.some(({ op }) => op === other.op))
 }
 
 /** Whether set-up has waited for something that may bring the service, or has gone on without this code. */
@@ -145,7 +151,7 @@ function isRetried(link: Link, lookUp: LookUp, { decided, kept, fallbacks }: Fat
     region.kind === 'loop' && opsOf(op.fn, 'await').some(wait => contains(region, wait)))
   const actors = [...decided, ...kept.map(({ store }) => store)].flatMap(({ op: { fn } }) => link.frames.get(fn)!)
   const helpers = decided.flatMap(targetsAt).flatMap(({ fn }) => link.frames.get(fn)!)
-  const looksLater = lookUpsOf(link).get(service)!.some(({ frame }) => laterCallerOf(link, frame))
+  const looksLater = lookUpsFor(link, service).some(({ frame }) => laterCallerOf(link, frame))
   return isInWaitingLoop || asksAgain(link, fallbacks.flatMap(sitesAcross), lookUp)
     || [...actors, ...helpers].some(frame => isWaiting(link, frame, service) || (looksLater && laterCallerOf(link, frame)))
 }
@@ -194,6 +200,11 @@ function isBehind({ frame }: Sample, earlier: Sample): boolean {
 export function samplesOf(link: Link): Sample[] {
   return [...lookUpsOf(link).values()].flatMap(lookUps => samplesAmong(link, lookUps).filter((sample, index, all) =>
     !all.some((other, place) => (other.frame !== sample.frame || place < index) && isBehind(sample, other))))
+}
+
+/** What a read that throws would come to, if it only asked for the service. */
+export function sampleInPlaceOf(link: Link, { frame, op, service, fiber }: ServiceRead): Sample | undefined {
+  return samplesAmong(link, [{ frame, op, service, asked: fiber }])[0]
 }
 
 function samplesAmong(link: Link, lookUps: LookUp[]): Sample[] {

@@ -9,8 +9,9 @@ import { listsAt } from './list-parts.js'
 import { optionOf } from './options.js'
 import { question, type Question } from './question.js'
 import { fiberSettingUp } from './reach.js'
+import { isLogging } from './releases.js'
 import { framesFrom } from './search.js'
-import { beside, callsAt, platformCalleeAt, presentAt, sitesIn, sourceOf, stringOf } from './sites.js'
+import { beside, callsAt, directCallsAt, platformCalleeAt, presentAt, sitesIn, sourceOf, stringOf } from './sites.js'
 
 export type Stall = 'laterLoops' | 'laterWaits'
 
@@ -83,6 +84,22 @@ function resolvesByItself(link: Link, made: Site): boolean {
     SCHEDULERS.test(path) && [...framesFrom(executors)].every(({ fn }) => opsOf(fn, 'test').length === 0)
   return calls.length > 0 && calls.every(({ callee }) =>
     callee.kind === 'foreign' && (isTimer(callee.path) || (/^(?:close|end)$/.test(callee.key ?? '') && !keepsConnections(link))))
+}
+
+/** Functions of `fs/promises` that end by themselves. Opening or reading a pipe need not. */
+const FILE_WORK = /^fs(?:\/|\.)promises\.(?:(?:append|write|copy)File|rename|rm(?:dir)?|unlink|mkdir|l?stat|chmod|truncate|access)$/
+
+/** Whether all that a call waits for is in sight, and is work on files, so that waiting for it cannot hang. */
+export function isOnlyFileWork(link: Link, site: Site, seen: readonly Frame[] = []): boolean {
+  const earlier = receiverOf(site.op, 'catch')
+  const isBrief = (frame: Frame): boolean => !seen.includes(frame) && !frame.fn.isGenerator && !loopsOnOutsideState(link, frame)
+    && sitesIn(frame, 'await', 'return').map(({ op }) => ({ frame, op: op.subject }))
+      .every(each => each.op.kind === 'literal' || each.op.kind === 'await' || isOnlyFileWork(link, each, [...seen, frame]))
+  const waitsForNothing = (op: Op): boolean => op.kind === 'function'
+    && opsOf(op.detail, 'await', 'return').every(({ subject }) => subject.kind === 'literal' || isLogging(subject))
+  if (earlier) return site.op.operands.every(waitsForNothing) && isOnlyFileWork(link, beside(site, earlier), seen)
+  const calls = site.op.kind === 'call' ? directCallsAt(site) : []
+  return calls.length > 0 && calls.every(({ target, callee }) => target ? isBrief(target) : FILE_WORK.test(platformPathOf(callee) ?? ''))
 }
 
 export const stallOf: Question<Frame, Stall | undefined> = question(undefined, (link, start) => {

@@ -1,7 +1,10 @@
+import { callsAt, sitesOf } from '../model/sites.js'
+import { isOnlyFileWork } from '../model/stalls.js'
 import type { Frame, Site } from '../package/values.js'
+import { opsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { enclosingFunction, parentOf, receiverOf, stepsOf, wrapped, type Fn, type Node } from '../syntax/ast.js'
-import type { Fix, Fixer, Rewrite } from './edits.js'
+import { newlineAt, semicolonOf, statementAfter, type Fix, type Fixer, type Repair, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 interface Drop {
@@ -58,8 +61,36 @@ function callsDownTo(file: OpenFile, helper: Frame, cleanup: Frame): Op[] | unde
   return calls
 }
 
-/** Makes a disposer wait for a promise that it drops. A helper on the way waits for all that it drops, as it is async from then on. */
-export function awaitInCleanup(file: OpenFile, { frame, op }: Site, cleanup: Frame, floating: Site[]): Rewrite | undefined {
+/** Waits for the work of all rounds together, so that each starts when it did, whatever becomes of the others. */
+function waitAfterLoop(file: OpenFile, op: Op): Rewrite | undefined {
+  const drop = dropOf(file, op)
+  const last = drop && !drop.fn.returnType && file.own(drop.fn, 'ReturnStatement').length === 0 ? stepsOf(drop.fn).at(-1) : undefined
+  if (!last || last.loc.start.line === drop!.fn.body.loc.start.line) return undefined
+  const name = file.claimName('pending')
+  const declaration = `const ${name}${file.isTypeScript ? ': unknown[]' : ''} = []${semicolonOf(file)}${newlineAt(file, last)}`
+  const text = (from: number, to: number): string => file.sourceCode.text.slice(from, to)
+  const end = file.sourceCode.getLastToken(drop!.step, ({ value }) => value !== ';')!.range[1]
+  const loop = `${text(last.range[0], drop!.prefix[0])}${name}.push(${text(drop!.prefix[1], end)})${text(end, last.range[1])}`
+  const wait = statementAfter(file, last, `${drop!.fn.async ? 'await' : 'return'} Promise.all(${name})`)
+  return fixer => fixer.replaceText(last, declaration + loop + wait)
+}
+
+/** Makes a disposer wait for a promise that it drops. That is safe where no step follows it, and the wait cannot hang. */
+export function awaitInCleanup(file: OpenFile, site: Site, cleanup: Frame, floating: Site[]): Omit<Repair, 'advice'> {
+  const { frame, op } = site
+  // Among the cleanups of a generator, one that rejects cuts off the others.
+  const isOnlyCleanup = file.link.frames.get(op.fn)!.flatMap(({ callers }) => callers)
+    .every(call => call.how === 'cleanup' && callsAt(call).every(({ target }) => !target?.fn.isGenerator))
+  const isLast = frame === cleanup && opsOf(op.fn, 'call', 'new', 'set', 'write', 'delete').every(({ index }) => index <= op.index)
+  const isInLoop = regionsOf(op).some(({ kind }) => kind === 'loop')
+  const together = isLast && isInLoop && op.fn.attempts.length === 0 ? waitAfterLoop(file, op) : undefined
+  const isSafe = isLast && isOnlyCleanup && (!isInLoop || !!together)
+    && sitesOf(file.link, op).every(each => isOnlyFileWork(file.link, each))
+  return { fix: together ?? waitInTurn(file, site, cleanup, floating), isSafe }
+}
+
+/** A helper on the way waits for all that it drops, as it is async from then on. */
+function waitInTurn(file: OpenFile, { frame, op }: Site, cleanup: Frame, floating: Site[]): Rewrite | undefined {
   const calls = callsDownTo(file, frame, cleanup)
   if (!calls) return undefined
   const dropsBeside = (call: Op): Op[] =>

@@ -140,3 +140,17 @@ export function wrapInArrow(fixer: Fixer, node: Node, before = '', after = ''): 
   const [open, close] = needsParentheses ? ['(', ')'] : ['', '']
   return [fixer.insertTextBefore(whole, `${before}() => ${open}`), fixer.insertTextAfter(whole, `${close}${after}`)]
 }
+
+/** The text of neighbouring statements, one level deeper from the second line on. Lines within a string stay as they are. */
+export function indented(file: OpenFile, statements: Node[], step: string): string {
+  const start = statements[0]!.range[0]
+  const texts = statements.flatMap(statement => file.within(statement, 'TemplateLiteral', 'Literal'))
+  return file.sourceCode.text.slice(start, statements.at(-1)!.range[1]).replace(/\n(?![\r\n])/g, (lineBreak, offset: number) =>
+    texts.some(({ range }) => range[0] < start + offset && start + offset < range[1]) ? lineBreak : lineBreak + step)
+}
+
+/** A block of these statements, for the place of `statement`. */
+export function blockAt(file: OpenFile, statement: Node, ...texts: string[]): string {
+  const [newline, step] = [newlineAt(file, statement), indentStepAt(file, statement)]
+  return `{${texts.map(text => newline + step + text).join('')}${newline}}`
+}

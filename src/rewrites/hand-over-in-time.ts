@@ -9,6 +9,7 @@ import {
   needsItsFunction, newlineAt, removeStatement, semicolonOf, statementAfter, statementOf, type Repair, type Rewrite,
 } from './edits.js'
 import type { OpenFile } from './open-file.js'
+import { mayBeNarrowed } from './safety.js'
 
 /** The two statements, where they stand in one block and the second does nothing but hand over. */
 function statementsOf(file: OpenFile, acquired: Op, handover: Op): [Node, Node] | undefined {
@@ -39,7 +40,7 @@ export function handOverAtOnce(file: OpenFile, acquired: Op, handover: Op): Rewr
 }
 
 /** Moves `const timer = …` into the `ctx.effect(() => () => …)` that follows it, unless other code uses the variable. */
-export function acquireInEffect(file: OpenFile, acquired: Op, handover: Op): Rewrite | undefined {
+function moveIntoEffect(file: OpenFile, acquired: Op, handover: Op): Rewrite | undefined {
   const [first, second] = statementsOf(file, acquired, handover) ?? []
   const effect = file.nodeAt(handover, 'CallExpression')?.arguments[0]
   if (!first || !second || effect?.type !== 'ArrowFunctionExpression' || effect.body.type === 'BlockStatement') return undefined
@@ -55,6 +56,13 @@ export function acquireInEffect(file: OpenFile, acquired: Op, handover: Op): Rew
   const unit = newline.includes('\t') ? '\t' : '  '
   const block = `{${texts.map(text => `${newline}${unit}${text.replaceAll('\n', `\n${unit}`)}`).join('')}${newline}}`
   return fixer => [fixer.removeRange([first.range[0], second.range[0]]), fixer.replaceText(effect.body, block)]
+}
+
+export function acquireInEffect(file: OpenFile, acquired: Op, handover: Op): Repair {
+  const fix = moveIntoEffect(file, acquired, handover)
+  // Whatever else the statement does would move too.
+  const isAlone = acquired.user?.kind === 'write' && acquired.user.key === 'const' && !(file.isTypeScript && mayBeNarrowed(acquired))
+  return { advice: 'Acquire it inside `ctx.effect`, and return its disposer from there.', fix, isSafe: !!fix && isAlone }
 }
 
 /** Has the `ctx.effect(() => () => …)` that follows `const handle = await open()` come before the wait, and take the promise. */

@@ -26,7 +26,14 @@ function addContextParameter(file: OpenFile, { frame }: Site, receiver: Op): Cha
   const fn = isInline ? file.nodeAt(frame.fn, 'ArrowFunctionExpression', 'FunctionExpression') : undefined
   if (!fn || fn.params.length > 0) return undefined
   const [name, open] = [file.claimName('inner'), file.sourceCode.getFirstToken(fn, ({ value }) => value === '(')!]
-  return { data: { name }, fix: fixer => [fixer.insertTextAfter(open, name), fixer.replaceTextRange([receiver.start, receiver.end], name)] }
+  const outer = receiver.kind === 'read' ? file.lookUp(receiver.detail.name, fn)?.identifiers[0]?.typeAnnotation?.typeAnnotation : undefined
+  const type = outer && /^(?:Context|any)$/.test(file.textOf(outer)) ? `: ${file.textOf(outer)}` : ''
+  return {
+    data: { name },
+    // Without a type it could be an implicit `any`.
+    isSafe: !file.isTypeScript || type !== '',
+    fix: fixer => [fixer.insertTextAfter(open, name + type), replace(receiver, name)(fixer)],
+  }
 }
 
 export function registerOnInner(file: OpenFile, { call, outer }: OuterRegistration): Change {
@@ -37,8 +44,7 @@ export function registerOnInner(file: OpenFile, { call, outer }: OuterRegistrati
   const parameter = isReplaceable && name === undefined ? addContextParameter(file, call, receiver!) : undefined
   // A child plugin or a service may be meant to stay, and a guard may keep the next load from registering again.
   const isSafe = isCordisCall(call, 'effect', ...LISTEN, ...TIMERS) && runsOnEachLoad(file.link, call.op, true)
-  // Without types around it, a new parameter would be an implicit `any`.
-  if (parameter) return { ...parameter, isSafe: isSafe && !file.isTypeScript }
+  if (parameter) return { ...parameter, isSafe: isSafe && parameter.isSafe }
   const passed = isReplaceable && name === undefined ? passContext(file, call) : undefined
   if (passed)
     return { data: { name: passed.name }, isSafe, fix: fixer => [...passed.prepare(fixer), replace(receiver!, passed.name)(fixer)] }

@@ -2,9 +2,11 @@
 import { ELEMENT, INTERVAL, TIMEOUT } from '../cordis/resources.js'
 import { handleNameOf, oneLine, releaseTextOf, unreachedReleaseOf } from '../model/labels.js'
 import type { Leak } from '../model/leaks.js'
+import { liveSitesOf } from '../model/liveness.js'
+import { isReachedByUnload, wayTo } from '../model/reach.js'
 import { isFunction, objectOf, parentOf, type Invocation, type Node } from '../syntax/ast.js'
 import { cleanupOn, lifetimeContextAt } from './contexts.js'
-import { newlineAt, semicolonOf, standsInBlock, statementAfter, type Fix, type Fixer, type Repair } from './edits.js'
+import { blockAt, newlineAt, semicolonOf, standsInBlock, statementAfter, type Fix, type Fixer, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
 import { ownerAt } from './pass-context.js'
 import { canTakeEffect, mayNotRepeat, runsOnEachLoad } from './safety.js'
@@ -122,14 +124,20 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
     return { advice: unreached ? `${unreached}Call it in ${effect}.` : `Run \`${releaseTextOf(leak)}\` in ${effect}.` }
   }
   const { text, prepare, statement } = release
-  const effect = `${owner.name}.effect(() => () => { ${text}${semicolonOf(file)} })`
+  const end = semicolonOf(file)
+  const effect = `${owner.name}.effect(() => () => { ${text}${end} })`
+  const isActive = canTakeEffect(link, op, false)
+  // The effect throws once the plugin is gone, and it is then for this code to release.
+  const mayBeLate = !isActive && liveSitesOf(link, op).every(site => wayTo(link, site) && !isReachedByUnload(link, site))
+  const added = mayBeLate
+    ? `${newlineAt(file, statement)}try ${blockAt(file, statement, effect + end)} catch ${blockAt(file, statement, text + end)}`
+    : statementAfter(file, statement, effect)
+  const caveat = mayBeLate ? ' The plugin may be gone by then, so release it at once if that throws.' : ''
   return {
-    advice: `${unreached}${owner.advice}Follow it with \`${oneLine(effect)}\`.`,
+    advice: `${unreached}${owner.advice}Follow it with \`${oneLine(effect)}\`.${caveat}`,
     // Where the package has a release of its own, that may do more, or hold a newer handle.
-    isSafe: !unreached && endsHarmlessly(leak) && canTakeEffect(link, op, false),
-    fix: fixer => [
-      ...owner.prepare(fixer), ...prepare?.(fixer) ?? [], fixer.insertTextAfter(statement, statementAfter(file, statement, effect)),
-    ],
+    isSafe: !unreached && endsHarmlessly(leak) && (isActive || mayBeLate),
+    fix: fixer => [...owner.prepare(fixer), ...prepare?.(fixer) ?? [], fixer.insertTextAfter(statement, added)],
   }
 }
 

@@ -10,7 +10,7 @@ import { contains, isInvocation, regionsOf, rootOf, textOf } from '../summary/op
 import type { Op, Read, Variable } from '../summary/vocabulary.js'
 import { memberOn, type Node } from '../syntax/ast.js'
 import {
-  continuesStatement, indentStepAt, needsItsFunction, newlineAt, quoted, removeStatement, semicolonOf, statementOf, type Rewrite,
+  blockAt, continuesStatement, indented, indentStepAt, needsItsFunction, quoted, removeStatement, semicolonOf, statementOf, type Rewrite,
 } from './edits.js'
 import { addToInject } from './inject-list.js'
 import type { OpenFile } from './open-file.js'
@@ -104,14 +104,10 @@ export function moveIntoInject(file: OpenFile, sample: Sample): Rewrite | undefi
   const { start, end } = spanOf(first, last)
   // What a caller does with the result, or after a `return`, would not move.
   if (!sample.decided.some(({ frame, op }) => frame !== sample.frame || contains({ start, end }, op))) return undefined
-  const [newline, step] = [newlineAt(file, first), indentStepAt(file, first)]
-  const texts = statements.flatMap(statement => file.within(statement, 'TemplateLiteral', 'Literal'))
-  const body = file.sourceCode.text.slice(start, end).replace(/\n(?![\r\n])/g, (lineBreak, offset: number) =>
-    texts.some(({ range }) => range[0] < start + offset && start + offset < range[1]) ? lineBreak : lineBreak + step)
-  const opening = `${read!.detail.name}.inject([${quoted(file, sample.service)}], ${parameter} => {`
+  const body = blockAt(file, first, indented(file, statements, indentStepAt(file, first)))
+  const opening = `${read!.detail.name}.inject([${quoted(file, sample.service)}], ${parameter} => `
   const needsSemicolon = continuesStatement(file, last) || file.sourceCode.getTokenAfter(last)?.loc.start.line === last.loc.end.line
-  return fixer =>
-    fixer.replaceTextRange([start, end], `${opening}${newline}${step}${body}${newline}})${needsSemicolon ? ';' : semicolonOf(file)}`)
+  return fixer => fixer.replaceTextRange([start, end], `${opening}${body})${needsSemicolon ? ';' : semicolonOf(file)}`)
 }
 
 /** Adds the service to `inject`, where the plugin registers nothing without it. */

@@ -9,6 +9,7 @@ export default createRule({
   meta: {
     type: 'problem',
     docs: { description: 'Return or await the async work that a disposer starts', level: 'warn', affects: 'cordis-4' },
+    fixable: 'code',
     hasSuggestions: true,
     schema: [],
     messages: {
@@ -23,7 +24,7 @@ export default createRule({
       data: { call: labelOf(start) },
       ifTypes: isDoubtful ? types => types.shapeOf(start) === 'promise' : undefined,
       remedies: file => ({
-        suggest: [{ messageId: 'wait', fix: awaitInCleanup(file, site, target, all.flatMap(each => each.isDoubtful ? [] : each.site)) }],
+        suggest: [{ messageId: 'wait', ...awaitInCleanup(file, site, target, all.flatMap(each => each.isDoubtful ? [] : each.site)) }],
       }),
     }))),
 })

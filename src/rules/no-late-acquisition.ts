@@ -3,6 +3,7 @@ import { latenessesOf } from '../model/late-acquisitions.js'
 import { remediesOf } from '../rewrites/edits.js'
 import { acquireInEffect, handOverPromise } from '../rewrites/hand-over-in-time.js'
 import { leaveOnceUnloaded } from '../rewrites/leave-once-unloaded.js'
+import { releaseIfRefused } from '../rewrites/release-if-refused.js'
 import { createRule } from './support/create-rule.js'
 
 export default createRule({
@@ -44,10 +45,10 @@ export default createRule({
       remedies: file => {
         if (late.kind === 'resource' || late.kind === 'registration')
           return { suggest: [{ messageId: 'leave', fix: leaveOnceUnloaded(file, late.wait, site.op) }] }
-        if (kind !== 'handover') return {}
-        const repair = handOverPromise(file, site, owner!)
-        const advice = 'Acquire it inside `ctx.effect`, and return its disposer from there.'
-        return remediesOf('handOver', repair ?? { advice, fix: acquireInEffect(file, site.op, owner!) })
+        if (late.kind !== 'handover') return {}
+        const moved = handOverPromise(file, site, owner!) ?? acquireInEffect(file, site.op, owner!)
+        const caught = moved.isSafe ? undefined : releaseIfRefused(file, late.holding, late.owner.site)
+        return caught ? remediesOf('handOver', caught, ...moved.fix ? [moved] : []) : remediesOf('handOver', moved)
       },
     }
   }),

@@ -1,9 +1,13 @@
 import { isProvidedBelow } from '../model/inject.js'
+import { labelOf, placeOf } from '../model/labels.js'
+import { sampleInPlaceOf, type Sample } from '../model/samples.js'
 import { asksWithGet, isFeatureTest, REMOVED_MEMBERS, throwingReadsOf, type ServiceRead } from '../model/service-reads.js'
 import type { Remedy } from '../rewrites/edits.js'
 import { addToInject } from '../rewrites/inject-list.js'
 import type { OpenFile } from '../rewrites/open-file.js'
 import { readFromInner, readWithGet } from '../rewrites/service-reads.js'
+import { moveIntoInject } from '../rewrites/wait-for-service.js'
+import { isCaught } from '../summary/ops.js'
 import { createRule } from './support/create-rule.js'
 
 export default createRule({
@@ -15,10 +19,12 @@ export default createRule({
     messages: {
       read: 'Nothing injects `{{service}}`, so this read throws \'cannot get property "{{service}}" without inject\'. Add it to `inject`, or write `ctx.get(\'{{service}}\')` if it is optional.',
       test: 'Testing for `{{service}}` is a read too, and nothing injects it, so this throws \'cannot get property "{{service}}" without inject\'. Write `ctx.get(\'{{service}}\')`.',
+      decides: 'Testing for `{{service}}` is a read too, and nothing injects it, so this throws \'cannot get property "{{service}}" without inject\'. `{{use}}` ({{place}}) has to wait for the service: move it into `ctx.inject([\'{{service}}\'], ctx => …)`, or add `{{service}}` to `inject`.',
       behind: '`{{name}}` needs the service `{{service}}`, which nothing injects, so this read throws \'cannot get property "…" without inject\'. Add `{{service}}` to `inject`.',
       below: '`{{service}}` comes from a plugin that this one mounts, so this read throws \'cannot get property "{{service}}" without inject\'. Read it in `ctx.inject([\'{{service}}\'], inner => …)`: in its own `inject`, the plugin would wait for ever.',
       missing: 'A Cordis 4 context has no `{{name}}`, so this read throws \'cannot get property "{{name}}" without inject\'. {{instead}}.',
       inject: 'Add `{{service}}` to `inject`.',
+      move: 'Run this in `ctx.inject([\'{{service}}\'], …)`.',
       inner: 'Read it from `{{inner}}`, which injects it.',
       get: 'Read it with `get(\'{{service}}\')`.',
     },
@@ -30,6 +36,12 @@ export default createRule({
     if (instead) return { site, messageId: 'missing', data: { name, instead } }
     if (isProvidedBelow(link, site.fiber, service) && !isFeatureTest(op)) return { site, messageId: 'below', data: { service } }
     const isOwnName = name === service
+    const sample = isOwnName && isFeatureTest(op) ? sampleInPlaceOf(link, site) : undefined
+    const [decided] = sample?.decided ?? []
+    if (decided) {
+      const data = { service, use: labelOf(decided.op), place: placeOf(decided.op, op) }
+      return { site, messageId: 'decides', data, remedies: file => ({ suggest: waysToWait(file, reads, sample!) }) }
+    }
     return {
       site,
       messageId: !isOwnName ? 'behind' : isFeatureTest(op) ? 'test' : 'read',
@@ -38,6 +50,15 @@ export default createRule({
     }
   }),
 })
+
+/** With `get`, load order would decide whether the registration is made. */
+function waysToWait(file: OpenFile, reads: ServiceRead[], sample: Sample): Remedy<'inner' | 'move' | 'inject'>[] {
+  const inner = readFromInner(file, reads)
+  if (inner) return [{ messageId: 'inner', ...inner }]
+  // A plugin that catches the error loads today, and must not begin to wait.
+  const required = isCaught(sample.op) ? undefined : addToInject(file, sample)
+  return [{ messageId: 'move', fix: moveIntoInject(file, sample) }, { messageId: 'inject', fix: required }]
+}
 
 function remedyFor(file: OpenFile, reads: ServiceRead[], isOwnName: boolean): Remedy<'inner' | 'get' | 'inject'> {
   const read = reads[0]!

@@ -2,6 +2,7 @@
 import { proofs, type Scenario } from '../../src/runtime-shim/index.js'
 
 const apply = (body: string): string => `export function apply(ctx: Context) {\n${body}\n}`
+const waiting = (body: string): string => apply(body).replace('function', 'async function')
 const generator = (body: string): string => apply(`ctx.effect(function* () {\n${body}\n})`)
 const reload = (body: string): string => `export async function reload(ctx: Context) {\n${body}\n}`
 const scoped = (body: string): string => generator(`const scope = createScope(ctx, {})\nscope.ctx.effect(() => closeStore)\n${body}\nyield flush`)
@@ -93,6 +94,14 @@ const VARIANTS: Record<string, Record<string, Record<string, string>>> = {
   'no-emit-before-disposer': {
     'Announcing a registration': {
       'a returned effect': `function add(ctx: Context) {\nreturn ctx.effect(() => {\nthemes.add('dark')\nctx.emit('themes/change')\nreturn () => themes.delete('dark')\n})\n}\n${apply('add(ctx)')}`,
+    },
+  },
+  'no-late-acquisition': {
+    'After an `await`': {
+      'a handle that is used again': waiting('await readFile(\'period.txt\')\nconst timer = setInterval(announce, 1000)\nctx.effect(() => () => clearInterval(timer))\ntimer.unref()'),
+    },
+    'A handle that comes with the wait': {
+      'a cleanup that does more': waiting('const log = await open(\'log.txt\', \'a\')\nctx.effect(() => async () => {\nawait Promise.resolve()\nawait log.close()\n})'),
     },
   },
   'no-floating-cleanup': {

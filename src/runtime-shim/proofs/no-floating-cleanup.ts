@@ -1,5 +1,6 @@
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
+import { nodeModules } from './stand-ins.js'
 
 export const noFloatingCleanup: Proof = [
   {
@@ -48,5 +49,30 @@ export const noFloatingCleanup: Proof = [
     `,
     showsFault: trace => trace.has('unload-', 'flush-'),
     didItsJob: trace => trace.has('flush-', 'closeFile', 'unload-'),
+  },
+  {
+    title: 'The last writes',
+    fault: 'Unload ends before the logs are written.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import { appendFile } from 'node:fs/promises'
+
+      const logs = ['a.log', 'b.log']
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => () => {
+          for (const log of logs) void appendFile(log, 'closed')
+        })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.effect(() => () => Promise.all(logs.map(log => appendFile(log, 'closed'))))
+      }
+    `,
+    modules: nodeModules,
+    showsFault: trace => trace.has('unload-', 'append b.log-'),
+    didItsJob: trace => trace.has('append a.log-', 'unload-') && trace.has('append b.log-', 'unload-'),
   },
 ]

@@ -1,10 +1,8 @@
 import type { Host } from '../host.js'
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
-import { interrupt } from './interrupt.js'
+import { INACTIVE, interrupt } from './interrupt.js'
 import { nodeModules } from './stand-ins.js'
-
-const INACTIVE = 'cannot create effect on inactive context'
 
 const intervalPrelude = ts`
   import type { Context } from '@deepseek-ai/cordis'
@@ -70,6 +68,7 @@ export const noLateAcquisition: Proof = [
       await interrupt(() => host.load(), () => host.unload())
       await host.load()
     },
+    provokes: INACTIVE,
     showsFault: trace => trace.count('open') - trace.count('close') > 1,
     didItsJob: trace => trace.has('open', 'close', 'open'),
   },

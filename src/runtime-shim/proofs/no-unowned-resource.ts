@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events'
 import { enableTwice } from '../drives.js'
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
+import { INACTIVE, interrupt } from './interrupt.js'
 import { browserPage, nodeModules } from './stand-ins.js'
 import { unownedTimers } from './unowned-timers.js'
 
@@ -29,6 +30,39 @@ export const noUnownedResource: Proof = [
       await enableTwice(host)
       await host.signal('SIGHUP')
     },
+    showsFault: trace => trace.count('reopenLog') > 1,
+    didItsJob: trace => trace.has('SIGHUP+', 'reopenLog'),
+  },
+  {
+    title: 'A listener that comes after a wait',
+    fault: 'The plugin is disabled during the read and enabled again. Each signal is handled twice.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import { readFile } from 'node:fs/promises'
+      declare function reopenLog(): void
+    `,
+    wrong: ts`
+      export async function apply(ctx: Context) {
+        await readFile('log.conf')
+        process.on('SIGHUP', reopenLog)
+      }
+    `,
+    right: ts`
+      export async function apply(ctx: Context) {
+        await readFile('log.conf')
+        ctx.effect(() => {
+          process.on('SIGHUP', reopenLog)
+          return () => process.off('SIGHUP', reopenLog)
+        })
+      }
+    `,
+    modules: nodeModules,
+    async drive(host) {
+      await interrupt(() => host.load(), () => host.unload())
+      await host.load()
+      await host.signal('SIGHUP')
+    },
+    provokes: INACTIVE,
     showsFault: trace => trace.count('reopenLog') > 1,
     didItsJob: trace => trace.has('SIGHUP+', 'reopenLog'),
   },

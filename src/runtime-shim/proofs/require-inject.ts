@@ -3,6 +3,7 @@ import { loadBesideWebServer } from '../drives.js'
 import type { Host } from '../host.js'
 import type { Proof } from '../proof.js'
 import { ts } from '../source-text.js'
+import { routeTable } from './stand-ins.js'
 
 type Provider = Cordis4Context & { mixin(service: string, members: string[]): void }
 
@@ -73,6 +74,33 @@ export const requireInject: Proof = [
     drive: loadBesideWebServer,
     showsFault: trace => trace.threw('without inject'),
     didItsJob: trace => trace.has('showLink'),
+  },
+  {
+    title: 'An optional registration',
+    fault: 'The test throws. With `ctx.get`, the route would be added only if the server loaded first.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import type {} from '@deepseek-ai/dsh-host-webserver'
+      declare function respond(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        if (ctx.webServer) ctx.effect(() => ctx.webServer.register({ kind: 'exact', path: '/status', handler: respond }))
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.inject(['webServer'], web => {
+          web.effect(() => web.webServer.register({ kind: 'exact', path: '/status', handler: respond }))
+        })
+      }
+    `,
+    async drive(host) {
+      await host.load()
+      await host.provide('webServer', routeTable(host))
+    },
+    showsFault: trace => trace.threw('without inject'),
+    didItsJob: trace => trace.has('add /status'),
   },
   {
     title: 'The outer context',

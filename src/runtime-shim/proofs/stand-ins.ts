@@ -20,6 +20,7 @@ export function nodeModules(steps: Steps): Record<string, unknown> {
     },
     'node:fs/promises': {
       readFile: (_path: string, encoding?: string) => steps.hold('readFile').then(() => encoding ? '' : Buffer.alloc(0)),
+      appendFile: (path: string) => steps.hold(`append ${path}`),
       stat: () => steps.hold('stat').then(() => ({ size: 0 })),
       async open(path: string) {
         await steps.hold(`opening ${path}`)

@@ -1,0 +1,54 @@
+// Releases a handle on the spot where Cordis refuses the effect that was to do so.
+import type { Holding } from '../model/holdings.js'
+import { releaseTextOf } from '../model/labels.js'
+import { isWaitedOnTheSpot } from '../model/sequence.js'
+import { beside, onlyOf, valuesAt } from '../model/sites.js'
+import { useOf } from '../model/uses.js'
+import { methodFrameOf } from '../package/calls.js'
+import { identityOf, type Site } from '../package/values.js'
+import { calleeNameOf, receiverOf, regionsOf, textOf } from '../summary/ops.js'
+import { parentOf, type Node } from '../syntax/ast.js'
+import { blockAt, indented, indentStepAt, semicolonOf, standsInBlock, type Repair } from './edits.js'
+import type { OpenFile } from './open-file.js'
+
+/** How the code at the effect can name the handle: by the constant that takes it, or by the field on which it was started. */
+function handleAt(file: OpenFile, { site, call, handle }: Holding, effect: Site, place: Node): string | undefined {
+  const receiver = site === call ? undefined : receiverOf(site.op)
+  if (receiver?.kind === 'get' && receiver.subject.kind === 'this') {
+    const isIt = onlyOf(valuesAt(beside(site, receiver))) === handle && methodFrameOf(site.frame) === methodFrameOf(effect.frame)
+    return isIt && regionsOf(site.op).length === 0 ? textOf(receiver) : undefined
+  }
+  const use = useOf(site.op.user?.kind === 'await' ? site.op.user : site.op)
+  const variable = receiver?.kind === 'read' ? receiver.detail : site === call && use.kind === 'variable' ? use.variable : undefined
+  const write = variable?.kind === 'const' ? variable.writes[0]! : undefined
+  const [value, ...others] = write?.fn === effect.op.fn ? valuesAt(beside(effect, write)) : []
+  const declared = write && file.lookUp(variable!.name, place)?.defs[0]?.name.range[0]
+  const isInReach = declared !== undefined && write!.start <= declared && declared < write!.end && write!.end <= effect.op.start
+  return isInReach && value && others.length === 0 && identityOf(value) === handle ? variable!.name : undefined
+}
+
+/** The call by which the cleanup ends the handle, if that needs nothing but the handle. */
+function releaseOf(holding: Holding, name: string, canWait: boolean): string | undefined {
+  const { kind, releases } = holding
+  if (kind?.functions) return releaseTextOf(holding, name)
+  const own = releases.find(({ op }) => kind?.methods.includes(calleeNameOf(op)) || (receiverOf(op) && op.operands.length === 0))
+  return own && `${canWait && isWaitedOnTheSpot(own) ? 'await ' : ''}${name}.${calleeNameOf(own.op)}()`
+}
+
+/** Nothing changes unless the effect throws, and then its cleanup would never have run. */
+export function releaseIfRefused(file: OpenFile, holding: Holding, effect: Site): Repair | undefined {
+  const call = file.has(effect.op) ? file.nodeAt(effect.op, 'CallExpression') : undefined
+  const statement = call && parentOf(call)
+  if (statement?.type !== 'ExpressionStatement' || !standsInBlock(statement)) return undefined
+  const name = handleAt(file, holding, effect, statement)
+  const release = name && releaseOf(holding, name, effect.op.fn.isAsync)
+  if (!release) return undefined
+  const [error, end] = [name === 'error' ? 'cause' : 'error', semicolonOf(file)]
+  const attempt = blockAt(file, statement, indented(file, [statement], indentStepAt(file, statement)))
+  const handler = blockAt(file, statement, release + end, `throw ${error}${end}`)
+  return {
+    advice: `Put that call in a \`try\`, whose \`catch\` runs \`${release}\` and throws again.`,
+    isSafe: true,
+    fix: fixer => fixer.replaceText(statement, `try ${attempt} catch (${error}) ${handler}`),
+  }
+}
