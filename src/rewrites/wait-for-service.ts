@@ -10,7 +10,8 @@ import { contains, isInvocation, regionsOf, rootOf, textOf } from '../summary/op
 import type { Op, Read, Variable } from '../summary/vocabulary.js'
 import { memberOn, type Node } from '../syntax/ast.js'
 import {
-  blockAt, continuesStatement, indented, indentStepAt, needsItsFunction, quoted, removeStatement, semicolonOf, statementOf, type Rewrite,
+  blockAt, continuesStatement, indented, indentStepAt, needsItsFunction, quoted, removeStatement, semicolonOf, standsInBlock, statementOf,
+  type Rewrite,
 } from './edits.js'
 import { addToInject } from './inject-list.js'
 import type { OpenFile } from './open-file.js'
@@ -36,6 +37,14 @@ function hasNoStandIn({ fallbacks, kept }: Sample): boolean {
   return fallbacks.flatMap(sitesAcross).every(isQuiet) && kept.every(({ store }) => store.op.kind === 'write')
 }
 
+/** A `try` that holds nothing else goes with them, so that it still catches what they throw. */
+function withTheirTry(statements: Node[]): Node[] {
+  const block = statements[0]?.parent
+  const attempt = block?.parent
+  const isWhole = attempt?.type === 'TryStatement' && attempt.block === block && attempt.block.body.length === statements.length
+  return isWhole && !attempt.finalizer && standsInBlock(attempt) ? [attempt] : statements
+}
+
 /** The statements from the look-up to the last that depends on it, unless one between them has work of its own. */
 function dependentStatements(file: OpenFile, sample: Sample): Node[] | undefined {
   const { op, frame, carriers, skipped } = sample
@@ -50,7 +59,8 @@ function dependentStatements(file: OpenFile, sample: Sample): Node[] | undefined
   const canWait = (each: Op): boolean => !isInvocation(each) || isSkipped(each) || carriers.has(each) || isLogging(each)
     || sample.decided.some(site => site.op.fn === op.fn && (contains(site.op, each) || contains(each, site.op)))
     || callsAt(beside(sample, each)).some(call => isCordisCall(call, 'get'))
-  return statements.flatMap(ops).every(canWait) ? statements : undefined
+  const moved = withTheirTry(statements)
+  return moved.flatMap(ops).every(canWait) ? moved : undefined
 }
 
 /** Whether the code can run later, and again, in a function of its own. */
@@ -79,7 +89,7 @@ function isSelfContained(file: OpenFile, sample: Sample, statements: Node[], con
       .some(value => value.kind === 'context' || [...value.members?.values() ?? []].some(cell => cell.values[0]?.kind === 'context')))
     return registersAt(file.link, site) && ((keepsContext && !isOwn(root)) || (isGivenHolder && op.operands.every(each => !isOwn(each))))
   }
-  const isInLoop = regionsOf(sample.op).some(({ kind }) => /^(?:loop|try|catch|finally|case)$/.test(kind))
+  const isInLoop = regionsOf(sample.op).some(region => /^(?:loop|try|catch|finally|case)$/.test(region.kind) && !contains(span, region))
   return !isInLoop && !statements.some(leaves) && !fn.variables.some(isShared)
     && !sitesIn(sample.frame, 'write', 'set', 'call', 'new').filter(({ op }) => isInside(op)).some(usesOuterState)
 }

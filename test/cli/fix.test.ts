@@ -103,6 +103,12 @@ describe('--unsafe-fixes', () => {
     const original = { text: 'a', result: await lintText('a') }
     expect(await fixText(original, { lint: lintText, select: result => result.messages, unsafe: true })).toBe(original)
   })
+
+  it('keeps a safe fix that uncovers a report which has none', async () => {
+    const lintText = async (text: string) => ({ messages: [text === 'a' ? { fix: { range: [0, 1], text: 'b' } } : {}] }) as never
+    const original = { text: 'a', result: await lintText('a') }
+    expect((await fixText(original, { lint: lintText, select: result => result.messages, unsafe: false })).text).toBe('b')
+  })
 })
 
 it('--diff writes nothing, and prints a patch that gives what --fix gives', async () => {

@@ -21,9 +21,13 @@ export interface Fixing {
 export async function fixText(original: Draft, { lint, select, unsafe }: Fixing): Promise<Draft> {
   let best = original
   let draft = original
+  let isSafeSinceBest = true
   for (let idle = 0; idle < MAX_IDLE_PASSES; idle++) {
     const messages = select(draft.result)
     const fixes = messages.flatMap(({ fix }) => fix ?? [])
+    // A safe fix is worth keeping although another report, which it had hidden, takes its place.
+    if (fixes.length === 0 && isSafeSinceBest && draft.result.messages.length === best.result.messages.length) best = draft
+    isSafeSinceBest &&= fixes.length > 0
     // Safe fixes go first, since they may leave a suggestion with nothing to do.
     const edits = fixes.length > 0 || !unsafe ? fixes : withDistinctNames(messages.flatMap(each => each.suggestions?.[0]?.fix ?? []))
     if (edits.length === 0) break
@@ -31,6 +35,7 @@ export async function fixText(original: Draft, { lint, select, unsafe }: Fixing)
     draft = { text, result: await lint(text) }
     if (draft.result.messages.length >= best.result.messages.length) continue
     best = draft
+    isSafeSinceBest = true
     idle = -1
   }
   return best
