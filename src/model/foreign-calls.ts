@@ -16,7 +16,9 @@ const indexOf: Question<void, Index> = question({ holder: new Map(), argument: n
   for (const call of calls) {
     const owner = (call.callee as Foreign).holder
     if (owner?.call) pushTo(holder, identityOf(owner), call)
-    for (const value of call.args.flat()) if (value.kind === 'foreign' && value.call) pushTo(argument, identityOf(value), call)
+    for (const values of call.args) {
+      for (const value of values) if (value.kind === 'foreign' && value.call) pushTo(argument, identityOf(value), call)
+    }
   }
   return { holder, argument, path: groupBy(calls, ({ callee }) => platformPathOf(callee)) }
 })

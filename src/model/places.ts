@@ -1,8 +1,8 @@
 // The variables and members that operations read and assign.
 import { frameOf } from '../package/evaluate.js'
 import type { Link } from '../package/link.js'
-import { identityOf, NONE, type Cell, type Site } from '../package/values.js'
-import { beside, sitesOf, valuesAt } from './sites.js'
+import { identityOf, NONE, type Cell, type Site, type Value } from '../package/values.js'
+import { beside, sitesOf } from './sites.js'
 
 /** The cells that a read, a member access or an assignment stands for. Those of foreign objects are out of sight. */
 export function placesAt(site: Site): Cell[] {
@@ -12,13 +12,18 @@ export function placesAt(site: Site): Cell[] {
     return cell ? [cell] : []
   }
   if ((op.kind !== 'get' && op.kind !== 'set') || op.key === undefined) return []
-  const holders = new Set(valuesAt(beside(site, op.subject)).filter(({ kind }) => kind !== 'foreign').map(identityOf))
-  // A read also finds what was spread into the object.
-  for (const holder of op.kind === 'get' ? holders : []) {
-    if (holder.kind !== 'object' || holder.form !== 'literal' || holder.members!.get(op.key)?.isDeclared) continue
-    for (const spread of holder.inherits?.values ?? NONE) if (spread.kind === 'object') holders.add(spread)
+  const holders: Value[] = []
+  const cells: Cell[] = []
+  for (const value of frame.values[op.subject.index]!)
+    if (value.kind !== 'foreign' && !holders.includes(identityOf(value))) holders.push(identityOf(value))
+  for (const holder of holders) {
+    const cell = holder.members?.get(op.key)
+    if (cell) cells.push(cell)
+    // A read also finds what was spread into the object.
+    if (op.kind !== 'get' || holder.kind !== 'object' || holder.form !== 'literal' || cell?.isDeclared) continue
+    for (const spread of holder.inherits?.values ?? NONE) if (spread.kind === 'object' && !holders.includes(spread)) holders.push(spread)
   }
-  return [...holders].flatMap(({ members }) => members?.get(op.key!) ?? [])
+  return cells
 }
 
 /** What an assignment assigns. */

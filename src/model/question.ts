@@ -11,14 +11,15 @@ let depth = 0
 
 export type Question<K, T> = (link: Link, subject: K) => T
 
-function answered<K, T>(known: Map<K, T>, subject: K, unknown: T, answer: () => T): T {
-  if (known.has(subject)) return known.get(subject) as T
+function answered<K, S, T>(known: Map<K, T>, key: K, unknown: T, answer: Question<S, T>, link: Link, subject: S): T {
+  const earlier = known.get(key)
+  if (earlier !== undefined || known.has(key)) return earlier as T
   if (depth >= MAX_DEPTH) return unknown
-  known.set(subject, unknown)
+  known.set(key, unknown)
   depth++
   try {
-    const result = answer()
-    known.set(subject, result)
+    const result = answer(link, subject)
+    known.set(key, result)
     return result
   } finally {
     depth--
@@ -28,7 +29,7 @@ function answered<K, T>(known: Map<K, T>, subject: K, unknown: T, answer: () => 
 /** A question that depends on itself, or nests too deep, gets `unknown`. */
 export function question<K, T>(unknown: T, answer: Question<K, T>): Question<K, T> {
   const knownOf = mapPerLink<K, T>()
-  return (link, subject) => answered(knownOf(link), subject, unknown, () => answer(link, subject))
+  return (link, subject) => answered(knownOf(link), subject, unknown, answer, link, subject)
 }
 
 /** The same for a site, which is told apart by its frame and its operation. */
@@ -37,7 +38,7 @@ export function siteQuestion<T>(unknown: T, answer: Question<Site, T>): Question
   return (link, site) => {
     const known = knownOf(link)
     if (!known.has(site.frame)) known.set(site.frame, new Map())
-    return answered(known.get(site.frame)!, site.op, unknown, () => answer(link, site))
+    return answered(known.get(site.frame)!, site.op, unknown, answer, link, site)
   }
 }
 

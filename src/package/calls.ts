@@ -113,19 +113,27 @@ function spreadOf(link: Link, site: Site, values: Values): Values[] {
 
 export function argumentsOf(link: Link, site: Site, operands: readonly Op[]): Values[] {
   const { values } = site.frame
-  const args: Values[] = []
+  const args = new Array<Values>(operands.length)
+  let count = 0
   for (const operand of operands) {
-    if (operand.kind === 'spread') args.push(...spreadOf(link, site, values[operand.subject.index]!))
-    else args.push(values[operand.index]!)
+    if (operand.kind !== 'spread') args[count++] = values[operand.index]!
+    else for (const each of spreadOf(link, site, values[operand.subject.index]!)) args[count++] = each
   }
+  if (count < args.length) args.length = count
   return args
+}
+
+function callWithSelf(link: Link, site: Site, callee: Value, selves: Values = NONE, args: Values[]): Values {
+  return selvesFor(link, callee, selves.filter(value => !isPrimitive(value)))
+    .reduce<Values>((all, self) => union(all, perform(link, link.callAt(site, 'call', callee, self, args))), NONE)
 }
 
 function callMethod(link: Link, site: Site, receiver: Value, key: string, args: Values[]): Values {
   if (isPrimitive(receiver)) {
     if (isNullish(receiver)) return NONE
-    for (const callback of args.flat().filter(isLocalFunction))
-      link.perform(link.callAt(site, 'iterate', callback, undefined, [link.primitive]))
+    for (const values of args) {
+      for (const value of values) if (isLocalFunction(value)) link.perform(link.callAt(site, 'iterate', value, undefined, [link.primitive]))
+    }
     return link.unknowns
   }
   if (receiver.kind === 'list') return callListMethod(link, site, receiver, key, args)
@@ -134,12 +142,8 @@ function callMethod(link: Link, site: Site, receiver: Value, key: string, args: 
     return iterate(link, site, receiver, key, args)
   if (FUNCTION_KINDS.has(receiver.kind) && !receiver.members?.get(key)?.values.length) {
     if (key === 'bind') return bind(link, site, receiver, args)
-    if (key === 'call' || key === 'apply') {
-      const rest = key === 'call' ? args.slice(1) : spreadOf(link, site, args[1] ?? NONE)
-      const selves = args[0]?.filter(value => !isPrimitive(value)) ?? NONE
-      return selvesFor(link, receiver, selves)
-        .reduce<Values>((all, self) => union(all, perform(link, link.callAt(site, 'call', receiver, self, rest))), NONE)
-    }
+    if (key === 'call') return callWithSelf(link, site, receiver, args[0], args.slice(1))
+    if (key === 'apply') return callWithSelf(link, site, receiver, args[0], spreadOf(link, site, args[1] ?? NONE))
   }
   let results = NONE
   for (const callee of memberOf(link, site, receiver, key)) {

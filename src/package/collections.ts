@@ -48,7 +48,9 @@ export function elementsOf(link: Link, site: Site, values: Values): Values {
 }
 
 export function membersOf(link: Link, site: Site, values: Values, key: string): Values {
-  return values.reduce((all, value) => union(all, memberOf(link, site, value, key)), NONE)
+  let all = NONE
+  for (const value of values) all = union(all, memberOf(link, site, value, key))
+  return all
 }
 
 function runFor(link: Link, site: Site, callbacks: Values | undefined, args: Values[]): Values {

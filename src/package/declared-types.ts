@@ -11,6 +11,7 @@ const PLATFORM_CONTEXT = /^(?:\w*AudioContext|\w*RenderingContext\w*)$/
 type Parts = readonly (Type | undefined)[]
 
 const resolvedIn = mapPerLink<Type, Parts>()
+const kindsIn = mapPerLink<Type, TypeKind | null>()
 
 function exportedType(link: Link, file: FileSummary, name: string): Type | undefined {
   const files = new Set([file])
@@ -70,13 +71,16 @@ function kindOfPart(link: Link, part: Type | undefined): TypeKind | undefined {
   return familyOf(from) === 'dsh' && part.name === 'ClientContext' ? 'context' : undefined
 }
 
+function kindOfParts(link: Link, type: Type): TypeKind | null {
+  return partsOf(link, type).map(part => kindOfPart(link, part)).find(Boolean) ?? null
+}
+
 export function cordisKindOf(link: Link, type: Type | undefined): TypeKind | undefined {
-  if (!type) return undefined
-  for (const part of partsOf(link, type)) {
-    const kind = kindOfPart(link, part)
-    if (kind) return kind
-  }
-  return undefined
+  if (!type || type.kind === 'primitive') return undefined
+  const known = kindsIn(link)
+  let kind = known.get(type)
+  if (kind === undefined) known.set(type, kind = kindOfParts(link, type))
+  return kind ?? undefined
 }
 
 function isForeignPart(part: Type | undefined): boolean {

@@ -1,5 +1,5 @@
 // Works out what an operation may give in a frame. Every branch is taken, and in no order.
-import type { ClassOp, Constant, Entry, Op, OpKinds, Read, Variable, Write } from '../summary/vocabulary.js'
+import type { ClassOp, Constant, Entry, Fn, Op, OpKinds, Read, Variable, Write } from '../summary/vocabulary.js'
 import { keyAmong } from './built-ins.js'
 import { evaluateCall, homeOf, methodFrameOf } from './calls.js'
 import { elementsOf, listAt, MAX_POSITIONS, membersOf } from './collections.js'
@@ -104,18 +104,11 @@ function evaluateRarer(link: Link, site: Site, subject: Values): Values {
     case 'import':
       return evaluateImport(link, { frame, op })
     case 'function':
-      return [link.once(site, 'closure', () => define(link, { kind: 'closure', fn: op.detail, site, frames: [] }))]
+      return [defineClosure(link, site, op.detail)]
     case 'class':
       return [defineClass(link, { frame, op }, subject)]
-    case 'object': {
-      const object = link.once(site, 'object', () => createObject('literal', site))
-      const lastSpread = op.operands.findLastIndex(({ kind }) => kind === 'spread')
-      for (const [index, operand] of op.operands.entries()) {
-        if (operand.kind === 'entry') defineMember(link, { frame, op: operand }, object, index > lastSpread)
-        else inherit(link, site, object, frame.values[operand.index]!)
-      }
-      return [object]
-    }
+    case 'object':
+      return [defineObject(link, site)]
     case 'array':
     case 'rest':
       return [createArray(link, site)]
@@ -140,6 +133,22 @@ function evaluateRarer(link: Link, site: Site, subject: Values): Values {
 function define<V extends Closure | Class>(link: Link, value: V): V {
   link.definitions.push(value)
   return value
+}
+
+function defineClosure(link: Link, site: Site, fn: Fn): Closure {
+  return link.once(site, 'closure', () => define(link, { kind: 'closure', fn, site, frames: [], escapedAt: undefined, home: undefined }))
+}
+
+function defineObject(link: Link, site: Site): Value {
+  const { frame, op: { operands } } = site
+  const object = link.once(site, 'object', () => createObject('literal', site))
+  const lastSpread = operands.findLastIndex(({ kind }) => kind === 'spread')
+  for (let index = 0; index < operands.length; index++) {
+    const operand = operands[index]!
+    if (operand.kind === 'entry') defineMember(link, { frame, op: operand }, object, index > lastSpread)
+    else inherit(link, site, object, frame.values[operand.index]!)
+  }
+  return object
 }
 
 function defineMember(link: Link, site: Site<Entry>, holder: Value, isDeclared: boolean): void {
@@ -187,17 +196,17 @@ function createArray(link: Link, site: Site): Value {
   return list
 }
 
+const mayBeTruthy = (value: Value): boolean => value.kind !== 'constant' || !!value.value
+const mayBeFalsy = (value: Value): boolean => !mayBeTruthy(value) || value.kind === 'primitive'
+const isPresent = (value: Value): boolean => !isNullish(value)
+
 function chosenBy({ values }: Frame, { key, operands }: OpKinds['either']): Values {
   const [left, right] = [values[operands[0]!.index]!, values[operands[1]!.index]!]
-  const isKept = (value: Value): boolean => {
-    const isFalsy = value.kind === 'constant' && !value.value
-    if (key === '&&') return isFalsy || value.kind === 'primitive'
-    return key === '||' ? !isFalsy : !isNullish(value)
-  }
   if (key === '?:') return union(left, right)
+  const isKept = key === '&&' ? mayBeFalsy : key === '||' ? mayBeTruthy : isPresent
   // A default that no caller needs is not taken.
   const isUnneeded = key === 'default' && left.every(value => !isNullish(value) && value.kind !== 'foreign') && left.length > 0
-  return isUnneeded ? left : union(left.filter(isKept), right)
+  return isUnneeded ? left : union(left.every(isKept) ? left : left.filter(isKept), right)
 }
 
 function computed(link: Link, { values }: Frame, { key, operands }: OpKinds['compute']): Values {

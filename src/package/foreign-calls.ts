@@ -8,7 +8,10 @@ import { meaningOf, resultOf, serviceBehind } from './foreign.js'
 import { lineageOf } from './frames.js'
 import type { Link } from './link.js'
 import { memberOf } from './members.js'
-import { identityOf, isAt, isLocalFunction, NONE, type Call, type Foreign, type Obj, type Site, type Value, type Values } from './values.js'
+import {
+  identityOf, isAt, isLocalFunction, isPrimitive, NONE, withEntry, type Call, type Disposer, type Foreign, type Obj, type Site, type Value,
+  type Values,
+} from './values.js'
 
 const SCOPE_MAKERS = [`${SCOPE_PACKAGE}.createScope`, 'eslint-plugin-cordis/runtime-shim.createScope']
 /** Base classes that call no method of their subclasses. */
@@ -28,12 +31,17 @@ function callFromElsewhere(link: Link, site: Site, callee: Value, receiver?: Val
   link.perform(link.callAt(site, 'escape', callee, receiver, []))
 }
 
+function noteEscape(value: Foreign | Disposer, site: Site): void {
+  const { escapes } = value
+  if (escapes && (escapes.length >= MAX_ESCAPES || escapes.some(each => isAt(each, site)))) return
+  value.escapes = withEntry(escapes, { frame: site.frame, op: site.op })
+}
+
 /** Code outside the package may do anything with a value: call it, call its methods, or take what it holds. */
 export function escape(link: Link, site: Site, escaped: Value): void {
   const value = identityOf(escaped)
   if (value.kind === 'foreign' || value.kind === 'disposer') {
-    const escapes = value.call && (value.escapes ??= [])
-    if (escapes && escapes.length < MAX_ESCAPES && !escapes.some(each => isAt(each, site))) escapes.push({ frame: site.frame, op: site.op })
+    if (value.call) noteEscape(value, site)
     return
   }
   if (value.escapedAt) return
@@ -79,11 +87,11 @@ function handOver(link: Link, call: Call, value: Value, depth: number): void {
 
 function passArguments(link: Link, call: Call, callee: Foreign): void {
   const key = callee.key ?? ''
-  const keepsNothing = KEEPS_NOTHING.test(callee.path ?? '') || LOGS.test(key) || REMOVES_LISTENER.test(key)
+  if (call.args.length === 0 || KEEPS_NOTHING.test(callee.path ?? '') || LOGS.test(key) || REMOVES_LISTENER.test(key)) return
   const isForService = serviceBehind(callee) !== undefined
   for (const values of call.args) {
     for (const value of values) {
-      if (keepsNothing) continue
+      if (isPrimitive(value)) continue
       if (isLocalFunction(value)) callBack(link, call, value, call.receiver)
       else if (value.kind === 'foreign' && value.key !== undefined && (SCHEDULERS.test(callee.path ?? '') || ADDS_LISTENER.test(key)))
         callBack(link, call, value, undefined)

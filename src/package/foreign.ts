@@ -63,7 +63,8 @@ export function settledOf(link: Link, value: Foreign): Foreign {
 }
 
 export function resultOf(link: Link, call: Call): Foreign {
-  const { callee } = call
+  const { callee, result: known } = call
+  if (known) return known as Foreign
   const create = (): Foreign => {
     const result = createForeign('result')
     result.call = call
@@ -71,7 +72,7 @@ export function resultOf(link: Link, call: Call): Foreign {
     return result
   }
   // Nameless callees share a result, or a chain of calls would multiply them.
-  return (call.result ??= callee.kind === 'foreign' && callee.path === undefined ? link.once(call, 'foreign', create) : create()) as Foreign
+  return call.result = callee.kind === 'foreign' && callee.path === undefined ? link.once(call, 'foreign', create) : create()
 }
 
 /** The value itself, or the one of Cordis's that its type says it is. */
@@ -93,10 +94,7 @@ export function refined(link: Link, { type, usedAsContext }: Op, value: Foreign)
 
 /** The service that a foreign value is a part of, or came from by calls. */
 export function serviceBehind(value: Value | undefined): Foreign | undefined {
-  const seen = new Set<Value>()
-  for (; value?.kind === 'foreign' && !seen.has(value); value = value.holder ?? value.call?.callee) {
-    if (value.origin === 'service') return value
-    seen.add(value)
-  }
+  // Each step leads to a value that was made earlier, so there is no circle.
+  for (; value?.kind === 'foreign'; value = value.holder ?? value.call?.callee) if (value.origin === 'service') return value
   return undefined
 }

@@ -5,8 +5,8 @@ import type { Fn } from '../summary/vocabulary.js'
 import { createForeign, type Link } from './link.js'
 import { createObject, prototypeOf } from './members.js'
 import {
-  areSame, createCell, isPrimitive, NONE, union, type Call, type Class, type Closure, type Frame, type How, type Obj, type Value,
-  type Values,
+  areSame, createCell, isPrimitive, NONE, union, withEntry, type Call, type Cell, type Class, type Closure, type Frame, type How, type Obj,
+  type Value, type Values,
 } from './values.js'
 
 /** A function has as many frames as this many operations allow, within these bounds. Later callers share one. */
@@ -38,17 +38,25 @@ function outputOf(frame: Frame, call: Call): Values | undefined {
   return frame.fn.isAsync ? [{ kind: 'promise', site, resolution: frame.result, frame }] : undefined
 }
 
+function givesNothingNew({ result: { values } }: Frame): boolean {
+  return values.length > 0 && values.every(isPrimitive)
+}
+
+function holdsJust(cells: Cell[], args: Values[]): boolean {
+  return args.every((values, index) => areSame(values, cells[index]!.values))
+}
+
 /** `this.connect()` from the tenth place does what it did from the first. Each new frame would only add handles to the same fields. */
 function twinFrameOf(call: Call, { fn, frames }: Closure, isInPlugin: boolean): Frame | undefined {
   const { op, how, args, receiver } = call
-  const givesNothingNew = (frame: Frame): boolean => frame.result.values.length > 0 && frame.result.values.every(isPrimitive)
   if (frames.length < MIN_FRAMES || how !== 'call' || op.kind !== 'call' || fn.isGenerator || args.some(({ length }) => length === 0))
     return undefined
-  return frames.find(frame => {
+  for (const frame of frames) {
     const first = frame.callers[0]!
-    return frame.isInPlugin === isInPlugin && first.how === how && first.receiver === receiver && givesNothingNew(frame)
-      && first.args.length === args.length && args.every((values, index) => areSame(values, frame.args[index]!.values))
-  })
+    const isAlike = frame.isInPlugin === isInPlugin && first.how === how && first.receiver === receiver && givesNothingNew(frame)
+    if (isAlike && first.args.length === args.length && holdsJust(frame.args, args)) return frame
+  }
+  return undefined
 }
 
 function targetFor(link: Link, call: Call, closure: Closure): Frame {
@@ -62,7 +70,7 @@ function targetFor(link: Link, call: Call, closure: Closure): Frame {
   if (!mayClone && closure.shared) return closure.shared
   const frame = link.createFrame(fn, closure, isInPlugin)
   frame.output = outputOf(frame, call)
-  frames.push(frame)
+  closure.frames = withEntry(frames, frame)
   if (!mayClone) closure.shared = frame
   return frame
 }
@@ -72,14 +80,14 @@ export function enter(link: Link, call: Call, closure: Closure): Values {
   const isFirstRun = !call.target
   if (!call.target) {
     call.target = targetFor(link, call, closure)
-    call.target.callers.push(call)
+    call.target.callers = withEntry(call.target.callers, call)
   }
   const isNew = isFirstRun && call.target.callers.length === 1
   const frame = call.target
   const { args, receiver } = call
   for (let index = 0; index < Math.max(args.length, isFirstRun ? fn.parameters.length : 0); index++) {
     if (index >= frame.args.length && !isNew) link.enqueue(frame).push(...opsOf(fn, 'rest'))
-    const missing = CALLED_BY_OTHERS.has(call.how) && index >= args.length ? [createForeign('given')] : link.undefined
+    const missing = index >= args.length && CALLED_BY_OTHERS.has(call.how) ? [createForeign('given')] : link.undefined
     if (args[index] || missing !== link.undefined || fn.parameters[index]!.op.kind !== 'rest') {
       link.add(call, frame.args[index] ??= createCell(), args[index] ?? missing)
     }
@@ -129,12 +137,15 @@ function initialise(link: Link, call: Call, cls: Class, instance: Value, seen: C
   if (!runMember(link, call, cls, 'constructor', instance, call.args) && hasBase) constructBases(link, call, cls, instance, seen)
 }
 
+function createInstance(call: Call, maker: Class | Closure): Obj {
+  const instance = createObject('instance', call)
+  instance.class = maker.kind === 'class' ? maker : undefined
+  instance.inherits = createCell([maker.kind === 'class' ? maker.prototype : prototypeOf(maker)])
+  return instance
+}
+
 export function construct(link: Link, call: Call, maker: Class | Closure): Values {
-  const instance = (call.result ??= {
-    ...createObject('instance', call),
-    class: maker.kind === 'class' ? maker : undefined,
-    inherits: createCell([maker.kind === 'class' ? maker.prototype : prototypeOf(maker)]),
-  }) as Obj
+  const instance = (call.result ??= createInstance(call, maker)) as Obj
   if (maker.kind === 'class') {
     initialise(link, call, maker, instance, [])
     return [instance]

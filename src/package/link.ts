@@ -6,8 +6,8 @@ import { runsOnly, type CordisVersion } from '../project/cordis-version.js'
 import type { Settings } from '../project/settings.js'
 import type { Constant, FileSummary, Fn, Op } from '../summary/vocabulary.js'
 import {
-  createCell, makerPathOf, NONE, type Call, type Cell, type Class, type Closure, type Fiber, type Foreign, type Frame, type How, type Obj,
-  type Site, type Value, type Values,
+  createCell, makerPathOf, NONE, withEntry, type Call, type Cell, type Class, type Closure, type Fiber, type Foreign, type Frame, type How,
+  type Obj, type Site, type Value, type Values,
 } from './values.js'
 
 /** What linking needs to know besides the summaries. */
@@ -54,6 +54,7 @@ const MIN_LIMIT = Math.min(...Object.values(LIMITS))
 const BUDGET = { perFunction: 4000, perOperation: 30 }
 /** How many frames may run inside each other before the next has to wait its turn. */
 const MAX_NESTING = 50
+const NO_CALLS: readonly Call[] = []
 
 function sortOf(value: Value): keyof typeof LIMITS {
   if (value.kind === 'foreign')
@@ -69,7 +70,7 @@ function sortOf(value: Value): keyof typeof LIMITS {
 export function createForeign(origin: Foreign['origin'], path?: string): Foreign {
   return {
     kind: 'foreign', origin, path, context: undefined, holder: undefined, key: undefined, call: undefined, original: undefined, depth: 0,
-    children: undefined, type: undefined, fiber: undefined, escapes: undefined, waiters: undefined,
+    children: undefined, type: undefined, fiber: undefined, escapes: undefined, waiters: undefined, members: undefined,
   }
 }
 
@@ -174,8 +175,8 @@ export class Link {
           if (values.includes(admitted)) continue
         }
       }
-      if (values === first) values = [...first]
-      ;(values as Value[]).push(admitted)
+      if (values === first) values = first.concat(admitted)
+      else (values as Value[]).push(admitted)
     }
     return values
   }
@@ -197,16 +198,17 @@ export class Link {
 
   /** The one value of its kind that a site makes, however often it runs. */
   once<V extends Value>({ frame, op }: Site, kind: V['kind'], create: () => V): V {
-    const made = frame.made[op.index] ??= []
-    let value = made.find(each => each.kind === kind) as V | undefined
-    if (!value) made.push(value = create())
+    const made = frame.made[op.index]
+    if (made) for (const value of made) if (value.kind === kind) return value as V
+    const value = create()
+    frame.made[op.index] = withEntry(made, value)
     return value
   }
 
   /** Finds or makes the record of a call. It is not performed yet. */
   callAt({ frame, op }: Site, how: How, callee: Value, receiver: Value | undefined, args: Values[], via?: Call): Call {
-    const calls = frame.callsAt[op.index] ??= []
-    for (const call of calls) {
+    const calls = frame.callsAt[op.index]
+    for (const call of calls ?? NO_CALLS) {
       if (call.callee !== callee || call.how !== how || call.receiver !== receiver || call.via !== via) continue
       call.args = args
       return call
@@ -224,7 +226,7 @@ export class Link {
       target: undefined,
       result: undefined,
     }
-    calls.push(call)
+    frame.callsAt[op.index] = withEntry(calls, call)
     frame.calls.push(call)
     if (callee.kind !== 'closure' && callee.kind !== 'class' && callee.kind !== 'bound') this.outwardCalls.push(call)
     return call
@@ -241,7 +243,7 @@ export class Link {
       closure,
       outer: closure?.site.frame,
       values: new Array<Values>(fn.ops.length).fill(NONE),
-      variables: [],
+      variables: new Array<Cell | undefined>(fn.variables.length),
       args: [],
       self: createCell(),
       result: createCell(),

@@ -32,7 +32,10 @@ export function providedCell(link: Link, name: string): Cell {
 }
 
 export function createObject(form: Obj['form'], { frame, op }: Site): Obj {
-  return { kind: 'object', form, site: { frame, op }, members: new Map(), inherits: undefined, hasFunctions: form !== 'literal' }
+  return {
+    kind: 'object', form, site: { frame, op }, members: new Map(), inherits: undefined, hasFunctions: form !== 'literal',
+    escapedAt: undefined, all: undefined, class: undefined,
+  }
 }
 
 export function prototypeOf(closure: Closure): Obj {
@@ -126,9 +129,13 @@ function allOf(link: Link, site: Site | undefined, holder: Value): Values {
 }
 
 function ownOrInherited(link: Link, site: Site | undefined, value: Value, key: string, self: Value): Values {
-  const frame = site?.frame
   const declared = value.members?.get(key)
-  if (declared?.isDeclared && !value.members!.has(ANY_KEY)) return link.read(frame, declared)
+  const isPlain = declared?.isDeclared && !value.members!.has(ANY_KEY)
+  return isPlain ? link.read(site?.frame, declared) : searchedMember(link, site, value, key, self)
+}
+
+function searchedMember(link: Link, site: Site | undefined, value: Value, key: string, self: Value): Values {
+  const frame = site?.frame
   const holders = [value]
   let found = NONE
   // A field that the class assigns is not one of an unknown base class.
@@ -150,7 +157,7 @@ function ownOrInherited(link: Link, site: Site | undefined, value: Value, key: s
     if (key !== ANY_KEY && holder.kind === 'object' && holder.form === 'literal')
       found = union(found, link.read(frame, cellOf(holder, ANY_KEY)))
     const getter = holder.hasAccessors && site ? holder.members!.get(`get ${key}`) : undefined
-    for (const each of getter?.values ?? NONE) found = union(found, link.perform(link.callAt(site!, 'call', each, self, [])))
+    if (getter) for (const each of getter.values) found = union(found, link.perform(link.callAt(site!, 'call', each, self, [])))
     if (cell?.isDeclared || getter) continue
     if (isPrototype) isOwnField ||= holder.class!.site.op.detail.fields.has(key)
     for (const base of link.read(frame, (holder.inherits ??= createCell())))

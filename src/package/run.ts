@@ -5,7 +5,7 @@ import { evaluate, freshWriteOf } from './evaluate.js'
 import { refined } from './foreign.js'
 import type { Link } from './link.js'
 import { mapPerLink } from './per-link.js'
-import { areSame, NONE, type Frame, type Values } from './values.js'
+import { areSame, NONE, withEntry, type Frame, type Values } from './values.js'
 
 /** A longer result is held to the limits of a cell. */
 const MAX_UNCHECKED = 12
@@ -28,7 +28,7 @@ function dependentsIn(link: Link, fn: Fn): (number[] | undefined)[] {
   let dependents = dependentsByFn(link).get(fn)
   if (dependents) return dependents
   dependentsByFn(link).set(fn, dependents = new Array<number[] | undefined>(fn.ops.length))
-  for (const op of fn.ops) for (const { index } of inputsOf(op)) (dependents[index] ??= []).push(op.index)
+  for (const op of fn.ops) for (const { index } of inputsOf(op)) dependents[index] = withEntry(dependents[index], op.index)
   return dependents
 }
 
@@ -63,7 +63,8 @@ function runAgain(link: Link, frame: Frame, stale: readonly Op[]): void {
     const result = resultOf(link, frame, fn.ops[index]!)
     if (areSame(result, values[index]!)) continue
     values[index] = result
-    for (const dependent of dependents[index] ?? []) isDue[dependent] = 1
+    const users = dependents[index]
+    if (users) for (const user of users) isDue[user] = 1
   }
 }
 

@@ -269,8 +269,20 @@ export function createCell(values: Values = NONE): Cell {
 
 export function union(first: Values, second: Values): Values {
   if (first.length === 0 || first === second) return second
-  const added = second.length === 0 ? second : second.filter(value => !first.includes(value))
-  return added.length === 0 ? first : [...first, ...added]
+  let all = first
+  for (const value of second) {
+    if (first.includes(value)) continue
+    if (all === first) all = first.concat(value)
+    else (all as Value[]).push(value)
+  }
+  return all
+}
+
+/** Adds to a list that may not be there yet. Most lists keep one entry, and the first `push` would reserve room for seventeen. */
+export function withEntry<T>(list: T[] | undefined, entry: T): T[] {
+  if (!list?.length) return [entry]
+  list.push(entry)
+  return list
 }
 
 export function areSame(first: Values, second: Values): boolean {

@@ -93,14 +93,16 @@ export class Builder {
 
   read(span: Span, variable: Variable): Op {
     const op = this.emit('read', span, undefined, undefined, variable)
-    variable.reads.push(op)
+    if (variable.reads.length > 0) variable.reads.push(op)
+    else variable.reads = [op]
     return op
   }
 
   write(span: Span, variable: Variable, value: Op, operator: string): Write {
     value.type ??= variable.type
     const op = this.emit('write', span, value, operator, variable)
-    variable.writes.push(op)
+    if (variable.writes.length > 0) variable.writes.push(op)
+    else variable.writes = [op]
     return op
   }
 

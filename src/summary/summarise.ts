@@ -17,13 +17,14 @@ export function isTypeScript(path: string): boolean {
 }
 
 /** Turns a file's tree into plain data. It looks at nothing else, so the result holds for as long as the text does. */
-export function summarise(path: string, text: string, { program, comments }: Tree): FileSummary {
+export function summarise(path: string, text: string, tree: Tree): FileSummary {
+  const { program } = tree
   const file: FileSummary = {
     path, text, functions: [], specifiers: new Set(), loads: new Set(), isEsModule: false, replacesExports: false, members: new Map(),
     types: new Map(), stars: [],
   }
   const builder = new Builder(file, { expression, statements })
-  if (!isTypeScript(path)) builder.docs = docsOf(file, comments)
+  if (!isTypeScript(path)) builder.docs = docsOf(file, tree.comments)
   builder.inFunction({ start: 0, end: text.length }, 'module', undefined, () => {
     hoistVariables(builder, program.body)
     statements(builder, program.body)

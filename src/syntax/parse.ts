@@ -65,7 +65,9 @@ export function parseSource(path: string, source: string): Parsed {
       get program() {
         return result.program as unknown as TSESTree.Program
       },
-      comments: result.comments,
+      get comments() {
+        return result.comments
+      },
     }
   }
   // The reading that got further is the one that the author meant.
