@@ -1,6 +1,7 @@
 // A package's files at one moment. Those that import each other form a group, and each group is linked by itself.
+import { dirname } from 'node:path'
 import { familyOf, packageNameOf } from '../cordis/packages.js'
-import { cordisOfPackage } from '../project/cordis-version.js'
+import { cordisOfPackage, type CordisVersion } from '../project/cordis-version.js'
 import { statOf } from '../project/file-cache.js'
 import { memoize } from '../project/memoize.js'
 import { isTestPath } from '../project/package-files.js'
@@ -42,6 +43,7 @@ export class Snapshot {
   private readonly importers = new Map<string, string[]>()
   private readonly links = new Map<FileSummary, Link>()
   private readonly relevant = new Map<object, FileSummary[]>()
+  private readonly versions = new Map<string, CordisVersion>()
   private readonly askersOf = new Map<Link, Set<FileSummary>>()
   /** Links that other groups ask about, and may again. */
   private readonly consulted = new Set<Link>()
@@ -118,6 +120,14 @@ export class Snapshot {
     return path.startsWith(root) && /\.[cm]?[jt]sx?$/.test(path) ? read(path)?.summary : undefined
   }
 
+  /** Files of one folder that import the same packages run on the same Cordis. */
+  private versionOf({ path, specifiers }: FileSummary): CordisVersion {
+    const packages = [...specifiers].filter(specifier => !specifier.startsWith('.'))
+    const key = [dirname(path), ...packages].join('\0')
+    if (!this.versions.has(key)) this.versions.set(key, cordisOfPackage(path, packages, this.layout.settings))
+    return this.versions.get(key)!
+  }
+
   private usesCordis(files: FileSummary[]): boolean {
     return this.importsCordis || files.some(importsCordis) || cordisOfPackage(files[0]!.path, [], this.layout.settings).source !== 'assumed'
   }
@@ -127,7 +137,7 @@ export class Snapshot {
     const { root, settings } = layout
     const byPath = new Map(files.map(file => [file.path, file]))
     const loaded = new Set(files.flatMap(file => [...file.loads].map(specifier => layout.targetsOf(file).get(specifier))))
-    const versionOf = memoize((file: FileSummary) => cordisOfPackage(file.path, [...file.specifiers], settings))
+    const versionOf = memoize((file: FileSummary) => this.versionOf(file))
     const hasRealContexts = files.some(importsCordis)
     const isEntry = ({ path }: FileSummary): boolean => {
       // What imports a file that is no source is out of sight.

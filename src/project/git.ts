@@ -1,8 +1,11 @@
 import { createRequire } from 'node:module'
 import { dirname, join, resolve } from 'node:path'
 import type * as ChildProcess from 'node:child_process'
-import { cachedLookup, readText, statOf } from './file-cache.js'
+import { cachedLookup, cachedReader, readText, statOf } from './file-cache.js'
 import { createPatterns, type Patterns } from './patterns.js'
+
+/** Each package of a monorepo asks for the list at its top. */
+const readPatterns = cachedReader((text, path) => /^[^#\r\n]/m.test(text) ? [createPatterns(dirname(path), text)] : [])
 
 export function gitignoreIn(directory: string): Patterns[] {
   return patternsIn(join(directory, '.gitignore'), directory)
@@ -17,8 +20,7 @@ export function excludesOf(repository: string): Patterns[] {
 
 /** Git too goes on without a list that it cannot read. */
 function patternsIn(path: string, directory: string): Patterns[] {
-  const text = readText(path)
-  return text !== undefined && /^[^#\r\n]/m.test(text) ? [createPatterns(directory, text)] : []
+  return readPatterns(path)?.map(({ matcher }) => ({ directory, matcher })) ?? []
 }
 
 /** In a worktree or a submodule, `.git` is a file that points elsewhere. */
