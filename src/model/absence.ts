@@ -1,12 +1,21 @@
 // What the expressions around a service's look-up come to while the service is missing.
 import type { Site } from '../package/values.js'
+import { rootOf } from '../summary/ops.js'
 import type { Constant, Op } from '../summary/vocabulary.js'
-import { beside, constantAt, platformCalleeAt } from './sites.js'
+import { beside, constantAt, platformCalleeAt, sourceOf } from './sites.js'
 
 /** `undefined` where the value cannot be told. Of a `rough` one, only the truth is known. */
 export type Absent = { value: Constant, isRough?: boolean } | undefined
 
 export const MISSING: Absent = { value: undefined }
+
+/** Whether it is a member of the configuration that a plugin is given, or the negation of one. */
+function isOption(site: Site): boolean {
+  const { op } = site
+  if (op.kind === 'compute') return op.key === '!' && isOption(beside(site, op.operands[0]!))
+  const root = op.kind === 'get' ? sourceOf(beside(site, rootOf(op))) : undefined
+  return root?.op.kind === 'parameter' && root.op.detail === 1 && root.frame.callers.every(({ how }) => how === 'mount')
+}
 
 function afterChoice(user: Site, operand: Op, absent: NonNullable<Absent>): Absent {
   const { key, operands: [left, right] } = user.op
@@ -17,7 +26,9 @@ function afterChoice(user: Site, operand: Op, absent: NonNullable<Absent>): Abse
   }
   const decides = key === '&&' ? !absent.value : key === '||' ? !!absent.value : !absent.isRough && absent.value != null
   if (operand === left) return decides ? absent : absent.isRough ? undefined : constantAt(beside(user, right!))
-  return decides && (key === '&&' || key === '||') ? { value: absent.value, isRough: true } : undefined
+  // In `config.wake && !service`, the service decides for everyone who has turned the option on.
+  const counts = decides || isOption(beside(user, left!))
+  return counts && (key === '&&' || key === '||') ? { value: absent.value, isRough: true } : undefined
 }
 
 function afterOperator(user: Site, operand: Op, { value, isRough }: NonNullable<Absent>): Absent {

@@ -33,7 +33,7 @@ export interface Closing {
 const UNUSABLE = /^(?:file|database|storage domain|socket|client|channel|browser|worker|process)$/
 const CLOSES = /^(?:close|end|destroy|disconnect|quit|terminate|shutdown)(?:Sync|Async)?$/
 /** The methods whose results end with the handle. */
-const DERIVES = /^(?:prepare|transaction|db|collection|sublevel|newPage|newContext|createChannel)$/
+const DERIVES = /^(?:prepare|transaction|db|table|collection|sublevel|newPage|newContext|createChannel)$/
 const HARMLESS = /^(?:(?:un)?ref|then|catch|finally|emit|pause|resume|unpipe|address|toString|setTimeout|(?:re)?(?:connect|open)|(?:is|has)[A-Z].*)$/
 const TEMPORARY_DIRECTORY = /^fs(?:\/promises)?\.mkdtemp(?:Sync)?$/
 const REMOVES_DIRECTORY = /^fs(?:\/promises)?\.rm(?:dir)?(?:Sync)?$/
@@ -132,9 +132,10 @@ function usesAfterAssignment(link: Link, site: Site): Site[] {
   return value.value === true && CLOSES.test(site.op.fn.name ?? '') ? refusalsOf(link, site) : []
 }
 
-/** Whether the platform is known to refuse the use. */
+/** Whether the platform is known to refuse the use. A storage domain is often a cache, whose owner means to let a write fail. */
 export function isKnownToFail({ handle }: Closing): boolean {
-  return !!handle && (!!resourceKindOf(makerOf(handle)) || TEMPORARY_DIRECTORY.test(makerOf(handle)))
+  const maker = handle ? makerOf(handle) : ''
+  return (!!resourceKindOf(maker) && !maker.startsWith('ctx.')) || TEMPORARY_DIRECTORY.test(maker)
 }
 
 /** Whether the author has provided for a failure here. */

@@ -63,9 +63,13 @@ export function listsOf(link: Link, holder: Value): Values {
   return lists.filter(list => platformPathOf(list) !== 'cordis.Service.inject' && list.kind !== 'closure')
 }
 
-/** Whether a class out of sight may have the list that counts. On Cordis 3 a class's own list hides that of its base. */
+/**
+ * Whether a class out of sight may have the list that counts. A class's own list hides that of its base, but on Cordis 4 the
+ * base may also provide what the class reads. One of dsh's provides only its own service.
+ */
 function mayInheritList(link: Link, cls: Class): boolean {
-  const hidesBase = !!cls.members?.get('inject')?.isDeclared && link.runsOnly(cls.site.op, 'cordis-3')
+  const hidesBase = !!cls.members?.get('inject')?.isDeclared
+    && (link.runsOnly(cls.site.op, 'cordis-3') || foreignBasesOf(cls).every(base => familyOf(platformPathOf(base) ?? '') === 'dsh'))
   return cls.site.op.detail.isAbstract || (!hidesBase && foreignBasesOf(cls).some(base => platformPathOf(base) !== 'cordis.Service'))
 }
 
@@ -189,8 +193,15 @@ export function isProvidedBelow(link: Link, fiber: Fiber, service: string): bool
   return !!providersOf(link).get(service)?.every(({ context }) => context && isWithin(context.fiber, fiber))
 }
 
+/** Whether the plugin extends one of dsh's classes that is named after the service, and so may be that service. */
+export function mayProvideByBase(fiber: Fiber, service: string): boolean {
+  const stem = service.toLowerCase().replace(/s$/, '')
+  return chainOf(fiber).flatMap(({ holders }) => [...holders]).flatMap(holder => holder.kind === 'class' ? foreignBasesOf(holder) : [])
+    .some(base => platformPathOf(base)?.replace(/^@deepseek-ai\/dsh|-/g, '').toLowerCase().includes(stem))
+}
+
 /** False only where reading the service from a context of this Fiber certainly throws, unless the host provides it at the root. */
 export function mayRead(link: Link, fiber: Fiber, service: string): boolean {
-  return (allInjectedFor(link, fiber)?.includes(service) ?? true)
+  return (allInjectedFor(link, fiber)?.includes(service) ?? true) || mayProvideByBase(fiber, service)
     || (mayBeProvided(link, service) && !isProvidedOutOfReach(link, fiber, service))
 }

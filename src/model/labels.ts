@@ -66,7 +66,9 @@ export function unreachedReleaseOf(link: Link, { releases: all, site, kind }: Le
   // What another file removes from the page may be this element, but is more likely its own.
   const releases = all.filter(each => kind !== ELEMENT || each.op.fn.file === site.op.fn.file)
   const isUncalled = ({ frame }: Leak['site']): boolean => frame.callers.every(call => roleOf(link, call) === 'outside')
-  const release = releases.find(isUncalled) ?? releases.find(({ op }) => op.fn !== site.op.fn) ?? releases[0]
+  const isCallable = ({ frame, op }: Leak['site']): boolean =>
+    op.fn !== site.op.fn && frame.callers.some(call => roleOf(link, call) !== 'listener')
+  const release = releases.find(isUncalled) ?? releases.find(isCallable) ?? releases.find(({ op }) => op.fn !== site.op.fn) ?? releases[0]
   if (!release) return ''
   const name = release.op.fn === site.op.fn ? undefined : nameOfFunction(release.op.fn)
   return `\`${name ?? labelOf(release.op)}\` (${placeOf(release.op, site.op)}) would end it, but nothing calls that on unload. `

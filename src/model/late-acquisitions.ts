@@ -45,8 +45,10 @@ const openGapsOf = (link: Link, holding: Holding): Gap[] =>
 function takesItBack(link: Link, holding: Holding): boolean {
   const isAroundHandover = ({ op }: Site): boolean => regionsOf(op).some(({ kind, attempt }) =>
     (kind === 'catch' || kind === 'finally') && holding.owners.some(({ site }) => site.op.fn === op.fn && contains(attempt!, site.op)))
+  // That a library could call `stop()` at any time does not mean that it does so after the wait.
+  const isOwnStep = (step: Site): boolean => !isReachedByUnload(link, step) && step.frame.callers.some(({ how }) => how !== 'escape')
   return (holding.kind !== undefined || holding.sort === 'listener') && holding.releases.some(({ op }) => calleeNameOf(op) === 'abort')
-    || waysToRelease(link, holding).some(step => !isReachedByUnload(link, step) && (runsOnceUnloaded(link, step) || isAroundHandover(step)))
+    || waysToRelease(link, holding).some(step => isOwnStep(step) && (runsOnceUnloaded(link, step) || isAroundHandover(step)))
 }
 
 /** The wait that keeps Cordis from getting a cleanup, although the resource is there. */
@@ -131,7 +133,8 @@ function lateRegistrationOf(link: Link, call: Call): Lateness | undefined {
 }
 
 export function latenessesOf(link: Link): Lateness[] {
-  const resources = holdingsOf(link).flatMap(holding => {
+  // Of those that one effect would release, a server or a database matters more than a listener.
+  const resources = holdingsOf(link).toSorted((a, b) => Number(!a.kind) - Number(!b.kind)).flatMap(holding => {
     const lateness = latenessOf(link, holding)
     return lateness && !takesItBack(link, holding) ? [lateness] : []
   })

@@ -6,10 +6,10 @@ import type { Call, Fiber } from '../package/values.js'
 import { callOf } from '../summary/ops.js'
 import { ancestorsOf } from './fibers.js'
 import { gapsBefore } from './gaps.js'
-import { injectedBy, mayRead } from './inject.js'
+import { injectedBy, mayRead, providersOf } from './inject.js'
 import { fiberSettingUp, isDoneOnceFor } from './reach.js'
 import { beside, callsOfDisposer, cordisCalls, isCordisCall, registrationsOf, stringOf } from './sites.js'
-import { carriersOf, dropSitesOf, useOf } from './uses.js'
+import { carriersOf, dropSitesOf, isDropped, useOf } from './uses.js'
 
 export interface OuterRegistration {
   call: Call
@@ -33,12 +33,20 @@ function isLost(link: Link, call: Call): boolean {
   return isOnlyConfigured || dropSitesOf(link, beside(call, op)).length > 0
 }
 
+/** Whether a service is there for as long as a plugin: it injects it, or has it from a child that needs nothing more than that. */
+function staysWith(link: Link, fiber: Fiber, service: string): boolean {
+  const isInjected = (name: string): boolean => !!injectedBy(link, fiber)?.includes(name)
+  const isSteady = (child: Fiber | undefined): boolean => child?.kind === 'plugin' && child.parent === fiber
+    && !!injectedBy(link, child)?.every(isInjected) && !!child.call && isDropped(child.call.op)
+  return isInjected(service) || !!providersOf(link).get(service)?.every(({ context }) => isSteady(context?.fiber))
+}
+
 function outlives(link: Link, outer: Fiber, inner: Fiber): boolean {
   if (outer.kind === 'root') return !outer.call || ancestorsOf(inner).includes(outer)
   if (!ancestorsOf(inner).includes(outer)) return false
   // An inner plugin that needs only what the outer one needs reloads only together with it.
   const needs = injectedBy(link, inner) ?? []
-  return outer !== inner.parent || needs.length === 0 || !needs.every(service => injectedBy(link, outer)?.includes(service))
+  return outer !== inner.parent || needs.length === 0 || !needs.every(service => staysWith(link, outer, service))
 }
 
 export function outerRegistrationsOf(link: Link): OuterRegistration[] {

@@ -10,7 +10,7 @@ import { contains, opsOf, partsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { ancestorsOf, isWithin } from './fibers.js'
 import { optionalServicesOf } from './inject-lists.js'
-import { allInjectedFor, injectedBy, providersOf } from './inject.js'
+import { allInjectedFor, injectedBy, mayProvideByBase, providersOf } from './inject.js'
 import { isLive } from './liveness.js'
 import { groupBy, question, type Question } from './question.js'
 import { fiberSettingUp } from './reach.js'
@@ -19,7 +19,7 @@ import { roleOf } from './roles.js'
 import { cellsFilledBy, fateOf, sitesAcross, type Fate, type Keeping } from './sample-flow.js'
 import { AT_ONCE, framesAbove, framesFrom, searchUp } from './search.js'
 import { awaitsBefore, isWaitedOnTheSpot } from './sequence.js'
-import type { ServiceRead } from './service-reads.js'
+import { isFeatureTest, type ServiceRead } from './service-reads.js'
 import { beside, callsAt, cordisCalls, isCordisCall, onlyOf, sitesOf, storesNamed, stringOf, targetsAt, valuesAt } from './sites.js'
 
 interface LookUp extends Site {
@@ -78,6 +78,7 @@ function mayBeMissing(link: Link, lookUp: LookUp, fiber: Fiber): boolean {
   if (!isService || isAtTheRoot(link, lookUp) || awaitedBy(link, fiber)?.has(service) !== false) return false
   if (asked.kind !== 'root' && awaitedBy(link, asked)?.has(service) !== false) return false
   // A plugin knows when it, or another under the same top, provides its own service.
+  if (mayProvideByBase(fiber, service)) return false
   const top = ancestorsOf(fiber).at(-1) ?? fiber
   return !providersOf(link).get(service)?.some(({ context }) => !context || isWithin(context.fiber, top))
 }
@@ -192,7 +193,7 @@ function isVouchedFor(lookUp: LookUp): boolean {
 }
 
 /** Whether the look-up is reached only once an earlier one has found the service. */
-function isBehind({ frame }: Sample, earlier: Sample): boolean {
+export function isBehind({ frame }: Site, earlier: Sample): boolean {
   return frame === earlier.frame || framesFrom(earlier.decided.flatMap(targetsAt), AT_ONCE).has(frame)
 }
 
@@ -202,9 +203,10 @@ export function samplesOf(link: Link): Sample[] {
     !all.some((other, place) => (other.frame !== sample.frame || place < index) && isBehind(sample, other))))
 }
 
-/** What a read that throws would come to, if it only asked for the service. */
-export function sampleInPlaceOf(link: Link, { frame, op, service, fiber }: ServiceRead): Sample | undefined {
-  return samplesAmong(link, [{ frame, op, service, asked: fiber }])[0]
+/** What a test that throws would come to if it only asked for the service, where a registration depends on it. */
+export function decidingSampleOf(link: Link, { frame, op, name, service, fiber }: ServiceRead): Sample | undefined {
+  const samples = name === service && isFeatureTest(op) ? samplesAmong(link, [{ frame, op, service, asked: fiber }]) : []
+  return samples.find(({ decided }) => decided.length > 0)
 }
 
 function samplesAmong(link: Link, lookUps: LookUp[]): Sample[] {

@@ -3,7 +3,7 @@ import { CORDIS_4_MEMBERS, isExemptMember, TIMER_MIXINS } from '../cordis/member
 import { DSH_ROOT_MEMBERS, DSH_SERVICES, namespacedServiceOf } from '../cordis/services.js'
 import type { Link } from '../package/link.js'
 import type { Fiber, Frame, Site, Value } from '../package/values.js'
-import { isCaught, opsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { contains, opsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Get, Op } from '../summary/vocabulary.js'
 import { allInjectedFor, hasOpenExtensions, mayRead, providersOf } from './inject.js'
 import { liveSitesOf } from './liveness.js'
@@ -73,10 +73,16 @@ function throwingReadAt(link: Link, site: Site<Get>): ServiceRead | undefined {
 }
 
 /** Whether a function asks `get` for the service too. */
-export function asksWithGet(frame: Frame, service: string): boolean {
+export function asksWithGet(frame: Frame, service: string, counts: (call: Op) => boolean = () => true): boolean {
   return opsOf(frame.fn, 'call').some(
-    call => receiverOf(call, 'get') && call.operands[0] && stringOf(frame.values[call.operands[0].index]) === service,
+    call => receiverOf(call, 'get') && call.operands[0] && stringOf(frame.values[call.operands[0].index]) === service && counts(call),
   )
+}
+
+/** A read in a `try` works either way if the function also asks `get`, unless the throw skips that. */
+function hasFallback({ frame, op, service }: ServiceRead): boolean {
+  const block = regionsOf(op).find(({ kind, attempt }) => kind === 'try' && attempt?.handler)
+  return !!block && asksWithGet(frame, service, call => call.index < op.index || !contains(block, call))
 }
 
 /** Whether the code expects that the service may be missing. */
@@ -111,8 +117,7 @@ export function throwingReadsOf(link: Link): ServiceRead[][] {
     const isCertain =
       throwing.length === sites.length
       || (regionsOf(op).length === 0 && throwing.some(({ frame }) => frame.callers.every(call => !call.op.region)))
-    // A read in a `try`, in a function that also asks `get` for the service, works either way.
-    return isCertain ? throwing.slice(0, 1).filter(({ frame, service }) => !(isCaught(op) && asksWithGet(frame, service))) : []
+    return isCertain ? throwing.slice(0, 1).filter(read => !hasFallback(read)) : []
   })
   return [...groupBy(reads, ({ op }) => hostOf(op.fn)).values()]
     .flatMap(inFunction => [...groupBy(inFunction, ({ service }) => service).values()])

@@ -201,7 +201,8 @@ export class Link {
     const made = frame.made[op.index]
     if (made) for (const value of made) if (value.kind === kind) return value as V
     const value = create()
-    frame.made[op.index] = withEntry(made, value)
+    // Making it may have made another at this site.
+    frame.made[op.index] = withEntry(frame.made[op.index], value)
     return value
   }
 

@@ -4,7 +4,7 @@ import type { Frame, Site } from '../package/values.js'
 import { opsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { enclosingFunction, parentOf, receiverOf, stepsOf, wrapped, type Fn, type Node } from '../syntax/ast.js'
-import { newlineAt, semicolonOf, statementAfter, type Fix, type Fixer, type Repair, type Rewrite } from './edits.js'
+import { addAfter, newlineAt, semicolonOf, type Fix, type Fixer, type Repair, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 interface Drop {
@@ -71,8 +71,9 @@ function waitAfterLoop(file: OpenFile, op: Op): Rewrite | undefined {
   const text = (from: number, to: number): string => file.sourceCode.text.slice(from, to)
   const end = file.sourceCode.getLastToken(drop!.step, ({ value }) => value !== ';')!.range[1]
   const loop = `${text(last.range[0], drop!.prefix[0])}${name}.push(${text(drop!.prefix[1], end)})${text(end, last.range[1])}`
-  const wait = statementAfter(file, last, `${drop!.fn.async ? 'await' : 'return'} Promise.all(${name})`)
-  return fixer => fixer.replaceText(last, declaration + loop + wait)
+  // `all` alone would end at the first failure, and `allSettled` alone would hide it.
+  const wait = `${drop!.fn.async ? 'await' : 'return'} Promise.allSettled(${name}).then(() => Promise.all(${name}))`
+  return fixer => [fixer.replaceText(last, declaration + loop), addAfter(file, fixer, last, wait)]
 }
 
 /** Makes a disposer wait for a promise that it drops. That is safe where no step follows it, and the wait cannot hang. */

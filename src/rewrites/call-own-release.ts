@@ -13,7 +13,7 @@ import { receiverOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { parentOf } from '../syntax/ast.js'
 import { lifetimeContextAt } from './contexts.js'
-import { standsInBlock, statementAfter, statementOf, wrapInArrow, type Repair } from './edits.js'
+import { addAfter, standsInBlock, statementOf, wrapInArrow, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
 import { canWrapInArrow, mayNotRepeat, runsOnEachLoad } from './safety.js'
 
@@ -57,7 +57,7 @@ function callStop(file: OpenFile, { site }: Leak, call: Call, releasing: Set<Fra
     advice: `Nothing calls \`${method.name}\` on unload. Follow ${place} with \`${effectOn(context)}\`.`,
     // An async one would make unload wait for whatever it waits for.
     isSafe: !method.isAsync && runsOnEachLoad(file.link, call.op, false),
-    fix: fixer => fixer.insertTextAfter(statement, statementAfter(file, statement, effectOn(context))),
+    fix: fixer => addAfter(file, fixer, statement, effectOn(context)),
   }
 }
 

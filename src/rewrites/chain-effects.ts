@@ -3,7 +3,7 @@ import type { Race } from '../model/racing-cleanups.js'
 import { throwsOf } from '../model/throws.js'
 import { receiverOf, textOf } from '../summary/ops.js'
 import { wrapped, type Node } from '../syntax/ast.js'
-import { standsInBlock, statementAfter, type Rewrite } from './edits.js'
+import { addAfter, standsInBlock, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 /** The statement that does nothing but open the effect of a cleanup, with the text of its context. */
@@ -27,6 +27,6 @@ export function chainEffects(file: OpenFile, { user, closing: { cleanup: closer 
   return fixer => [
     fixer.insertTextBefore(close.statement, `const ${closeName} = `),
     fixer.insertTextBefore(use.statement, `const ${useName} = `),
-    fixer.insertTextAfter(last, statementAfter(file, last, chain)),
+    addAfter(file, fixer, last, chain),
   ]
 }

@@ -55,7 +55,12 @@ export function indentStepAt(file: OpenFile, statement: Node): string {
 }
 
 export function semicolonOf(file: OpenFile): string {
-  return file.statements.slice(0, SEMICOLON_SAMPLE).some(statement => file.textOf(statement).endsWith(';')) ? ';' : ''
+  // Code without semicolons still has them between the statements of one line.
+  const endsLineWithSemicolon = (statement: Node): boolean => {
+    const next = file.sourceCode.getTokenAfter(statement)
+    return file.textOf(statement).endsWith(';') && (next?.loc.start.line !== statement.loc.end.line || next.value === '}')
+  }
+  return file.statements.slice(0, SEMICOLON_SAMPLE).some(endsLineWithSemicolon) ? ';' : ''
 }
 
 /** A string literal with the file's quotes. The text must need no escapes. */
@@ -78,11 +83,23 @@ export function continuesStatement(file: OpenFile, node: Node): boolean {
   return /^[([`+\-/]/.test(file.sourceCode.getTokenAfter(node)?.value ?? '')
 }
 
-/** The text for a new statement that follows `statement`. */
-export function statementAfter(file: OpenFile, statement: Node, text: string): string {
-  const next = file.sourceCode.getTokenAfter(statement)
-  const sharesLine = next?.loc.start.line === statement.loc.end.line && next.value !== '}'
-  return `${newlineAt(file, statement)}${text}${sharesLine || continuesStatement(file, statement) ? ';' : semicolonOf(file)}`
+/** Where a statement ends to the eye. A `;` that opens the next line belongs to it only for the parser. */
+export function endOf(file: OpenFile, statement: Node): number {
+  const [before, last] = file.sourceCode.getLastTokens(statement, 2)
+  return last?.value === ';' && last.loc.start.line > before!.loc.end.line ? before!.range[1] : statement.range[1]
+}
+
+/** Adds a statement after another, and after the comment on that one's line. One that ends with a block gets no semicolon. */
+export function addAfter(file: OpenFile, fixer: Fixer, statement: Node, text: string, endsWithBlock = false): Fix {
+  const { sourceCode } = file
+  const [end, next] = [endOf(file, statement), sourceCode.getTokenAfter(statement)]
+  const isEnded = end < statement.range[1]
+  const isOnLine = ({ loc }: Pick<Node, 'loc'>): boolean => loc.start.line === statement.loc.end.line
+  const sharesLine = !!next && isOnLine(next)
+  const needsSemicolon = !isEnded && ((sharesLine && next.value !== '}') || continuesStatement(file, statement))
+  const place = isEnded || sharesLine ? end : sourceCode.getCommentsAfter(statement).findLast(isOnLine)?.range[1] ?? end
+  const semicolon = endsWithBlock ? '' : needsSemicolon ? ';' : semicolonOf(file)
+  return fixer.insertTextAfterRange([place, place], newlineAt(file, statement) + text + semicolon)
 }
 
 /** The comments in a node, in a form that can stand before an expression on the same line. */
@@ -145,12 +162,14 @@ export function wrapInArrow(fixer: Fixer, node: Node, before = '', after = ''): 
 export function indented(file: OpenFile, statements: Node[], step: string): string {
   const start = statements[0]!.range[0]
   const texts = statements.flatMap(statement => file.within(statement, 'TemplateLiteral', 'Literal'))
-  return file.sourceCode.text.slice(start, statements.at(-1)!.range[1]).replace(/\n(?![\r\n])/g, (lineBreak, offset: number) =>
+  return file.sourceCode.text.slice(start, endOf(file, statements.at(-1)!)).replace(/\n(?![\r\n])/g, (lineBreak, offset: number) =>
     texts.some(({ range }) => range[0] < start + offset && start + offset < range[1]) ? lineBreak : lineBreak + step)
 }
 
 /** A block of these statements, for the place of `statement`. */
 export function blockAt(file: OpenFile, statement: Node, ...texts: string[]): string {
   const [newline, step] = [newlineAt(file, statement), indentStepAt(file, statement)]
+  const startsLine = file.sourceCode.getTokenBefore(statement)?.loc.end.line !== statement.loc.start.line
+  if (!startsLine) return `{ ${texts.map(text => text.replace(/;$/, '')).join('; ')}${semicolonOf(file)} }`
   return `{${texts.map(text => newline + step + text).join('')}${newline}}`
 }

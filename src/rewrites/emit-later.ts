@@ -1,7 +1,7 @@
 // Moves an `emit` behind the handover of the undo.
 import type { Op } from '../summary/vocabulary.js'
 import { contains, enclosingFunction, parentOf, stepsOf, type Fn, type Node } from '../syntax/ast.js'
-import { newlineAt, removeStatement, semicolonOf, standsInBlock, statementAfter, statementOf, type Rewrite } from './edits.js'
+import { addAfter, newlineAt, removeStatement, semicolonOf, standsInBlock, statementOf, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 function usesVariablesOf(file: OpenFile, node: Node, fn: Fn): boolean {
@@ -16,7 +16,7 @@ export function emitLater(file: OpenFile, op: Op): Rewrite | undefined {
   const [next, ...rest] = stepsOf(fn).slice(stepsOf(fn).indexOf(statement) + 1)
   const text = file.textOf(statement.expression)
   const moveAfter = (anchor: Node, more = ''): Rewrite => fixer =>
-    [removeStatement(file, fixer, statement), fixer.insertTextAfter(anchor, statementAfter(file, anchor, text + more))]
+    [removeStatement(file, fixer, statement), addAfter(file, fixer, anchor, text + more)]
   const undo = next?.type === 'ReturnStatement' ? next : next?.type === 'ExpressionStatement' && next.expression
   if (!undo || (undo.type !== 'ReturnStatement' && undo.type !== 'YieldExpression') || file.sourceCode.getCommentsInside(statement)[0])
     return undefined

@@ -6,7 +6,7 @@ import type { Site } from '../package/values.js'
 import type { Op } from '../summary/vocabulary.js'
 import { actionOf, contains, objectOf, parentOf, stepsOf, type Node } from '../syntax/ast.js'
 import {
-  needsItsFunction, newlineAt, removeStatement, semicolonOf, statementAfter, statementOf, type Repair, type Rewrite,
+  addAfter, indentStepAt, needsItsFunction, newlineAt, removeStatement, semicolonOf, statementOf, type Repair, type Rewrite,
 } from './edits.js'
 import type { OpenFile } from './open-file.js'
 import { mayBeNarrowed } from './safety.js'
@@ -36,7 +36,7 @@ export function handOverAtOnce(file: OpenFile, acquired: Op, handover: Op): Rewr
     handover.kind === 'yield' ? handover.subject?.kind !== 'call' : body?.kind === 'function' || handover.operands.length === 2
   if (doesMore || usesLater || passesHandover || !isLiteral) return undefined
   const text = file.textOf(second).replace(/;$/, '')
-  return fixer => [fixer.insertTextAfter(first, statementAfter(file, first, text)), removeStatement(file, fixer, second)]
+  return fixer => [addAfter(file, fixer, first, text), removeStatement(file, fixer, second)]
 }
 
 /** Moves `const timer = …` into the `ctx.effect(() => () => …)` that follows it, unless other code uses the variable. */
@@ -52,16 +52,16 @@ function moveIntoEffect(file: OpenFile, acquired: Op, handover: Op): Rewrite | u
   const texts = [file.textOf(first), `return ${file.textOf(effect.body)}${semicolonOf(file)}`]
   if (isUsedElsewhere || texts.some(text => /`[^`]*\n/.test(text)) || sourceCode.getTokenBefore(effect.body)?.value !== '=>')
     return undefined
-  const newline = newlineAt(file, second)
-  const unit = newline.includes('\t') ? '\t' : '  '
+  const newline = newlineAt(file, effect)
+  const unit = newline.includes('\t') ? '\t' : indentStepAt(file, second)
   const block = `{${texts.map(text => `${newline}${unit}${text.replaceAll('\n', `\n${unit}`)}`).join('')}${newline}}`
   return fixer => [fixer.removeRange([first.range[0], second.range[0]]), fixer.replaceText(effect.body, block)]
 }
 
 export function acquireInEffect(file: OpenFile, acquired: Op, handover: Op): Repair {
-  const fix = moveIntoEffect(file, acquired, handover)
+  const fix = file.isTypeScript && mayBeNarrowed(acquired) ? undefined : moveIntoEffect(file, acquired, handover)
   // Whatever else the statement does would move too.
-  const isAlone = acquired.user?.kind === 'write' && acquired.user.key === 'const' && !(file.isTypeScript && mayBeNarrowed(acquired))
+  const isAlone = acquired.user?.kind === 'write' && acquired.user.key === 'const'
   return { advice: 'Acquire it inside `ctx.effect`, and return its disposer from there.', fix, isSafe: !!fix && isAlone }
 }
 

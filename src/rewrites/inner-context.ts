@@ -3,8 +3,9 @@ import { LISTEN, TIMERS } from '../cordis/api.js'
 import type { Stray } from '../model/kinship.js'
 import type { OuterRegistration } from '../model/outer-registrations.js'
 import { fiberSettingUp } from '../model/reach.js'
-import { beside, isCordisCall, onlyOf, valuesAt } from '../model/sites.js'
-import type { Site } from '../package/values.js'
+import { beside, isCordisCall, onlyOf, sourceOf, valuesAt } from '../model/sites.js'
+import { partsOf } from '../package/declared-types.js'
+import type { Fiber, Site } from '../package/values.js'
 import { receiverOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { contextNamedAt } from './contexts.js'
@@ -27,7 +28,10 @@ function addContextParameter(file: OpenFile, { frame }: Site, receiver: Op): Cha
   if (!fn || fn.params.length > 0) return undefined
   const [name, open] = [file.claimName('inner'), file.sourceCode.getFirstToken(fn, ({ value }) => value === '(')!]
   const outer = receiver.kind === 'read' ? file.lookUp(receiver.detail.name, fn)?.identifiers[0]?.typeAnnotation?.typeAnnotation : undefined
-  const type = outer && /^(?:Context|any)$/.test(file.textOf(outer)) ? `: ${file.textOf(outer)}` : ''
+  // The callback is given a plain context, and not one of a type that extends it.
+  const parts = partsOf(file.link, receiver.kind === 'read' ? receiver.detail.type : undefined)
+  const isPlain = outer?.type === 'TSAnyKeyword' || (parts.length === 1 && parts[0]?.kind === 'imported' && parts[0].name === 'Context')
+  const type = outer && isPlain ? `: ${file.textOf(outer)}` : ''
   return {
     data: { name },
     // Without a type it could be an implicit `any`.
@@ -36,7 +40,14 @@ function addContextParameter(file: OpenFile, { frame }: Site, receiver: Op): Cha
   }
 }
 
-export function registerOnInner(file: OpenFile, { call, outer }: OuterRegistration): Change {
+/** A plugin that is mounted on `ctx.guild()` or `ctx.isolate(…)` hears and sees less than the context around it. */
+function isFilteredBelow(inner: Fiber, outer: Fiber): boolean {
+  const receiver = inner.call && receiverOf(inner.call.op)
+  if (receiver && sourceOf(beside(inner.call!, receiver)).op.kind === 'call') return true
+  return !!inner.parent && inner.parent !== outer && isFilteredBelow(inner.parent, outer)
+}
+
+export function registerOnInner(file: OpenFile, { call, outer, inner }: OuterRegistration): Change {
   const receiver = receiverOf(call.op)
   const context = receiver && receiver.kind !== 'call' ? onlyOf(valuesAt(beside(call, receiver))) : undefined
   const isReplaceable = context?.kind === 'context' && !context.isExtended && outer.kind !== 'root'
@@ -44,6 +55,7 @@ export function registerOnInner(file: OpenFile, { call, outer }: OuterRegistrati
   const parameter = isReplaceable && name === undefined ? addContextParameter(file, call, receiver!) : undefined
   // A child plugin or a service may be meant to stay, and a guard may keep the next load from registering again.
   const isSafe = isCordisCall(call, 'effect', ...LISTEN, ...TIMERS) && runsOnEachLoad(file.link, call.op, true)
+    && !isFilteredBelow(inner, outer)
   if (parameter) return { ...parameter, isSafe: isSafe && parameter.isSafe }
   const passed = isReplaceable && name === undefined ? passContext(file, call) : undefined
   if (passed)

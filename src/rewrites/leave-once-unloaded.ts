@@ -8,7 +8,7 @@ import { contains, opsOf } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
 import type { Node } from '../syntax/ast.js'
 import { contextNamedAt } from './contexts.js'
-import { newlineAt, semicolonOf, statementAfter, statementOf, type Fix, type Fixer, type Rewrite } from './edits.js'
+import { addAfter, newlineAt, semicolonOf, statementOf, type Fix, type Fixer, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 const FLAG = 'unloaded'
@@ -53,7 +53,7 @@ function afterWait(file: OpenFile, wait: Site): ((fixer: Fixer, text: string) =>
   const node = givesNothing(op.fn) && ['dropped', 'variable'].includes(useOf(op).kind) ? file.nodeAt(op) : undefined
   const statement = node && statementOf(node)
   if (statement?.type !== 'ExpressionStatement' && statement?.type !== 'VariableDeclaration') return undefined
-  return (fixer, text) => fixer.insertTextAfter(statement, statementAfter(file, statement, text))
+  return (fixer, text) => addAfter(file, fixer, statement, text)
 }
 
 /** Whether a caller goes on once the function has ended, or the rest of it sets state that outlasts the plugin. */

@@ -4,7 +4,7 @@ import type { Site } from '../package/values.js'
 import { receiverOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { contains, parentOf, unwrap, wrapped } from '../syntax/ast.js'
-import { standsInBlock, statementAfter, type Rewrite } from './edits.js'
+import { addAfter, standsInBlock, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 /** Names and dots only, so that writing it a second time does nothing twice. */
@@ -30,7 +30,7 @@ export function waitForRestart(file: OpenFile, op: Op, fiber: Op): Rewrite | und
   const statement = update && parentOf(parentOf(update))
   const name = textOf(fiber)
   if (statement?.type !== 'ExpressionStatement' || !standsInBlock(statement) || !PLAIN_REFERENCE.test(name)) return undefined
-  return fixer => fixer.insertTextAfter(statement, statementAfter(file, statement, `await ${name}.await()`))
+  return fixer => addAfter(file, fixer, statement, `await ${name}.await()`)
 }
 
 /** Names the promise of a `void stop()`, where the second call is in reach of that name. */

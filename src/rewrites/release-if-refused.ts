@@ -1,14 +1,16 @@
 // Releases a handle on the spot where Cordis refuses the effect that was to do so.
 import type { Holding } from '../model/holdings.js'
 import { releaseTextOf } from '../model/labels.js'
+import { registersAt } from '../model/registering.js'
 import { isWaitedOnTheSpot } from '../model/sequence.js'
 import { beside, onlyOf, valuesAt } from '../model/sites.js'
 import { useOf } from '../model/uses.js'
 import { methodFrameOf } from '../package/calls.js'
+import type { Link } from '../package/link.js'
 import { identityOf, type Site } from '../package/values.js'
-import { calleeNameOf, receiverOf, regionsOf, textOf } from '../summary/ops.js'
+import { calleeNameOf, contains, opsOf, receiverOf, regionsOf, textOf } from '../summary/ops.js'
 import { parentOf, type Node } from '../syntax/ast.js'
-import { blockAt, indented, indentStepAt, semicolonOf, standsInBlock, type Repair } from './edits.js'
+import { blockAt, endOf, indented, indentStepAt, semicolonOf, standsInBlock, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 /** How the code at the effect can name the handle: by the constant that takes it, or by the field on which it was started. */
@@ -35,11 +37,19 @@ function releaseOf(holding: Holding, name: string, canWait: boolean): string | u
   return own && `${canWait && isWaitedOnTheSpot(own) ? 'await ' : ''}${name}.${calleeNameOf(own.op)}()`
 }
 
+/** Whether the effect is the first thing after the wait that Cordis can refuse, and throws for no other reason. */
+function isOnlyRefusal(link: Link, { frame, op }: Site): boolean {
+  const body = receiverOf(op, 'effect') && op.operands[0]
+  if (body && (body.kind !== 'function' || opsOf(body.detail, 'call', 'new', 'yield', 'throw').length > 0)) return false
+  const wait = opsOf(op.fn, 'await').findLast(each => each.index < op.index && regionsOf(each).every(region => contains(region, op)))
+  return !frame.calls.some(call => call.op.index > (wait?.index ?? -1) && call.op.index < op.index && registersAt(link, call))
+}
+
 /** Nothing changes unless the effect throws, and then its cleanup would never have run. */
 export function releaseIfRefused(file: OpenFile, holding: Holding, effect: Site): Repair | undefined {
   const call = file.has(effect.op) ? file.nodeAt(effect.op, 'CallExpression') : undefined
   const statement = call && parentOf(call)
-  if (statement?.type !== 'ExpressionStatement' || !standsInBlock(statement)) return undefined
+  if (statement?.type !== 'ExpressionStatement' || !standsInBlock(statement) || !isOnlyRefusal(file.link, effect)) return undefined
   const name = handleAt(file, holding, effect, statement)
   const release = name && releaseOf(holding, name, effect.op.fn.isAsync)
   if (!release) return undefined
@@ -49,6 +59,6 @@ export function releaseIfRefused(file: OpenFile, holding: Holding, effect: Site)
   return {
     advice: `Put that call in a \`try\`, whose \`catch\` runs \`${release}\` and throws again.`,
     isSafe: true,
-    fix: fixer => fixer.replaceText(statement, `try ${attempt} catch (${error}) ${handler}`),
+    fix: fixer => fixer.replaceTextRange([statement.range[0], endOf(file, statement)], `try ${attempt} catch (${error}) ${handler}`),
   }
 }

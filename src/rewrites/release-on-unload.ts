@@ -2,14 +2,12 @@
 import { ELEMENT, INTERVAL, TIMEOUT } from '../cordis/resources.js'
 import { handleNameOf, oneLine, releaseTextOf, unreachedReleaseOf } from '../model/labels.js'
 import type { Leak } from '../model/leaks.js'
-import { liveSitesOf } from '../model/liveness.js'
-import { isReachedByUnload, wayTo } from '../model/reach.js'
 import { isFunction, objectOf, parentOf, type Invocation, type Node } from '../syntax/ast.js'
 import { cleanupOn, lifetimeContextAt } from './contexts.js'
-import { blockAt, newlineAt, semicolonOf, standsInBlock, statementAfter, type Fix, type Fixer, type Repair } from './edits.js'
+import { addAfter, blockAt, newlineAt, semicolonOf, standsInBlock, type Fix, type Fixer, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
 import { ownerAt } from './pass-context.js'
-import { canTakeEffect, mayNotRepeat, runsOnEachLoad } from './safety.js'
+import { answerToRefusal, canTakeEffect, mayNotRepeat } from './safety.js'
 
 /** The code that ends a resource, and the edits that give it the names which it uses. */
 interface Release {
@@ -128,16 +126,18 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
   const effect = `${owner.name}.effect(() => () => { ${text}${end} })`
   const isActive = canTakeEffect(link, op, false)
   // The effect throws once the plugin is gone, and it is then for this code to release.
-  const mayBeLate = !isActive && liveSitesOf(link, op).every(site => wayTo(link, site) && !isReachedByUnload(link, site))
-  const added = mayBeLate
-    ? `${newlineAt(file, statement)}try ${blockAt(file, statement, effect + end)} catch ${blockAt(file, statement, text + end)}`
-    : statementAfter(file, statement, effect)
-  const caveat = mayBeLate ? ' The plugin may be gone by then, so release it at once if that throws.' : ''
+  const answer = isActive ? undefined : answerToRefusal(link, op)
+  const error = /\berror\b/.test(text) ? 'cause' : 'error'
+  const handler = answer === 'throw'
+    ? `(${error}) ${blockAt(file, statement, text + end, `throw ${error}${end}`)}`
+    : blockAt(file, statement, text + end)
+  const added = answer ? `try ${blockAt(file, statement, effect + end)} catch ${handler}` : effect
+  const caveat = answer ? ' The plugin may be gone by then, so release it at once if that throws.' : ''
   return {
     advice: `${unreached}${owner.advice}Follow it with \`${oneLine(effect)}\`.${caveat}`,
     // Where the package has a release of its own, that may do more, or hold a newer handle.
-    isSafe: !unreached && endsHarmlessly(leak) && (isActive || mayBeLate),
-    fix: fixer => [...owner.prepare(fixer), ...prepare?.(fixer) ?? [], fixer.insertTextAfter(statement, added)],
+    isSafe: !unreached && endsHarmlessly(leak) && (isActive || !!answer),
+    fix: fixer => [...owner.prepare(fixer), ...prepare?.(fixer) ?? [], addAfter(file, fixer, statement, added, !!answer)],
   }
 }
 
@@ -151,8 +151,6 @@ export function useKoishiTimer(file: OpenFile, { site, kind, isLoop }: Leak): Re
   if (!context) return undefined
   return {
     advice: `Write \`${context}.${call.callee.name}(…)\`.`,
-    // After a wait, an effect that follows the timer would come too late.
-    isSafe: runsOnEachLoad(file.link, site.op, true) && !canTakeEffect(file.link, site.op, false),
     fix: fixer => fixer.insertTextBefore(call, `${context}.`),
   }
 }

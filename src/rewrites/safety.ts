@@ -1,17 +1,19 @@
 // When adding an effect changes nothing but unload, so that `--fix` may do it unasked.
-import { clearedTimersOf } from '../model/gaps.js'
+import { clearedTimersOf, gapsBefore } from '../model/gaps.js'
 import { liveSitesOf } from '../model/liveness.js'
-import { isDoneOnce, isDoneOnceFor, wayTo } from '../model/reach.js'
+import { isDoneOnce, isDoneOnceFor, isReachedByUnload, wayTo } from '../model/reach.js'
 import { roleOf } from '../model/roles.js'
 import { searchUp } from '../model/search.js'
 import { isCordisCall, sitesOf } from '../model/sites.js'
 import type { Link } from '../package/link.js'
-import type { Site } from '../package/values.js'
+import type { Frame, Site } from '../package/values.js'
 import { contains, opsOf, partsOf, regionsOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import type { Node } from '../syntax/ast.js'
 import { needsItsFunction } from './edits.js'
 import type { OpenFile } from './open-file.js'
+
+const ASSERTS = /assert|invariant|ensure|check/i
 
 function followsAwait({ op }: Site): boolean {
   const loops = regionsOf(op).filter(({ kind }) => kind === 'loop')
@@ -65,12 +67,36 @@ export function canTakeEffect(link: Link, op: Op, isAtomic: boolean): boolean {
   return runsOnEachLoad(link, op, isAtomic) || runsWhileActive(link, op)
 }
 
-/** Whether the expression uses a member or a variable that a test around it may have narrowed. A new function would forget that. */
-export function mayBeNarrowed(op: Op): boolean {
+/**
+ * What code that may run after unload does when its effect is refused and it has released. It throws where unload waits for it, as it
+ * may go on to wait for what it has released; elsewhere nobody would take the error. Undefined where neither is right for every caller.
+ */
+export function answerToRefusal(link: Link, op: Op): 'throw' | 'go on' | undefined {
+  const answers = liveSitesOf(link, op).flatMap(site => {
+    if (!wayTo(link, site) || isReachedByUnload(link, site)) return [undefined]
+    const waiters = gapsBefore(link, site).flatMap(gap => gap.waiters)
+    if (waiters.length === 0) return [isInExecutor(site.frame) ? undefined : 'go on' as const]
+    return waiters.map(({ kind }) => kind === 'plugin' || kind === 'effect' ? 'throw' as const : 'go on' as const)
+  })
+  return new Set(answers).size === 1 ? answers[0] : undefined
+}
+
+function isInExecutor(frame: Frame | undefined): boolean {
+  return !!frame && (frame.callers.some(({ how, op }) => how === 'iterate' && op.kind === 'new') || isInExecutor(frame.outer))
+}
+
+/** Whether the code uses a member or a variable that a test, an assertion or an assignment has narrowed. A new function forgets that. */
+export function mayBeNarrowed(op: Op, span: { start: number, end: number } = op): boolean {
   const isMutable = (part: Op): boolean => part.kind === 'get' || (part.kind === 'read' && part.detail.writes.length > 1)
-  const tested = new Set(regionsOf(op).flatMap(({ test }) => test ? partsOf(test) : []).filter(isMutable).map(textOf))
-  return op.fn.ops.some(part =>
-    part.start >= op.start && part.end <= op.end && isMutable(part) && (part.kind === 'read' || tested.has(textOf(part))))
+  const earlier = op.fn.ops.filter(({ end }) => end <= span.start)
+  const tests = [
+    ...regionsOf(op).flatMap(({ test }) => test && !contains(span, test) ? [test] : []),
+    ...earlier.filter(each => each.kind === 'call' && ASSERTS.test(textOf(each.subject))).flatMap(({ operands }) => operands),
+  ]
+  const assigned = earlier.flatMap(each => each.kind === 'set' ? `${textOf(each.subject)}.${each.key}` : [])
+  const narrowed = new Set([...tests.flatMap(partsOf).filter(isMutable).map(textOf), ...assigned])
+  const isNarrowed = (part: Op): boolean => part.kind === 'read' || narrowed.has(textOf(part))
+  return op.fn.ops.some(part => contains(span, part) && isMutable(part) && isNarrowed(part))
 }
 
 /** Whether the expression means the same, and still compiles, as the body of a new arrow function. */

@@ -25,12 +25,22 @@ function membersCastTo(node: Node): Node | undefined {
   return only?.type === 'TSTypeLiteral' && others.length === 0 ? only : undefined
 }
 
+/** `ctx.remote.notes` is the service `remote.notes`. */
+function readPartWithGet(file: OpenFile, members: Member[], service: string): Rewrite | undefined {
+  const contexts = members.map(({ object, optional }) => object.type === 'MemberExpression' && !optional ? object.object : undefined)
+  return contexts.every(context => context?.type === 'Identifier' || context?.type === 'MemberExpression')
+    ? fixer => members.map((member, index) => fixer.replaceText(member, `${file.textOf(contexts[index]!)}.get(${quoted(file, service)})`))
+    : undefined
+}
+
 /** Every read changes, or the next one would throw in place of the first. */
 export function readWithGet(file: OpenFile, reads: ServiceRead[]): Rewrite | undefined {
   const members = membersOf(file, reads)
+  const { name, service } = reads[0]!
+  if (name !== service) return members && readPartWithGet(file, members, service)
   if (members?.some(({ object }) => isCast(object) && !membersCastTo(object))) return undefined
   return members && (fixer => members.map(member => {
-    const key = quoted(file, reads[0]!.service)
+    const key = quoted(file, service)
     // The type that the context is cast to has no `get`.
     const cast = membersCastTo(member.object)
     if (cast) {
@@ -44,7 +54,7 @@ export function readWithGet(file: OpenFile, reads: ServiceRead[]): Rewrite | und
     const pair = parentOf(member)
     const other = pair.type === 'LogicalExpression' && pair.operator !== '&&' && (contains(pair.left, member) ? pair.right : pair.left)
     // `ctx.get('x') ?? ctx.x` needs no second `get`.
-    if (other && new RegExp(`\\.get(?:\\?\\.)?\\(['"\`]${reads[0]!.service.replaceAll('$', '\\$')}['"\`]\\)$`).test(file.textOf(other))) {
+    if (other && new RegExp(`\\.get(?:\\?\\.)?\\(['"\`]${service.replaceAll('$', '\\$')}['"\`]\\)$`).test(file.textOf(other))) {
       return fixer.replaceText(pair, file.textOf(other))
     }
     const access = file.sourceCode.getTokenAfter(member.object, ({ value }) => value !== ')')!

@@ -2,7 +2,7 @@ import type { OpenFile } from './open-file.js'
 import type { Forward, Wrapper } from '../model/wrappers.js'
 import type { Handover } from '../model/bodies.js'
 import { actionOf, isFunction, stepsOf } from '../syntax/ast.js'
-import { newlineAt, removeStatement, semicolonOf, standsInBlock, statementAfter, type Rewrite } from './edits.js'
+import { addAfter, newlineAt, removeStatement, semicolonOf, standsInBlock, type Rewrite } from './edits.js'
 
 /** Takes the call of a disposer out of a cleanup that begins or ends with it, and yields the disposer in that place in the order. */
 export function splitWrapper(file: OpenFile, handover: Handover, wrapper: Wrapper, forward: Forward): Rewrite | undefined {
@@ -20,7 +20,7 @@ export function splitWrapper(file: OpenFile, handover: Handover, wrapper: Wrappe
   return fixer => [
     step === steps.at(-1)
       ? fixer.insertTextBefore(statement, exact + semicolonOf(file) + newlineAt(file, statement))
-      : fixer.insertTextAfter(statement, statementAfter(file, statement, exact)),
+      : addAfter(file, fixer, statement, exact),
     removeStatement(file, fixer, step),
   ]
 }

@@ -4,7 +4,7 @@ import { presentAt } from '../model/sites.js'
 import { isDropped } from '../model/uses.js'
 import type { Disposer, Site } from '../package/values.js'
 import { enclosingFunction, parentOf, stepsOf, wrapped } from '../syntax/ast.js'
-import { standsInBlock, statementAfter, wrapInArrow, type Repair } from './edits.js'
+import { addAfter, standsInBlock, wrapInArrow, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
 import { ownerAt } from './pass-context.js'
 import { canTakeEffect, canWrapInArrow, mayNotRepeat } from './safety.js'
@@ -44,7 +44,7 @@ export function tieToFiber(file: OpenFile, site: Site, disposer: Disposer): Repa
     fix: fixer => [
       ...owner.prepare(fixer),
       fixer.insertTextBefore(statement, `const ${name} = `),
-      fixer.insertTextAfter(statement, statementAfter(file, statement, effect)),
+      addAfter(file, fixer, statement, effect),
     ],
   }
 }

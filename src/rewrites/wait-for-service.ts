@@ -10,11 +10,12 @@ import { contains, isInvocation, regionsOf, rootOf, textOf } from '../summary/op
 import type { Op, Read, Variable } from '../summary/vocabulary.js'
 import { memberOn, type Node } from '../syntax/ast.js'
 import {
-  blockAt, continuesStatement, indented, indentStepAt, needsItsFunction, quoted, removeStatement, semicolonOf, standsInBlock, statementOf,
-  type Rewrite,
+  blockAt, continuesStatement, endOf, indented, indentStepAt, needsItsFunction, quoted, removeStatement, semicolonOf, standsInBlock,
+  statementOf, type Rewrite,
 } from './edits.js'
 import { addToInject } from './inject-list.js'
 import type { OpenFile } from './open-file.js'
+import { mayBeNarrowed } from './safety.js'
 
 interface Span {
   start: number
@@ -70,6 +71,9 @@ function isSelfContained(file: OpenFile, sample: Sample, statements: Node[], con
   const isInside = (op: Op): boolean => contains(span, op)
   const isOwn = (op: Op): boolean => op.kind === 'read' && (op.detail === context || op.detail.writes.every(isInside))
   const isShared = ({ writes, reads }: Variable): boolean => writes.some(isInside) && ![...writes, ...reads].every(isInside)
+  const isChangedLater = (op: Op): boolean => op.kind === 'read' && isInside(op) && op.detail.writes.some(({ start }) => start >= span.end)
+    && op.detail.writes.length > 1
+  if (fn.ops.some(isChangedLater) || (file.isTypeScript && mayBeNarrowed(sample.op, span))) return false
   const endsFunction = /^[\s;]*\}$/.test(fn.file.text.slice(span.end, fn.end))
   const leaves = (statement: Node): boolean => needsItsFunction(file, statement)
     || file.own(statement, 'ReturnStatement').some(({ argument }) => argument || !endsFunction)
@@ -111,12 +115,13 @@ export function moveIntoInject(file: OpenFile, sample: Sample): Rewrite | undefi
   const parameter = statements?.length && isSelfContained(file, sample, statements, read!.detail) && parameterFor(file, read!)
   if (!parameter) return undefined
   const [first, last] = [statements[0]!, statements.at(-1)!]
-  const { start, end } = spanOf(first, last)
+  const [start, end] = [first.range[0], endOf(file, last)]
   // What a caller does with the result, or after a `return`, would not move.
   if (!sample.decided.some(({ frame, op }) => frame !== sample.frame || contains({ start, end }, op))) return undefined
   const body = blockAt(file, first, indented(file, statements, indentStepAt(file, first)))
   const opening = `${read!.detail.name}.inject([${quoted(file, sample.service)}], ${parameter} => `
-  const needsSemicolon = continuesStatement(file, last) || file.sourceCode.getTokenAfter(last)?.loc.start.line === last.loc.end.line
+  const needsSemicolon = end === last.range[1]
+    && (continuesStatement(file, last) || file.sourceCode.getTokenAfter(last)?.loc.start.line === last.loc.end.line)
   return fixer => fixer.replaceTextRange([start, end], `${opening}${body})${needsSemicolon ? ';' : semicolonOf(file)}`)
 }
 

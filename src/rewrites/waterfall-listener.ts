@@ -3,7 +3,7 @@ import type { ListenerFault } from '../model/waterfall-listeners.js'
 import { opsOf } from '../summary/ops.js'
 import type { Fn as Summary } from '../summary/vocabulary.js'
 import { isNullish, parametersOf, parentOf, wrapped, type Fn, type Node } from '../syntax/ast.js'
-import { statementAfter, type Fix, type Fixer, type Rewrite } from './edits.js'
+import { addAfter, type Fix, type Fixer, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 type Fault<Kind> = ListenerFault & { kind: Kind }
@@ -38,7 +38,7 @@ function returnDropped(file: OpenFile, fault: Fault<'dropped'>): Rewrite | undef
   if (user.type === 'ExpressionStatement' && isLast(user, fn)) return fixer => fixer.insertTextBefore(user, 'return ')
   const returning = (fixer: Fixer, name: string): Fix => {
     const last = lastStatementOf(fn)!
-    return fixer.insertTextAfter(last, statementAfter(file, last, `return ${name}`))
+    return addAfter(file, fixer, last, `return ${name}`)
   }
   if (user.type === 'VariableDeclarator' && user.id.type === 'Identifier' && user.parent.parent === fn.body) {
     const { name } = user.id
@@ -71,7 +71,7 @@ function callNext(file: OpenFile, { ending: { frame, op }, next }: Fault<'empty'
   const added = typeof next === 'number' ? [...unusedNames(file, next - fn.params.length), name] : []
   const declaring = (fixer: Fixer): Fix[] => added.length > 0 ? [insertParameters(file, fixer, fn, fn.params.length, added)] : []
   const last = lastStatementOf(fn)
-  if (!op) return last && (fixer => [...declaring(fixer), fixer.insertTextAfter(last, statementAfter(file, last, `return ${name}()`))])
+  if (!op) return last && (fixer => [...declaring(fixer), addAfter(file, fixer, last, `return ${name}()`)])
   const node = file.nodeAt(op)
   if (node?.type === 'ReturnStatement')
     return fixer => [...declaring(fixer), fixer.insertTextAfter(file.sourceCode.getFirstToken(node)!, ` ${name}()`)]

@@ -5,7 +5,7 @@ import type { Frame } from '../package/values.js'
 import { onlyValueOf, opsOf, rootOf, textOf } from '../summary/ops.js'
 import { parentOf } from '../syntax/ast.js'
 import { contextNamedAt } from './contexts.js'
-import { indentStepAt, newlineAt, removeStatement, semicolonOf, statementAfter, type Rewrite } from './edits.js'
+import { addAfter, indentStepAt, newlineAt, removeStatement, semicolonOf, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 /** Only where the Fiber holds those that come before a wait anyway, so that an unload during it loses none. */
@@ -31,6 +31,6 @@ export function yieldAfterWaits(file: OpenFile, frame: Frame): Rewrite | undefin
     ...statements.filter(each => each !== last).map(each => removeStatement(file, fixer, each)),
     statements.includes(last)
       ? fixer.replaceText(last, effect + semicolonOf(file))
-      : fixer.insertTextAfter(last, statementAfter(file, last, effect)),
+      : addAfter(file, fixer, last, effect),
   ]
 }

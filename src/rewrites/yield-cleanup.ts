@@ -6,7 +6,7 @@ import type { Frame } from '../package/values.js'
 import { opsOf } from '../summary/ops.js'
 import type { Attempt, Op } from '../summary/vocabulary.js'
 import { actionOf, type NodeOf } from '../syntax/ast.js'
-import { continuesStatement, newlineAt, semicolonOf, standsInBlock, statementAfter, type Rewrite } from './edits.js'
+import { addAfter, continuesStatement, newlineAt, semicolonOf, standsInBlock, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 /** Without a semicolon, such a line continues the one before it. */
@@ -70,6 +70,6 @@ export function yieldUsing(file: OpenFile, op: Op): Rewrite | undefined {
     : `async () => { await using _${name} = ${name} }`
   return fixer => [
     fixer.replaceTextRange([declaration.range[0], id.range[0]], 'const '),
-    fixer.insertTextAfter(declaration, statementAfter(file, declaration, `yield ${disposer}`)),
+    addAfter(file, fixer, declaration, `yield ${disposer}`),
   ]
 }

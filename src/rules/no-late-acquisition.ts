@@ -4,6 +4,7 @@ import { remediesOf } from '../rewrites/edits.js'
 import { acquireInEffect, handOverPromise } from '../rewrites/hand-over-in-time.js'
 import { leaveOnceUnloaded } from '../rewrites/leave-once-unloaded.js'
 import { releaseIfRefused } from '../rewrites/release-if-refused.js'
+import { calleeNameOf } from '../summary/ops.js'
 import { createRule } from './support/create-rule.js'
 
 export default createRule({
@@ -17,7 +18,7 @@ export default createRule({
       handover: 'If the plugin unloads during the wait at {{wait}}, `{{handover}}` ({{place}}) throws `cannot create effect on inactive context`, and this {{noun}} is never released. {{advice}}',
       yield: 'If the plugin unloads during the wait at {{wait}}, the generator stops at its next `yield` and never gets to the one at {{place}}, so this {{noun}} is never released. Yield each disposer right after acquiring.',
       resource: 'Unload does not wait for the work at {{wait}}, so this {{noun}} can come after its cleanup has run, and is then never released. Set a flag in the cleanup, and {{remedy}}.',
-      registration: 'Unload does not wait for the work at {{wait}}. After an unload `{{call}}` throws on the inactive context, and after a restart it registers twice. Register before the wait, or first test a flag that a cleanup sets.',
+      registration: 'Unload does not wait for the work at {{wait}}. After an unload `{{call}}` {{fate}}, and after a restart it registers twice. Register before the wait, or first test a flag that a cleanup sets.',
       timer: 'No cleanup clears the timer at {{wait}}, so `{{call}}` can run after unload, {{outcome}}. Clear the timer in `ctx.effect(() => () => clearTimeout(timer))`.',
       cleanup: 'The context is inactive by the time that its cleanups run, so `{{call}}` throws and the rest of the cleanup is skipped. Register during set-up, or do the work directly.',
       leave: 'Return after the wait if the plugin has unloaded.',
@@ -39,6 +40,7 @@ export default createRule({
         wait: 'wait' in late && placeOf(late.wait.op, site.op),
         handover: owner && labelOf(owner),
         place: owner && placeOf(owner, site.op),
+        fate: calleeNameOf(site.op) === 'command' ? 'leaves the command behind' : 'throws on the inactive context',
         remedy: isOwnWait ? 'release at once if it is set when the wait ends' : 'return after the wait if it is set',
         outcome: kind === 'resource' ? 'when nothing is left to release what it starts' : 'when it throws on the inactive context',
       },

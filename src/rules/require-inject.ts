@@ -1,6 +1,6 @@
 import { isProvidedBelow } from '../model/inject.js'
 import { labelOf, placeOf } from '../model/labels.js'
-import { sampleInPlaceOf, type Sample } from '../model/samples.js'
+import { decidingSampleOf, isBehind, type Sample } from '../model/samples.js'
 import { asksWithGet, isFeatureTest, REMOVED_MEMBERS, throwingReadsOf, type ServiceRead } from '../model/service-reads.js'
 import type { Remedy } from '../rewrites/edits.js'
 import { addToInject } from '../rewrites/inject-list.js'
@@ -29,26 +29,28 @@ export default createRule({
       get: 'Read it with `get(\'{{service}}\')`.',
     },
   },
-  find: link => throwingReadsOf(link).map(reads => {
-    const site = reads[0]!
-    const { name, service, op } = site
-    const instead = REMOVED_MEMBERS.get(name)
-    if (instead) return { site, messageId: 'missing', data: { name, instead } }
-    if (isProvidedBelow(link, site.fiber, service) && !isFeatureTest(op)) return { site, messageId: 'below', data: { service } }
-    const isOwnName = name === service
-    const sample = isOwnName && isFeatureTest(op) ? sampleInPlaceOf(link, site) : undefined
-    const [decided] = sample?.decided ?? []
-    if (decided) {
-      const data = { service, use: labelOf(decided.op), place: placeOf(decided.op, op) }
-      return { site, messageId: 'decides', data, remedies: file => ({ suggest: waysToWait(file, reads, sample!) }) }
-    }
-    return {
-      site,
-      messageId: !isOwnName ? 'behind' : isFeatureTest(op) ? 'test' : 'read',
-      data: { name, service },
-      remedies: file => ({ suggest: [remedyFor(file, reads, isOwnName)] }),
-    }
-  }),
+  find: link => {
+    const groups = throwingReadsOf(link).map(reads => ({ reads, sample: decidingSampleOf(link, reads[0]!) }))
+    return groups.map(({ reads, sample }) => {
+      const site = reads[0]!
+      const { name, service, op } = site
+      const instead = REMOVED_MEMBERS.get(name)
+      if (instead) return { site, messageId: 'missing', data: { name, instead } }
+      if (isProvidedBelow(link, site.fiber, service) && !isFeatureTest(op)) return { site, messageId: 'below', data: { service } }
+      if (sample) {
+        const data = { service, use: labelOf(sample.decided[0]!.op), place: placeOf(sample.decided[0]!.op, op) }
+        return { site, messageId: 'decides', data, remedies: file => ({ suggest: waysToWait(file, reads, sample) }) }
+      }
+      // The remedy for the test before it mends this read too.
+      const isBehindTest = groups.some(other => other.sample?.service === service && isBehind(site, other.sample))
+      return {
+        site,
+        messageId: name !== service && (service === 'timer' || !isFeatureTest(op)) ? 'behind' : isFeatureTest(op) ? 'test' : 'read',
+        data: { name, service },
+        remedies: file => isBehindTest ? {} : { suggest: [remedyFor(file, reads)] },
+      }
+    })
+  },
 })
 
 /** With `get`, load order would decide whether the registration is made. */
@@ -60,12 +62,13 @@ function waysToWait(file: OpenFile, reads: ServiceRead[], sample: Sample): Remed
   return [{ messageId: 'move', fix: moveIntoInject(file, sample) }, { messageId: 'inject', fix: required }]
 }
 
-function remedyFor(file: OpenFile, reads: ServiceRead[], isOwnName: boolean): Remedy<'inner' | 'get' | 'inject'> {
+function remedyFor(file: OpenFile, reads: ServiceRead[]): Remedy<'inner' | 'get' | 'inject'> {
   const read = reads[0]!
   const inner = readFromInner(file, reads)
   if (inner) return { messageId: 'inner', ...inner }
-  const isOptional = isOwnName && (reads.some(({ op }) => isFeatureTest(op)) || asksWithGet(read.frame, read.service))
+  const canAsk = read.name === read.service || read.service !== 'timer'
+  const isOptional = canAsk && (reads.some(({ op }) => isFeatureTest(op)) || asksWithGet(read.frame, read.service))
   const fix = isOptional ? undefined : addToInject(file, read)
   // A rewrite cannot reach a list in another file.
-  return fix || !isOwnName ? { messageId: 'inject', fix } : { messageId: 'get', fix: readWithGet(file, reads) }
+  return fix || !canAsk ? { messageId: 'inject', fix } : { messageId: 'get', fix: readWithGet(file, reads) }
 }
