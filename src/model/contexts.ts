@@ -4,7 +4,7 @@ import type { Fiber, Frame, Site, Values } from '../package/values.js'
 import { isInvocation, textOf } from '../summary/ops.js'
 import type { Op, Type, Variable } from '../summary/vocabulary.js'
 import { ancestorsOf } from './fibers.js'
-import { liveSitesOf } from './liveness.js'
+import { isOnlyLent, liveSitesOf } from './liveness.js'
 import { fiberSettingUp, wayTo } from './reach.js'
 
 export interface ContextName {
@@ -51,9 +51,13 @@ function namesIn({ frame, op }: Site, fiber: Fiber): ContextName[] {
 
 /** The expressions that, at an operation, give the context of the wanted Fiber, whoever calls its function. Nearest first. */
 export function contextNamesAt(link: Link, op: Op, wanted: (site: Site) => Fiber | undefined): ContextName[] {
-  const [first = [], ...others] = liveSitesOf(link, op).map(site => {
+  const sites = liveSitesOf(link, op)
+  const inSight = sites.filter(({ frame }) => !isOnlyLent(frame))
+  const [first = [], ...others] = inSight.map(site => {
     const fiber = wanted(site)
     return fiber ? namesIn(site, fiber) : []
   })
-  return first.filter(({ text }) => others.every(names => names.some(name => name.text === text)))
+  // A library that calls a method may pass anything, but `this` is the same.
+  return first.filter(({ text }) => others.every(names => names.some(name => name.text === text))
+    && (inSight.length === sites.length || text.startsWith('this.')))
 }

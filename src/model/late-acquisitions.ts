@@ -10,7 +10,7 @@ import { earlyThrowOf } from './early-throws.js'
 import { isWithin } from './fibers.js'
 import { expectsFailure, fiberRegisteredOn, gapsBefore, isOpenWait, type Gap } from './gaps.js'
 import { holdingsOf, waysToRelease, type Holding, type Owner } from './holdings.js'
-import { truthAt } from './liveness.js'
+import { isOnlyLent, truthAt } from './liveness.js'
 import { isReachedByUnload, wayTo, type Way } from './reach.js'
 import { roleOf } from './roles.js'
 import { beside, isCordisCall } from './sites.js'
@@ -46,7 +46,7 @@ function takesItBack(link: Link, holding: Holding): boolean {
   const isAroundHandover = ({ op }: Site): boolean => regionsOf(op).some(({ kind, attempt }) =>
     (kind === 'catch' || kind === 'finally') && holding.owners.some(({ site }) => site.op.fn === op.fn && contains(attempt!, site.op)))
   // That a library could call `stop()` at any time does not mean that it does so after the wait.
-  const isOwnStep = (step: Site): boolean => !isReachedByUnload(link, step) && step.frame.callers.some(({ how }) => how !== 'escape')
+  const isOwnStep = (step: Site): boolean => !isReachedByUnload(link, step) && !isOnlyLent(step.frame)
   return (holding.kind !== undefined || holding.sort === 'listener') && holding.releases.some(({ op }) => calleeNameOf(op) === 'abort')
     || waysToRelease(link, holding).some(step => isOwnStep(step) && (runsOnceUnloaded(link, step) || isAroundHandover(step)))
 }

@@ -89,6 +89,11 @@ export function liveSitesOf<O extends Op>(link: Link, op: O): Site<O>[] {
   return sites.some(({ frame }) => frame.isInPlugin) ? sites.filter(({ frame }) => frame.isInPlugin || !isMocked(frame)) : sites
 }
 
+/** Whether the frame runs only because a library has got hold of its function. */
+export function isOnlyLent({ callers }: Frame): boolean {
+  return callers.length > 0 && callers.every(({ how }) => how === 'escape')
+}
+
 /** Whether the function around it is given a plain object where a plugin gives it a context. */
 function isMocked(frame: Frame): boolean {
   let outermost = frame

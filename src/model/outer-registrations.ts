@@ -38,7 +38,7 @@ function staysWith(link: Link, fiber: Fiber, service: string): boolean {
   const isInjected = (name: string): boolean => !!injectedBy(link, fiber)?.includes(name)
   const isSteady = (child: Fiber | undefined): boolean => child?.kind === 'plugin' && child.parent === fiber
     && !!injectedBy(link, child)?.every(isInjected) && !!child.call && isDropped(child.call.op)
-  return isInjected(service) || !!providersOf(link).get(service)?.every(({ context }) => isSteady(context?.fiber))
+  return isInjected(service) || !!providersOf(link).get(service)?.some(({ context }) => isSteady(context?.fiber))
 }
 
 function outlives(link: Link, outer: Fiber, inner: Fiber): boolean {

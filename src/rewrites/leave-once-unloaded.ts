@@ -1,46 +1,11 @@
 // Has detached work give up after a wait, if the plugin has unloaded meanwhile.
-import { lifetimeAt } from '../model/contexts.js'
-import { liveSitesOf } from '../model/liveness.js'
-import { wayTo } from '../model/reach.js'
 import { useOf } from '../model/uses.js'
 import type { Call, Site } from '../package/values.js'
 import { contains, opsOf } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
-import type { Node } from '../syntax/ast.js'
-import { contextNamedAt } from './contexts.js'
-import { addAfter, newlineAt, semicolonOf, statementOf, type Fix, type Fixer, type Rewrite } from './edits.js'
+import { addAfter, statementOf, type Fix, type Fixer, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
-
-const FLAG = 'unloaded'
-
-/** Inserts statements at the top of a function. Undefined where its body is an expression, or is empty. */
-function atStartOf(file: OpenFile, fn: Fn): ((fixer: Fixer, ...texts: string[]) => Fix) | undefined {
-  const body = file.nodeAt(fn, 'FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression')?.body
-  const first = body?.type === 'BlockStatement' ? body.body.find(each => !('directive' in each && each.directive)) : undefined
-  if (!first || fn.form === 'constructor') return undefined
-  const isOnOwnLine = ({ loc }: Pick<Node, 'loc'>): boolean => loc.start.line > body!.loc.start.line
-  const end = /^[([`]/.test(file.textOf(first)) ? ';' : semicolonOf(file)
-  const separator = isOnOwnLine(first) ? end + newlineAt(file, first) : '; '
-  const top = file.sourceCode.getCommentsBefore(first).find(isOnOwnLine) ?? first
-  return (fixer, ...texts) => fixer.insertTextBefore(top, texts.map(text => text + separator).join(''))
-}
-
-/** A flag that unload sets, made once for each load. One that an earlier rewrite has left is used again. */
-function flagFor(file: OpenFile, { op }: Site): { name: string, declare: (fixer: Fixer) => Fix[] } | undefined {
-  const { link } = file
-  const context = contextNamedAt(file, op, site => lifetimeAt(link, site, undefined))
-  const home = context?.variable?.kind === 'parameter' ? context.variable.fn : op.fn
-  const insert = context && liveSitesOf(link, home.ops[0]!).every(site => wayTo(link, site)?.isSetUp) ? atStartOf(file, home) : undefined
-  if (!insert) return undefined
-  const text = file.summary.text.slice(home.start, home.end)
-  const effectOf = (name: string): string => `${context!.text}.effect(() => () => { ${name} = true${semicolonOf(file)} })`
-  // One in another function or block is out of reach, or belongs to an inner plugin.
-  const [place, fn] = [file.nodeAt(op), file.nodeAt(home, 'FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression')]
-  const isInReach = place && file.lookUp(FLAG, place)?.scope.block === fn
-  if (isInReach && text.includes(effectOf(FLAG))) return { name: FLAG, declare: () => [] }
-  const name = text.includes(FLAG) ? file.claimName(FLAG) : FLAG
-  return { name, declare: fixer => [insert(fixer, `let ${name} = false`, effectOf(name))] }
-}
+import { atStartOf, flagFor } from './unload-flag.js'
 
 function givesNothing(fn: Fn): boolean {
   return !fn.isGenerator && opsOf(fn, 'return').every(({ subject }) => subject.kind === 'literal' && subject.detail === undefined)

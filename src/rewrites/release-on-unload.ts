@@ -7,7 +7,7 @@ import { cleanupOn, lifetimeContextAt } from './contexts.js'
 import { addAfter, blockAt, newlineAt, semicolonOf, standsInBlock, type Fix, type Fixer, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
 import { ownerAt } from './pass-context.js'
-import { answerToRefusal, canTakeEffect, mayNotRepeat } from './safety.js'
+import { answerToRefusal, canTakeEffect, endsHarmlessly, mayNotRepeat } from './safety.js'
 
 /** The code that ends a resource, and the edits that give it the names which it uses. */
 interface Release {
@@ -101,11 +101,6 @@ function releaseOf(file: OpenFile, leak: Leak): (Release & { statement: Node }) 
     ? restoreMethod(file, node.left, statement)
     : leak.sort === 'listener' ? removeListener(file, node, statement) : closeHandle(file, leak, node, statement)
   return release && { ...release, statement }
-}
-
-/** Something may still use a connection or a database while the plugin unloads, and another plugin may have wrapped the same method. */
-function endsHarmlessly({ sort, kind }: Leak): boolean {
-  return sort === 'listener' || kind === ELEMENT || (!!kind?.isActive && kind.ends === 'never')
 }
 
 export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {

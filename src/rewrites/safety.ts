@@ -1,4 +1,6 @@
 // When adding an effect changes nothing but unload, so that `--fix` may do it unasked.
+import { ELEMENT } from '../cordis/resources.js'
+import type { Acquisition } from '../model/acquisitions.js'
 import { clearedTimersOf, gapsBefore } from '../model/gaps.js'
 import { liveSitesOf } from '../model/liveness.js'
 import { isDoneOnce, isDoneOnceFor, isReachedByUnload, wayTo } from '../model/reach.js'
@@ -14,6 +16,11 @@ import { needsItsFunction } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 const ASSERTS = /assert|invariant|ensure|check/i
+
+/** Something may still use a connection or a database while the plugin unloads, and another plugin may have wrapped the same method. */
+export function endsHarmlessly({ sort, kind }: Acquisition): boolean {
+  return sort === 'listener' || kind === ELEMENT || (!!kind?.isActive && kind.ends === 'never')
+}
 
 function followsAwait({ op }: Site): boolean {
   const loops = regionsOf(op).filter(({ kind }) => kind === 'loop')

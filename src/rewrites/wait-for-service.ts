@@ -10,8 +10,8 @@ import { contains, isInvocation, regionsOf, rootOf, textOf } from '../summary/op
 import type { Op, Read, Variable } from '../summary/vocabulary.js'
 import { memberOn, type Node } from '../syntax/ast.js'
 import {
-  blockAt, continuesStatement, endOf, indented, indentStepAt, needsItsFunction, quoted, removeStatement, semicolonOf, standsInBlock,
-  statementOf, type Rewrite,
+  addAfter, blockAt, continuesStatement, endOf, indented, indentStepAt, needsItsFunction, quoted, removeStatement, semicolonOf,
+  standsInBlock, statementOf, type Rewrite,
 } from './edits.js'
 import { addToInject } from './inject-list.js'
 import type { OpenFile } from './open-file.js'
@@ -153,4 +153,20 @@ export function lookUpAtEachUse(file: OpenFile, sample: Sample): Rewrite | undef
     : !!memberOn(use) || /^(?:IfStatement|UnaryExpression|BinaryExpression|LogicalExpression)$/.test(use.parent!.type))
   if (!uses.every(isReplaceable) || write.detail.reads.some(({ fn }) => fn === op.fn)) return undefined
   return fixer => [removeStatement(file, fixer, declarator.parent), ...uses.map(use => fixer.replaceText(use, textOf(op)))]
+}
+
+/** Follows `holder.key = ctx.get(service)` with the same assignment, for each time that the service loads. */
+export function refreshOnLoad(file: OpenFile, sample: Sample): Rewrite | undefined {
+  const { kept, frame, service } = sample
+  const [read, store] = [contextReadOf(sample), kept[0]?.store.op]
+  const isOnlyKeeping = kept.every(each => each.isService && each.store.op === store && each.store.frame === frame)
+  const node = read && store && isOnlyKeeping && sample.asked === sample.fiber ? file.nodeAt(store, 'AssignmentExpression') : undefined
+  const statement = node?.operator === '=' && /^[\w$.#]+$/.test(file.textOf(node.left)) ? node.parent : undefined
+  const parameter = statement?.type === 'ExpressionStatement' && standsInBlock(statement) && parameterFor(file, read!)
+  // Only the look-up itself is sure to have the type that the assignment needs.
+  if (!parameter || (file.isTypeScript && !contains(store!, sample.op)) || file.textOf(node!.left).startsWith(`${read!.detail.name}.`))
+    return undefined
+  const [{ name }, key] = [read!.detail, quoted(file, service)]
+  const assignment = contains(store!, sample.op) ? file.textOf(node!) : `${file.textOf(node!.left)} = ${textOf(sample.op)}`
+  return fixer => addAfter(file, fixer, statement, `${name}.inject([${key}], ${parameter} => { ${assignment}${semicolonOf(file)} })`)
 }

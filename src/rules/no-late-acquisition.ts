@@ -4,6 +4,7 @@ import { remediesOf } from '../rewrites/edits.js'
 import { acquireInEffect, handOverPromise } from '../rewrites/hand-over-in-time.js'
 import { leaveOnceUnloaded } from '../rewrites/leave-once-unloaded.js'
 import { releaseIfRefused } from '../rewrites/release-if-refused.js'
+import { releaseIfUnloaded } from '../rewrites/release-if-unloaded.js'
 import { calleeNameOf } from '../summary/ops.js'
 import { createRule } from './support/create-rule.js'
 
@@ -21,6 +22,7 @@ export default createRule({
       registration: 'Unload does not wait for the work at {{wait}}. After an unload `{{call}}` {{fate}}, and after a restart it registers twice. Register before the wait, or first test a flag that a cleanup sets.',
       timer: 'No cleanup clears the timer at {{wait}}, so `{{call}}` can run after unload, {{outcome}}. Clear the timer in `ctx.effect(() => () => clearTimeout(timer))`.',
       cleanup: 'The context is inactive by the time that its cleanups run, so `{{call}}` throws and the rest of the cleanup is skipped. Register during set-up, or do the work directly.',
+      release: 'Release it at once if the plugin has unloaded.',
       leave: 'Return after the wait if the plugin has unloaded.',
       handOver: '{{advice}}',
     },
@@ -45,8 +47,12 @@ export default createRule({
         outcome: kind === 'resource' ? 'when nothing is left to release what it starts' : 'when it throws on the inactive context',
       },
       remedies: file => {
-        if (late.kind === 'resource' || late.kind === 'registration')
-          return { suggest: [{ messageId: 'leave', fix: leaveOnceUnloaded(file, late.wait, site.op) }] }
+        if (late.kind === 'resource' || late.kind === 'registration') {
+          const leave = { messageId: 'leave' as const, fix: leaveOnceUnloaded(file, late.wait, site.op) }
+          const release = late.kind === 'resource' && !late.isTimer ? releaseIfUnloaded(file, late.holding, late.wait) : undefined
+          if (!release) return { suggest: [leave] }
+          return { data: { remedy: release.advice }, suggest: [{ messageId: 'release', fix: release.fix, isSafe: release.isSafe }, leave] }
+        }
         if (late.kind !== 'handover') return {}
         const moved = handOverPromise(file, site, owner!) ?? acquireInEffect(file, site.op, owner!)
         const caught = moved.isSafe ? undefined : releaseIfRefused(file, late.holding, late.owner.site)

@@ -1,7 +1,7 @@
 import { labelOf, placeOf } from '../model/labels.js'
 import { samplesOf } from '../model/samples.js'
 import { contextNamedAt } from '../rewrites/contexts.js'
-import { lookUpAtEachUse, moveIntoInject, waitWithPlugin } from '../rewrites/wait-for-service.js'
+import { lookUpAtEachUse, moveIntoInject, refreshOnLoad, waitWithPlugin } from '../rewrites/wait-for-service.js'
 import { createRule, type Finding } from './support/create-rule.js'
 
 export default createRule({
@@ -15,10 +15,11 @@ export default createRule({
       kept: 'The plugin does not wait for `{{service}}` and looks for it only once, so if it loads later, `{{use}}` ({{place}}) goes on without it for good. Call `{{ctx}}.get(\'{{service}}\')` at each use, or take it in `{{ctx}}.inject([\'{{service}}\'], ctx => …)`.',
       inject: 'Add `{{service}}` to `inject`.',
       move: 'Run this in `{{ctx}}.inject([\'{{service}}\'], …)`.',
+      refresh: 'Take `{{service}}` again whenever it loads.',
       eachUse: 'Look up `{{service}}` at each use.',
     },
   },
-  find: link => samplesOf(link).map((sample): Finding<'decides' | 'kept' | 'inject' | 'move' | 'eachUse'> => {
+  find: link => samplesOf(link).map((sample): Finding<'decides' | 'kept' | 'inject' | 'move' | 'eachUse' | 'refresh'> => {
     const { service, decided: [decided], kept: [kept] } = sample
     const use = decided ?? kept!.read
     return {
@@ -29,7 +30,7 @@ export default createRule({
         data: { ctx: contextNamedAt(file, sample.op, () => sample.fiber)?.text ?? 'ctx' },
         suggest: decided
           ? [{ messageId: 'inject', fix: waitWithPlugin(file, sample) }, { messageId: 'move', fix: moveIntoInject(file, sample) }]
-          : [{ messageId: 'eachUse', fix: lookUpAtEachUse(file, sample) }],
+          : [{ messageId: 'eachUse', fix: lookUpAtEachUse(file, sample) }, { messageId: 'refresh', fix: refreshOnLoad(file, sample) }],
       }),
     }
   }),

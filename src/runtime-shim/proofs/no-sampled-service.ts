@@ -90,4 +90,26 @@ export const noSampledService: Proof = [
     showsFault: trace => !trace.has('save'),
     didItsJob: trace => trace.has('save'),
   },
+  {
+    title: 'A service that is kept in a field',
+    fault: 'The field stays `undefined` after the database has loaded, so nothing is saved.',
+    prelude: databasePrelude,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const journal: { store?: Context['database'] } = {}
+        journal.store = ctx.get('database')
+        ctx.on('job/done', () => journal.store?.save())
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const journal: { store?: Context['database'] } = {}
+        ctx.inject(['database'], inner => { journal.store = inner.database })
+        ctx.on('job/done', () => journal.store?.save())
+      }
+    `,
+    drive: loadBeforeDatabase,
+    showsFault: trace => !trace.has('save'),
+    didItsJob: trace => trace.has('save'),
+  },
 ]
