@@ -18,7 +18,7 @@ import { createSourceReader, Source } from './summaries.js'
 const SMALL_PACKAGE = 12
 /** A larger one is checked when a file asks again, as in an editor, or after this many times the cost of the last check. */
 const REUSE_FACTOR = 20
-/** How much source text, of packages other than the current one, is kept summarised. */
+/** Other packages are kept summarised until they have this much source text. So the last one always is, as an editor may go back. */
 const KEPT_CHARACTERS = 1_500_000
 
 /** While the packages are held, the texts that stand in for files on the disk. */
@@ -121,7 +121,10 @@ export function packageOf(path: string): Package {
   // A command goes through the packages one by one.
   if (overrides) packages.clear()
   let kept = 0
-  for (const [other, { isDone, size }] of [...packages].reverse()) if (isDone || (kept += size) > KEPT_CHARACTERS) packages.delete(other)
+  for (const [other, { isDone, size }] of [...packages].reverse()) {
+    if (isDone || kept > KEPT_CHARACTERS) packages.delete(other)
+    else kept += size
+  }
   packages.set(root, current)
   return current
 }
