@@ -43,3 +43,6 @@ export const KOISHI_ROOT_SERVICES: ReadonlySet<string> = new Set([
 export const KOISHI_PLUGIN_SERVICES: ReadonlySet<string> = new Set([
   'assets', 'cache', 'canvas', 'console', 'cron', 'ffmpeg', 'monetary', 'notifier', 'puppeteer', 'server', 'translator',
 ])
+
+/** dsh's classes are named after the service that they provide, by package or by class, except for these. */
+export const DSH_OTHER_NAMES: ReadonlyMap<string, RegExp> = new Map([['shell', /bash|pwsh/], ['modelDirectories', /modeldirectory/]])

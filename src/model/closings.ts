@@ -34,6 +34,8 @@ const UNUSABLE = /^(?:file|database|storage domain|socket|client|channel|browser
 const CLOSES = /^(?:close|end|destroy|disconnect|quit|terminate|shutdown)(?:Sync|Async)?$/
 /** The methods whose results end with the handle. */
 const DERIVES = /^(?:prepare|transaction|db|table|collection|sublevel|newPage|newContext|createChannel)$/
+const STORAGE_DOMAIN = 'ctx.storageDomain.open'
+const DOMAIN_WRITES = /^(?:put|update|delete|set)$/
 const HARMLESS = /^(?:(?:un)?ref|then|catch|finally|emit|pause|resume|unpipe|address|toString|setTimeout|(?:re)?(?:connect|open)|(?:is|has)[A-Z].*)$/
 const TEMPORARY_DIRECTORY = /^fs(?:\/promises)?\.mkdtemp(?:Sync)?$/
 const REMOVES_DIRECTORY = /^fs(?:\/promises)?\.rm(?:dir)?(?:Sync)?$/
@@ -91,8 +93,10 @@ const usesOfHandle: Question<Value, Site[]> = question([], (link, handle) => {
   const inputs = [handle, ...(handle as Foreign).children?.values() ?? []].flatMap(each => (each as Foreign).children?.get('stdin') ?? [])
   const writes =
     inputs.length > 0 ? link.outwardCalls.filter(({ callee }) => inputs.some(input => input.children?.get('write') === callee)) : []
+  // A storage domain answers reads until its last write is done.
+  const isOfDomain = [handle, (handle as Foreign).call?.receiver].some(each => isHandle(each) && makerOf(each) === STORAGE_DOMAIN)
   return [
-    ...methods,
+    ...isOfDomain ? methods.filter(({ op }) => DOMAIN_WRITES.test(calleeNameOf(op))) : methods,
     ...derived,
     ...writes,
     ...callsTaking(link, handle).filter(({ callee }) => USES_HANDLE.test(platformPathOf(callee) ?? '')),
@@ -135,7 +139,7 @@ function usesAfterAssignment(link: Link, site: Site): Site[] {
 /** Whether the platform is known to refuse the use. A storage domain is often a cache, whose owner means to let a write fail. */
 export function isKnownToFail({ handle }: Closing): boolean {
   const maker = handle ? makerOf(handle) : ''
-  return (!!resourceKindOf(maker) && !maker.startsWith('ctx.')) || TEMPORARY_DIRECTORY.test(maker)
+  return (!!resourceKindOf(maker) && maker !== STORAGE_DOMAIN) || TEMPORARY_DIRECTORY.test(maker)
 }
 
 /** Whether the author has provided for a failure here. */

@@ -1,5 +1,6 @@
 // Which services a context may read. Wherever a list cannot be known, the answer is "it may".
 import { familyOf } from '../cordis/packages.js'
+import { DSH_OTHER_NAMES } from '../cordis/service-needs.js'
 import { keyAmong } from '../package/built-ins.js'
 import { contextOf } from '../package/fibers.js'
 import { ANY_KEY } from '../package/foreign.js'
@@ -197,7 +198,8 @@ export function isProvidedBelow(link: Link, fiber: Fiber, service: string): bool
 export function mayProvideByBase(fiber: Fiber, service: string): boolean {
   const stem = service.toLowerCase().replace(/s$/, '')
   return chainOf(fiber).flatMap(({ holders }) => [...holders]).flatMap(holder => holder.kind === 'class' ? foreignBasesOf(holder) : [])
-    .some(base => platformPathOf(base)?.replace(/^@deepseek-ai\/dsh|-/g, '').toLowerCase().includes(stem))
+    .map(base => platformPathOf(base)?.replace(/^@deepseek-ai\/dsh|-/g, '').toLowerCase() ?? '')
+    .some(name => name.includes(stem) || DSH_OTHER_NAMES.get(service)?.test(name))
 }
 
 /** False only where reading the service from a context of this Fiber certainly throws, unless the host provides it at the root. */

@@ -68,8 +68,12 @@ function isGuarded(link: Link, site: Site, survives: (frame: Frame) => boolean):
 /** Whether what a frame makes outlasts a reload: no plugin runs it, or one does the first time only, as for a singleton. */
 export const isLastingFrame: Question<Frame, boolean> = question(false, (link, frame) => {
   const [call] = frame.callers
-  if (!call || !frame.isInPlugin)
-    return !call || (call.how !== 'outside' && roleOf(link, call) === 'now' && isLastingFrame(link, call.frame))
+  if (!call) return true
+  if (!frame.isInPlugin) {
+    // One that many callers share may run for a plugin too.
+    const isShared = frame.callers.some(other => other.frame.isInPlugin)
+    return !isShared && call.how !== 'outside' && roleOf(link, call) === 'now' && isLastingFrame(link, call.frame)
+  }
   return call.how !== 'mount' && (isGuarded(link, call, ({ closure }) => !closure) || isLastingFrame(link, call.frame))
 })
 

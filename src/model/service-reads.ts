@@ -73,10 +73,15 @@ function throwingReadAt(link: Link, site: Site<Get>): ServiceRead | undefined {
 }
 
 /** Whether a function asks `get` for the service too. */
-export function asksWithGet(frame: Frame, service: string, counts: (call: Op) => boolean = () => true): boolean {
+function asksWithGet(frame: Frame, service: string, counts: (call: Op) => boolean = () => true): boolean {
   return opsOf(frame.fn, 'call').some(
     call => receiverOf(call, 'get') && call.operands[0] && stringOf(frame.values[call.operands[0].index]) === service && counts(call),
   )
+}
+
+/** The same for the function, or one around it. */
+export function isAskedAround(frame: Frame | undefined, service: string): boolean {
+  return !!frame && (asksWithGet(frame, service) || isAskedAround(frame.outer, service))
 }
 
 /** A read in a `try` works either way if the function also asks `get`, unless the throw skips that. */

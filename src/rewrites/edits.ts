@@ -94,10 +94,11 @@ export function addAfter(file: OpenFile, fixer: Fixer, statement: Node, text: st
   const { sourceCode } = file
   const [end, next] = [endOf(file, statement), sourceCode.getTokenAfter(statement)]
   const isEnded = end < statement.range[1]
-  const isOnLine = ({ loc }: Pick<Node, 'loc'>): boolean => loc.start.line === statement.loc.end.line
+  const last = sourceCode.getLastToken(statement, isEnded ? 1 : 0)!
+  const isOnLine = ({ loc }: Pick<Node, 'loc'>): boolean => loc.start.line === last.loc.end.line
   const sharesLine = !!next && isOnLine(next)
   const needsSemicolon = !isEnded && ((sharesLine && next.value !== '}') || continuesStatement(file, statement))
-  const place = isEnded || sharesLine ? end : sourceCode.getCommentsAfter(statement).findLast(isOnLine)?.range[1] ?? end
+  const place = sharesLine ? end : sourceCode.getCommentsAfter(last).findLast(isOnLine)?.range[1] ?? end
   const semicolon = endsWithBlock ? '' : needsSemicolon ? ';' : semicolonOf(file)
   return fixer.insertTextAfterRange([place, place], newlineAt(file, statement) + text + semicolon)
 }

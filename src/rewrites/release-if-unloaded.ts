@@ -1,12 +1,13 @@
 // Releases a resource as soon as it is acquired, if the plugin has unloaded during the wait before it.
-import { gapsBefore } from '../model/gaps.js'
 import type { Holding } from '../model/holdings.js'
 import { releaseTextOf } from '../model/labels.js'
-import { liveSitesOf } from '../model/liveness.js'
+import { isOnlyLent } from '../model/liveness.js'
 import type { Site } from '../package/values.js'
-import { contains } from '../summary/ops.js'
+import { contains, textOf } from '../summary/ops.js'
+import type { Fn } from '../summary/vocabulary.js'
 import { objectOf, parentOf, type Node } from '../syntax/ast.js'
 import { addAfter, standsInBlock, statementOf, type Repair } from './edits.js'
+import { answerToLateness } from './late-release.js'
 import type { OpenFile } from './open-file.js'
 import { endsHarmlessly, mayNotRepeat } from './safety.js'
 import { flagFor } from './unload-flag.js'
@@ -20,6 +21,14 @@ function holderOf({ site, call }: Holding, node: Node): Node | undefined {
   return isAssigned ? parent.left : undefined
 }
 
+/** A handle that loads share may by then be the next load's, or keep that from starting its own. */
+function isOfOneLoad(file: OpenFile, holder: Node, home: Fn): boolean {
+  const [root] = file.textOf(holder).split('.')
+  const declared = file.lookUp(root!, holder)?.defs[0]
+  const start = declared?.name.range[0] ?? -1
+  return root === 'this' || (declared?.type !== 'Parameter' && start >= home.start && start < home.end)
+}
+
 export function releaseIfUnloaded(file: OpenFile, holding: Holding, wait: Site): Repair | undefined {
   const { link } = file
   const { op } = holding.site
@@ -28,15 +37,14 @@ export function releaseIfUnloaded(file: OpenFile, holding: Holding, wait: Site):
   const statement = holder && /^[\w$.#]+$/.test(file.textOf(holder)) ? statementOf(node) : undefined
   if (!statement || !/^(?:ExpressionStatement|VariableDeclaration)$/.test(statement.type) || !standsInBlock(statement)) return undefined
   const flag = flagFor(file, wait)
-  // The flag's own effect must come before any wait.
-  if (!flag || !contains(flag.home, op) || liveSitesOf(link, flag.home.ops[0]!).some(top => gapsBefore(link, top).length > 0))
-    return undefined
+  if (!flag || !contains(flag.home, op) || !isOfOneLoad(file, holder!, flag.home)) return undefined
+  // A handle that the author's own release has to cast would not compile here.
+  const needsCast = file.isTypeScript && holding.releases.some(({ op: each }) => /\bas\b/.test(textOf(each)))
+  if (needsCast || answerToLateness(link, holding, ({ frame }) => !isOnlyLent(frame)) !== 'go on') return undefined
   const release = `if (${flag.name}) ${releaseTextOf(holding, file.textOf(holder!))}`
-  const waiters = liveSitesOf(link, op).flatMap(site => gapsBefore(link, site)).flatMap(gap => gap.waiters)
   return {
     advice: `follow this with \`${release}\``,
-    // What unload waits for may go on to wait for the resource.
-    isSafe: !mayNotRepeat(link, op) && waiters.every(({ kind }) => kind !== 'plugin' && kind !== 'effect'),
+    isSafe: !mayNotRepeat(link, op),
     fix: fixer => [...flag.declare(fixer), addAfter(file, fixer, statement, release)],
   }
 }

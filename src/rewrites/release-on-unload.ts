@@ -5,9 +5,10 @@ import type { Leak } from '../model/leaks.js'
 import { isFunction, objectOf, parentOf, type Invocation, type Node } from '../syntax/ast.js'
 import { cleanupOn, lifetimeContextAt } from './contexts.js'
 import { addAfter, blockAt, newlineAt, semicolonOf, standsInBlock, type Fix, type Fixer, type Repair } from './edits.js'
+import { answerToLateness } from './late-release.js'
 import type { OpenFile } from './open-file.js'
 import { ownerAt } from './pass-context.js'
-import { answerToRefusal, canTakeEffect, endsHarmlessly, mayNotRepeat } from './safety.js'
+import { canTakeEffect, endsHarmlessly, mayNotRepeat } from './safety.js'
 
 /** The code that ends a resource, and the edits that give it the names which it uses. */
 interface Release {
@@ -97,10 +98,12 @@ function releaseOf(file: OpenFile, leak: Leak): (Release & { statement: Node }) 
   const parent = parentOf(node)
   const statement = parent.type === 'VariableDeclarator' || parent.type === 'AssignmentExpression' ? parent.parent : parent
   if (!['ExpressionStatement', 'VariableDeclaration'].includes(statement.type) || !standsInBlock(statement)) return undefined
+  // What is put before the statement would come between it and such a comment.
+  const hasDirective = file.sourceCode.getCommentsBefore(statement).some(({ value }) => /@ts-|-next-line/.test(value))
   const release = node.type === 'AssignmentExpression'
     ? restoreMethod(file, node.left, statement)
     : leak.sort === 'listener' ? removeListener(file, node, statement) : closeHandle(file, leak, node, statement)
-  return release && { ...release, statement }
+  return release && !(hasDirective && release.prepare) ? { ...release, statement } : undefined
 }
 
 export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
@@ -121,7 +124,7 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
   const effect = `${owner.name}.effect(() => () => { ${text}${end} })`
   const isActive = canTakeEffect(link, op, false)
   // The effect throws once the plugin is gone, and it is then for this code to release.
-  const answer = isActive ? undefined : answerToRefusal(link, op)
+  const answer = isActive ? undefined : answerToLateness(link, leak)
   const error = /\berror\b/.test(text) ? 'cause' : 'error'
   const handler = answer === 'throw'
     ? `(${error}) ${blockAt(file, statement, text + end, `throw ${error}${end}`)}`

@@ -1,14 +1,14 @@
 // When adding an effect changes nothing but unload, so that `--fix` may do it unasked.
 import { ELEMENT } from '../cordis/resources.js'
 import type { Acquisition } from '../model/acquisitions.js'
-import { clearedTimersOf, gapsBefore } from '../model/gaps.js'
+import { clearedTimersOf } from '../model/gaps.js'
 import { liveSitesOf } from '../model/liveness.js'
-import { isDoneOnce, isDoneOnceFor, isReachedByUnload, wayTo } from '../model/reach.js'
+import { isDoneOnce, isDoneOnceFor, wayTo } from '../model/reach.js'
 import { roleOf } from '../model/roles.js'
 import { searchUp } from '../model/search.js'
 import { isCordisCall, sitesOf } from '../model/sites.js'
 import type { Link } from '../package/link.js'
-import type { Frame, Site } from '../package/values.js'
+import type { Site } from '../package/values.js'
 import { contains, opsOf, partsOf, regionsOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import type { Node } from '../syntax/ast.js'
@@ -72,24 +72,6 @@ export function runsWhileActive(link: Link, op: Op): boolean {
 /** Whether an effect may be added at the operation. */
 export function canTakeEffect(link: Link, op: Op, isAtomic: boolean): boolean {
   return runsOnEachLoad(link, op, isAtomic) || runsWhileActive(link, op)
-}
-
-/**
- * What code that may run after unload does when its effect is refused and it has released. It throws where unload waits for it, as it
- * may go on to wait for what it has released; elsewhere nobody would take the error. Undefined where neither is right for every caller.
- */
-export function answerToRefusal(link: Link, op: Op): 'throw' | 'go on' | undefined {
-  const answers = liveSitesOf(link, op).flatMap(site => {
-    if (!wayTo(link, site) || isReachedByUnload(link, site)) return [undefined]
-    const waiters = gapsBefore(link, site).flatMap(gap => gap.waiters)
-    if (waiters.length === 0) return [isInExecutor(site.frame) ? undefined : 'go on' as const]
-    return waiters.map(({ kind }) => kind === 'plugin' || kind === 'effect' ? 'throw' as const : 'go on' as const)
-  })
-  return new Set(answers).size === 1 ? answers[0] : undefined
-}
-
-function isInExecutor(frame: Frame | undefined): boolean {
-  return !!frame && (frame.callers.some(({ how, op }) => how === 'iterate' && op.kind === 'new') || isInExecutor(frame.outer))
 }
 
 /** Whether the code uses a member or a variable that a test, an assertion or an assignment has narrowed. A new function forgets that. */

@@ -5,7 +5,7 @@ import type { ServiceRead } from '../model/service-reads.js'
 import type { Fiber, Frame } from '../package/values.js'
 import { contains, memberOn, parentOf, unwrap, type Member, type Node } from '../syntax/ast.js'
 import { contextNamedAt } from './contexts.js'
-import { quoted, type Rewrite } from './edits.js'
+import { quoted, statementOf, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 function membersOf(file: OpenFile, reads: ServiceRead[]): Member[] | undefined {
@@ -28,9 +28,14 @@ function membersCastTo(node: Node): Node | undefined {
 /** `ctx.remote.notes` is the service `remote.notes`. */
 function readPartWithGet(file: OpenFile, members: Member[], service: string): Rewrite | undefined {
   const contexts = members.map(({ object, optional }) => object.type === 'MemberExpression' && !optional ? object.object : undefined)
-  return contexts.every(context => context?.type === 'Identifier' || context?.type === 'MemberExpression')
-    ? fixer => members.map((member, index) => fixer.replaceText(member, `${file.textOf(contexts[index]!)}.get(${quoted(file, service)})`))
-    : undefined
+  if (!contexts.every(context => context?.type === 'Identifier' || context?.type === 'MemberExpression')) return undefined
+  if (members.some(member => file.sourceCode.getCommentsInside(member).length > 0)) return undefined
+  return fixer => members.map((member, index) => {
+    const lookUp = `${file.textOf(contexts[index]!)}.get(${quoted(file, service)})`
+    // For a dotted name `get` gives `any`. At the start of a line, a parenthesis could continue the line before.
+    const isTyped = file.isTypeScript && statementOf(member).range[0] !== member.range[0]
+    return fixer.replaceText(member, isTyped ? `(${lookUp} as typeof ${file.textOf(member)})` : lookUp)
+  })
 }
 
 /** Every read changes, or the next one would throw in place of the first. */

@@ -1,8 +1,11 @@
 // A variable by which code can tell, after a wait, that its plugin has unloaded.
-import { lifetimeAt } from '../model/contexts.js'
+import { lifetimeAt, type ContextName } from '../model/contexts.js'
+import { gapsBefore } from '../model/gaps.js'
 import { isOnlyLent, liveSitesOf } from '../model/liveness.js'
 import { wayTo } from '../model/reach.js'
-import type { Site } from '../package/values.js'
+import { roleOf } from '../model/roles.js'
+import type { Link } from '../package/link.js'
+import type { Call, Site } from '../package/values.js'
 import type { Fn } from '../summary/vocabulary.js'
 import type { Node } from '../syntax/ast.js'
 import { contextNamedAt } from './contexts.js'
@@ -30,12 +33,21 @@ export function atStartOf(file: OpenFile, fn: Fn): ((fixer: Fixer, ...texts: str
   return (fixer, ...texts) => fixer.insertTextBefore(top, texts.map(text => text + separator).join(''))
 }
 
+/** Whether the top of a function runs once for each load, before any wait. Only Cordis's own call of a method is sure of `this.ctx`. */
+function startsWithLoad(link: Link, top: Site, { variable }: ContextName): boolean {
+  const isByCordis = (call: Call): boolean => call.how === 'mount' || (roleOf(link, call) === 'later' && !!call.via)
+  const isBySetUp = (call: Call): boolean => !!variable && roleOf(link, call) === 'now' && !!wayTo(link, call)?.isSetUp
+    && wayTo(link, call)!.calls.every(each => roleOf(link, each) !== 'timer')
+  const { callers } = top.frame
+  return !!wayTo(link, top)?.isSetUp && gapsBefore(link, top).length === 0 && callers.every(call => isByCordis(call) || isBySetUp(call))
+}
+
 /** A flag that unload sets, made once for each load. One that an earlier rewrite has left is used again. */
 export function flagFor(file: OpenFile, { op }: Site): Flag | undefined {
   const { link } = file
   const context = contextNamedAt(file, op, site => lifetimeAt(link, site, undefined))
   const home = context?.variable?.kind === 'parameter' ? context.variable.fn : op.fn
-  const isSetUp = (site: Site): boolean => !!wayTo(link, site)?.isSetUp || isOnlyLent(site.frame)
+  const isSetUp = (top: Site): boolean => isOnlyLent(top.frame) || startsWithLoad(link, top, context!)
   const insert = context && liveSitesOf(link, home.ops[0]!).every(isSetUp) ? atStartOf(file, home) : undefined
   if (!insert) return undefined
   const text = file.summary.text.slice(home.start, home.end)

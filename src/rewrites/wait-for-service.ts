@@ -1,4 +1,5 @@
 // Remedies for a service that set-up looks up only once.
+import { writesOf } from '../model/reach.js'
 import { isRegistration, registersAt } from '../model/registering.js'
 import { isLogging } from '../model/releases.js'
 import { sitesAcross } from '../model/sample-flow.js'
@@ -6,8 +7,8 @@ import type { Sample } from '../model/samples.js'
 import { beside, callsAt, isCordisCall, sitesIn, sitesOf, targetsAt, valuesAt } from '../model/sites.js'
 import { typeLacks } from '../package/declared-types.js'
 import type { Site } from '../package/values.js'
-import { contains, isInvocation, regionsOf, rootOf, textOf } from '../summary/ops.js'
-import type { Op, Read, Variable } from '../summary/vocabulary.js'
+import { contains, isInvocation, partsOf, regionsOf, rootOf, textOf } from '../summary/ops.js'
+import type { Op, Read, Region, Variable } from '../summary/vocabulary.js'
 import { memberOn, type Node } from '../syntax/ast.js'
 import {
   addAfter, blockAt, continuesStatement, endOf, indented, indentStepAt, needsItsFunction, quoted, removeStatement, semicolonOf,
@@ -125,13 +126,18 @@ export function moveIntoInject(file: OpenFile, sample: Sample): Rewrite | undefi
   return fixer => fixer.replaceTextRange([start, end], `${opening}${body})${needsSemicolon ? ';' : semicolonOf(file)}`)
 }
 
+/** In `config.web && !server`, the plugin does without the service for some. */
+function hasOtherCondition({ test }: Region): boolean {
+  return !!test && partsOf(test).some(({ kind, key }) => kind === 'either' && key === '&&')
+}
+
 /** Adds the service to `inject`, where the plugin registers nothing without it. */
 export function waitWithPlugin(file: OpenFile, sample: Sample): Rewrite | undefined {
   const { frame, decided, op } = sample
   const isBody = frame.callers.every(({ how }) => how === 'mount')
   const needsIt = (site: Site): boolean => decided.some(each => each.op.fn === op.fn && contains(site.op, each.op))
   const isUseless = sitesIn(frame, 'call', 'new').every(site => !registersAt(file.link, site) || needsIt(site))
-  const givesUp = sample.skipped.some(({ region }) => region.kind === 'guarded' && !region.parent)
+  const givesUp = sample.skipped.some(({ region }) => region.kind === 'guarded' && !region.parent && !hasOtherCondition(region))
   return isBody && givesUp && isUseless && hasNoStandIn(sample) ? addToInject(file, sample) : undefined
 }
 
@@ -163,9 +169,12 @@ export function refreshOnLoad(file: OpenFile, sample: Sample): Rewrite | undefin
   const node = read && store && isOnlyKeeping && sample.asked === sample.fiber ? file.nodeAt(store, 'AssignmentExpression') : undefined
   const statement = node?.operator === '=' && /^[\w$.#]+$/.test(file.textOf(node.left)) ? node.parent : undefined
   const parameter = statement?.type === 'ExpressionStatement' && standsInBlock(statement) && parameterFor(file, read!)
-  // Only the look-up itself is sure to have the type that the assignment needs.
-  if (!parameter || (file.isTypeScript && !contains(store!, sample.op)) || file.textOf(node!.left).startsWith(`${read!.detail.name}.`))
-    return undefined
+  if (!parameter || file.textOf(node!.left).startsWith(`${read!.detail.name}.`)) return undefined
+  const isOverridden = writesOf(file.link, kept[0]!.read).some(({ op }) => op !== store && (op.fn !== store!.fn || op.index > store!.index))
+  // Only the look-up itself is sure to have the type that is needed. A field may be `readonly`, and a holder narrowed.
+  const holder = store!.kind === 'set' ? store!.subject : undefined
+  const mayNotCompile = !contains(store!, sample.op) || (!!holder && (holder.kind !== 'read' || mayBeNarrowed(holder)))
+  if (isOverridden || (file.isTypeScript && mayNotCompile)) return undefined
   const [{ name }, key] = [read!.detail, quoted(file, service)]
   const assignment = contains(store!, sample.op) ? file.textOf(node!) : `${file.textOf(node!.left)} = ${textOf(sample.op)}`
   return fixer => addAfter(file, fixer, statement, `${name}.inject([${key}], ${parameter} => { ${assignment}${semicolonOf(file)} })`)

@@ -1,13 +1,13 @@
 import { isProvidedBelow } from '../model/inject.js'
 import { labelOf, placeOf } from '../model/labels.js'
 import { decidingSampleOf, isBehind, type Sample } from '../model/samples.js'
-import { asksWithGet, isFeatureTest, REMOVED_MEMBERS, throwingReadsOf, type ServiceRead } from '../model/service-reads.js'
+import { isAskedAround, isFeatureTest, REMOVED_MEMBERS, throwingReadsOf, type ServiceRead } from '../model/service-reads.js'
 import type { Remedy } from '../rewrites/edits.js'
 import { addToInject } from '../rewrites/inject-list.js'
 import type { OpenFile } from '../rewrites/open-file.js'
 import { readFromInner, readWithGet } from '../rewrites/service-reads.js'
 import { moveIntoInject } from '../rewrites/wait-for-service.js'
-import { isCaught } from '../summary/ops.js'
+import { contains, isCaught } from '../summary/ops.js'
 import { createRule } from './support/create-rule.js'
 
 export default createRule({
@@ -43,11 +43,13 @@ export default createRule({
       }
       // The remedy for the test before it mends this read too.
       const isBehindTest = groups.some(other => other.sample?.service === service && isBehind(site, other.sample))
+      const isTested = groups.some(({ reads: others }) => others[0]!.service === service && contains(others[0]!.op.fn, op)
+        && others[0]!.op.fn.file === op.fn.file && others.some(other => isFeatureTest(other.op)))
       return {
         site,
         messageId: name !== service && (service === 'timer' || !isFeatureTest(op)) ? 'behind' : isFeatureTest(op) ? 'test' : 'read',
         data: { name, service },
-        remedies: file => isBehindTest ? {} : { suggest: [remedyFor(file, reads)] },
+        remedies: file => isBehindTest ? {} : { suggest: [remedyFor(file, reads, isTested)] },
       }
     })
   },
@@ -62,12 +64,12 @@ function waysToWait(file: OpenFile, reads: ServiceRead[], sample: Sample): Remed
   return [{ messageId: 'move', fix: moveIntoInject(file, sample) }, { messageId: 'inject', fix: required }]
 }
 
-function remedyFor(file: OpenFile, reads: ServiceRead[]): Remedy<'inner' | 'get' | 'inject'> {
+function remedyFor(file: OpenFile, reads: ServiceRead[], isTested: boolean): Remedy<'inner' | 'get' | 'inject'> {
   const read = reads[0]!
   const inner = readFromInner(file, reads)
   if (inner) return { messageId: 'inner', ...inner }
   const canAsk = read.name === read.service || read.service !== 'timer'
-  const isOptional = canAsk && (reads.some(({ op }) => isFeatureTest(op)) || asksWithGet(read.frame, read.service))
+  const isOptional = canAsk && (isTested || isAskedAround(read.frame, read.service))
   const fix = isOptional ? undefined : addToInject(file, read)
   // A rewrite cannot reach a list in another file.
   return fix || !canAsk ? { messageId: 'inject', fix } : { messageId: 'get', fix: readWithGet(file, reads) }
