@@ -3,16 +3,14 @@ import { ADDS_LISTENER, PROMISE_COMBINATORS, SCHEDULERS } from '../cordis/platfo
 import type { Link } from '../package/link.js'
 import { THEN } from '../package/promises.js'
 import { platformPathOf, type Call, type Frame, type Site, type Value } from '../package/values.js'
-import { calleeNameOf, contains, opsOf, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { contains, opsOf, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Op, Region } from '../summary/vocabulary.js'
 import { listsAt } from './list-parts.js'
 import { optionOf } from './options.js'
 import { question, type Question } from './question.js'
 import { fiberSettingUp } from './reach.js'
-import { isLogging } from './releases.js'
 import { framesFrom } from './search.js'
-import { shapeAt } from './shapes.js'
-import { beside, callsAt, directCallsAt, platformCalleeAt, presentAt, sitesIn, sourceOf, stringOf } from './sites.js'
+import { beside, callsAt, platformCalleeAt, presentAt, sitesIn, sourceOf, stringOf } from './sites.js'
 
 export type Stall = 'laterLoops' | 'laterWaits'
 
@@ -25,7 +23,7 @@ function isComplete(link: Link, site: Site): boolean {
   return listsAt(site).every(({ fills = [] }) => fills.every(({ frame }) => !frame.closure || fiberSettingUp(link, frame)))
 }
 
-function loopsOnOutsideState(link: Link, frame: Frame): boolean {
+export function loopsOnOutsideState(link: Link, frame: Frame): boolean {
   const isBounded = (op: Op): boolean => {
     if (op.kind === 'get')
       return op.key === 'length' && listsAt({ frame, op: op.subject }).length > 0 && isComplete(link, { frame, op: op.subject })
@@ -85,30 +83,6 @@ function resolvesByItself(link: Link, made: Site): boolean {
     SCHEDULERS.test(path) && [...framesFrom(executors)].every(({ fn }) => opsOf(fn, 'test').length === 0)
   return calls.length > 0 && calls.every(({ callee }) =>
     callee.kind === 'foreign' && (isTimer(callee.path) || (/^(?:close|end)$/.test(callee.key ?? '') && !keepsConnections(link))))
-}
-
-/** Functions of `fs/promises` that end by themselves. Opening or reading a pipe need not. */
-const FILE_WORK = /^fs(?:\/|\.)promises\.(?:(?:append|write|copy)File|rename|rm(?:dir)?|unlink|mkdir|l?stat|chmod|truncate|access)$/
-
-/** What is written may be a stream, which ends only when its source does. */
-function isBriefFileCall(link: Link, call: Call): boolean {
-  const path = platformPathOf(call.callee) ?? ''
-  const data = /(?:append|write)File$/.test(path) && call.op.operands[1] ? beside(call, call.op.operands[1]) : undefined
-  const isText = !data || shapeAt(link, data) === 'primitive' || /^(?:join|toString|stringify)$/.test(calleeNameOf(sourceOf(data).op))
-  return isText && FILE_WORK.test(path)
-}
-
-/** Whether all that a call waits for is in sight, and is work on files, so that waiting for it cannot hang. */
-export function isOnlyFileWork(link: Link, site: Site, seen: readonly Frame[] = []): boolean {
-  const earlier = receiverOf(site.op, 'catch')
-  const isBrief = (frame: Frame): boolean => !seen.includes(frame) && !frame.fn.isGenerator && !loopsOnOutsideState(link, frame)
-    && sitesIn(frame, 'await', 'return').map(({ op }) => ({ frame, op: op.subject }))
-      .every(each => each.op.kind === 'literal' || each.op.kind === 'await' || isOnlyFileWork(link, each, [...seen, frame]))
-  const waitsForNothing = (op: Op): boolean => op.kind === 'function'
-    && opsOf(op.detail, 'await', 'return').every(({ subject }) => subject.kind === 'literal' || isLogging(subject))
-  if (earlier) return site.op.operands.every(waitsForNothing) && isOnlyFileWork(link, beside(site, earlier), seen)
-  const calls = site.op.kind === 'call' ? directCallsAt(site) : []
-  return calls.length > 0 && calls.every(call => call.target ? isBrief(call.target) : isBriefFileCall(link, call))
 }
 
 export const stallOf: Question<Frame, Stall | undefined> = question(undefined, (link, start) => {

@@ -1,5 +1,5 @@
+import { isOnlyFileWork } from '../model/file-work.js'
 import { callsAt, sitesOf } from '../model/sites.js'
-import { isOnlyFileWork } from '../model/stalls.js'
 import type { Frame, Site } from '../package/values.js'
 import { opsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'

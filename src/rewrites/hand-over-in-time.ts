@@ -49,10 +49,10 @@ function moveIntoEffect(file: OpenFile, acquired: Op, handover: Op): Rewrite | u
     return undefined
   const isUsedElsewhere = sourceCode.getDeclaredVariables(first)
     .some(({ references }) => references.some(({ identifier }) => !contains(first, identifier) && !contains(effect, identifier)))
-  const texts = [file.textOf(first), `return ${file.textOf(effect.body)}${semicolonOf(file)}`]
+  const newline = newlineAt(file, effect)
+  const texts = [file.textOf(first).replaceAll(newlineAt(file, first), newline), `return ${file.textOf(effect.body)}${semicolonOf(file)}`]
   if (isUsedElsewhere || texts.some(text => /`[^`]*\n/.test(text)) || sourceCode.getTokenBefore(effect.body)?.value !== '=>')
     return undefined
-  const newline = newlineAt(file, effect)
   const unit = newline.includes('\t') ? '\t' : indentStepAt(file, second)
   const block = `{${texts.map(text => `${newline}${unit}${text.replaceAll('\n', `\n${unit}`)}`).join('')}${newline}}`
   return fixer => [fixer.removeRange([first.range[0], second.range[0]]), fixer.replaceText(effect.body, block)]

@@ -1,16 +1,18 @@
 // Releases a handle on the spot where Cordis refuses the effect that was to do so.
+import { fiberRegisteredOn } from '../model/gaps.js'
 import type { Holding } from '../model/holdings.js'
 import { releaseTextOf } from '../model/labels.js'
-import { registersAt } from '../model/registering.js'
-import { isWaitedOnTheSpot } from '../model/sequence.js'
+import { AT_ONCE, framesFrom } from '../model/search.js'
+import { shapeAt, suspends } from '../model/shapes.js'
 import { beside, onlyOf, valuesAt } from '../model/sites.js'
+import { stallOf } from '../model/stalls.js'
 import { useOf } from '../model/uses.js'
 import { methodFrameOf } from '../package/calls.js'
 import type { Link } from '../package/link.js'
 import { identityOf, type Site } from '../package/values.js'
 import { calleeNameOf, contains, opsOf, receiverOf, regionsOf, textOf } from '../summary/ops.js'
 import { parentOf, type Node } from '../syntax/ast.js'
-import { blockAt, endOf, indented, indentStepAt, semicolonOf, standsInBlock, type Repair } from './edits.js'
+import { blockAt, endOf, indented, indentStepAt, newlineAt, semicolonOf, standsInBlock, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 /** How the code at the effect can name the handle: by the constant that takes it, or by the field on which it was started. */
@@ -30,11 +32,12 @@ function handleAt(file: OpenFile, { site, call, handle }: Holding, effect: Site,
 }
 
 /** The call by which the cleanup ends the handle, if that needs nothing but the handle. */
-function releaseOf(holding: Holding, name: string, canWait: boolean): string | undefined {
+function releaseOf(link: Link, holding: Holding, name: string, canWait: boolean): string | undefined {
   const { kind, releases } = holding
   if (kind?.functions) return releaseTextOf(holding, name)
   const own = releases.find(({ op }) => kind?.methods.includes(calleeNameOf(op)) || (receiverOf(op) && op.operands.length === 0))
-  return own && `${canWait && isWaitedOnTheSpot(own) ? 'await ' : ''}${name}.${calleeNameOf(own.op)}()`
+  const takesTime = own && (own.op.user?.kind === 'await' || shapeAt(link, own) === 'promise')
+  return own && `${canWait && takesTime ? 'await ' : ''}${name}.${calleeNameOf(own.op)}()`
 }
 
 /** Whether the effect is the first thing after the wait that Cordis can refuse, and throws for no other reason. */
@@ -42,7 +45,38 @@ function isOnlyRefusal(link: Link, { frame, op }: Site): boolean {
   const body = receiverOf(op, 'effect') && op.operands[0]
   if (body && (body.kind !== 'function' || opsOf(body.detail, 'call', 'new', 'yield', 'throw').length > 0)) return false
   const wait = opsOf(op.fn, 'await').findLast(each => each.index < op.index && regionsOf(each).every(region => contains(region, op)))
-  return !frame.calls.some(call => call.op.index > (wait?.index ?? -1) && call.op.index < op.index && registersAt(link, call))
+  const between = frame.calls.filter(call => call.op.index > (wait?.index ?? -1) && call.op.index < op.index)
+  const helpers = framesFrom(between.flatMap(({ how, target }) => target && AT_ONCE.includes(how) ? [target] : []), AT_ONCE)
+  return ![...between, ...[...helpers].flatMap(({ calls }) => calls)].some(call => fiberRegisteredOn(link, call))
+}
+
+/** What the `catch` runs, and the statements that the `try` needs before it and in it. */
+interface Refusal {
+  release: string
+  before: string
+  effect: string
+}
+
+function releasingHandle(file: OpenFile, holding: Holding, effect: Site, statement: Node): Refusal | undefined {
+  const name = handleAt(file, holding, effect, statement)
+  const release = name && releaseOf(file.link, holding, name, effect.op.fn.isAsync)
+  return release ? { release, before: '', effect: indented(file, [statement], indentStepAt(file, statement)) } : undefined
+}
+
+/** Where the handle has no name here, the cleanup gets one, unless it needs what comes later or may wait for ever. */
+function runningCleanup(file: OpenFile, { owners: [owner] }: Holding, effect: Site, statement: Node): Refusal | undefined {
+  const body = file.nodeAt(effect.op, 'CallExpression')!.arguments[0]
+  const [cleanup, frame] = [body?.type === 'ArrowFunctionExpression' && !body.async ? body.body : undefined, owner!.cleanup.target]
+  if (cleanup?.type !== 'ArrowFunctionExpression' || cleanup.params.length > 0 || !frame) return undefined
+  const isSetLater = (name: Node): boolean => !!file.lookUp(file.textOf(name), name)?.references
+    .some(reference => reference.isWrite() && reference.identifier.range[0] >= statement.range[1])
+  const takesTime = suspends(file.link, frame)
+  const cannotWait = takesTime && (!effect.op.fn.isAsync || !!stallOf(file.link, frame))
+  if (cannotWait || file.within(cleanup, 'Identifier').some(isSetLater) || file.own(cleanup, 'ThisExpression').length > 0) return undefined
+  const [name, { text }] = [file.claimName('cleanup'), file.sourceCode]
+  const call = text.slice(statement.range[0], cleanup.range[0]) + name + text.slice(cleanup.range[1], endOf(file, statement))
+  const before = `const ${name} = ${file.textOf(cleanup)}${semicolonOf(file)}${newlineAt(file, statement)}`
+  return call.includes('\n') ? undefined : { release: `${takesTime ? 'await ' : ''}${name}()`, before, effect: call }
 }
 
 /** Nothing changes unless the effect throws, and then its cleanup would never have run. */
@@ -50,15 +84,15 @@ export function releaseIfRefused(file: OpenFile, holding: Holding, effect: Site)
   const call = file.has(effect.op) ? file.nodeAt(effect.op, 'CallExpression') : undefined
   const statement = call && parentOf(call)
   if (statement?.type !== 'ExpressionStatement' || !standsInBlock(statement) || !isOnlyRefusal(file.link, effect)) return undefined
-  const name = handleAt(file, holding, effect, statement)
-  const release = name && releaseOf(holding, name, effect.op.fn.isAsync)
-  if (!release) return undefined
-  const [error, end] = [name === 'error' ? 'cause' : 'error', semicolonOf(file)]
-  const attempt = blockAt(file, statement, indented(file, [statement], indentStepAt(file, statement)))
-  const handler = blockAt(file, statement, release + end, `throw ${error}${end}`)
+  const refusal = releasingHandle(file, holding, effect, statement) ?? runningCleanup(file, holding, effect, statement)
+  if (!refusal) return undefined
+  const { release, before } = refusal
+  const [error, end] = [/\berror\b/.test(release) ? 'cause' : 'error', semicolonOf(file)]
+  const [attempt, handler] = [blockAt(file, statement, refusal.effect), blockAt(file, statement, release + end, `throw ${error}${end}`)]
   return {
-    advice: `Put that call in a \`try\`, whose \`catch\` runs \`${release}\` and throws again.`,
+    advice: `Put that call in a \`try\`, whose \`catch\` runs ${before ? 'the same cleanup' : `\`${release}\``} and throws again.`,
     isSafe: true,
-    fix: fixer => fixer.replaceTextRange([statement.range[0], endOf(file, statement)], `try ${attempt} catch (${error}) ${handler}`),
+    fix: fixer =>
+      fixer.replaceTextRange([statement.range[0], endOf(file, statement)], `${before}try ${attempt} catch (${error}) ${handler}`),
   }
 }

@@ -1,5 +1,4 @@
-// Remedies for a service that set-up looks up only once.
-import { writesOf } from '../model/reach.js'
+// Has code wait for a service that set-up looks up only once.
 import { isRegistration, registersAt } from '../model/registering.js'
 import { isLogging } from '../model/releases.js'
 import { sitesAcross } from '../model/sample-flow.js'
@@ -7,12 +6,12 @@ import type { Sample } from '../model/samples.js'
 import { beside, callsAt, isCordisCall, sitesIn, sitesOf, targetsAt, valuesAt } from '../model/sites.js'
 import { typeLacks } from '../package/declared-types.js'
 import type { Site } from '../package/values.js'
-import { contains, isInvocation, partsOf, regionsOf, rootOf, textOf } from '../summary/ops.js'
+import { contains, isInvocation, partsOf, regionsOf, rootOf } from '../summary/ops.js'
 import type { Op, Read, Region, Variable } from '../summary/vocabulary.js'
-import { memberOn, type Node } from '../syntax/ast.js'
+import type { Node } from '../syntax/ast.js'
 import {
-  addAfter, blockAt, continuesStatement, endOf, indented, indentStepAt, needsItsFunction, quoted, removeStatement, semicolonOf,
-  standsInBlock, statementOf, type Rewrite,
+  blockAt, continuesStatement, endOf, indented, indentStepAt, needsItsFunction, quoted, semicolonOf, standsInBlock,
+  statementOf, type Rewrite,
 } from './edits.js'
 import { addToInject } from './inject-list.js'
 import type { OpenFile } from './open-file.js'
@@ -27,7 +26,7 @@ function spanOf(first: Node, last = first): Span {
   return { start: first.range[0], end: last.range[1] }
 }
 
-function contextReadOf({ op }: Sample): Read | undefined {
+export function contextReadOf({ op }: Sample): Read | undefined {
   const root = rootOf(op.subject!)
   const isDirect = op.kind === 'get' ? op.subject === root : op.subject!.subject === root
   return root.kind === 'read' && isDirect && root.detail.writes.length === 1 ? root : undefined
@@ -100,7 +99,7 @@ function isSelfContained(file: OpenFile, sample: Sample, statements: Node[], con
 }
 
 /** The callback's parameter, which hides the outer context. Undefined where the context's type may have no `inject`. */
-function parameterFor(file: OpenFile, read: Read): string | undefined {
+export function parameterFor(file: OpenFile, read: Read): string | undefined {
   const { name, type } = read.detail
   if (!file.isTypeScript) return name
   if (typeLacks(file.link, type, 'inject') || file.types?.lacks(read, 'inject')) return undefined
@@ -139,43 +138,4 @@ export function waitWithPlugin(file: OpenFile, sample: Sample): Rewrite | undefi
   const isUseless = sitesIn(frame, 'call', 'new').every(site => !registersAt(file.link, site) || needsIt(site))
   const givesUp = sample.skipped.some(({ region }) => region.kind === 'guarded' && !region.parent && !hasOtherCondition(region))
   return isBody && givesUp && isUseless && hasNoStandIn(sample) ? addToInject(file, sample) : undefined
-}
-
-/** Replaces a constant that holds the service by a look-up at each of its uses. */
-export function lookUpAtEachUse(file: OpenFile, sample: Sample): Rewrite | undefined {
-  const { op } = sample
-  const [context, write] = [contextReadOf(sample), op.user]
-  const lookUp = file.nodeAt(op)
-  const declarator = lookUp?.parent
-  if (!context || write?.kind !== 'write' || write.detail.writes.length > 1 || declarator?.type !== 'VariableDeclarator') return undefined
-  if (declarator.parent.declarations.length > 1 || statementOf(declarator) !== declarator.parent) return undefined
-  if (op.operands.some(({ kind }) => kind !== 'literal')) return undefined
-  const variable = file.lookUp(write.detail.name, declarator)
-  const uses = variable?.references.filter(({ init }) => !init).map(({ identifier }) => identifier) ?? []
-  const outer = file.lookUp(context.detail.name, declarator)
-  // A test does not narrow the type of the next call, and a service that is handed on is kept again.
-  const isReplaceable = (use: Node): boolean => file.lookUp(context.detail.name, use) === outer && (file.isTypeScript
-    ? !!memberOn(use)?.optional
-    : !!memberOn(use) || /^(?:IfStatement|UnaryExpression|BinaryExpression|LogicalExpression)$/.test(use.parent!.type))
-  if (!uses.every(isReplaceable) || write.detail.reads.some(({ fn }) => fn === op.fn)) return undefined
-  return fixer => [removeStatement(file, fixer, declarator.parent), ...uses.map(use => fixer.replaceText(use, textOf(op)))]
-}
-
-/** Follows `holder.key = ctx.get(service)` with the same assignment, for each time that the service loads. */
-export function refreshOnLoad(file: OpenFile, sample: Sample): Rewrite | undefined {
-  const { kept, frame, service } = sample
-  const [read, store] = [contextReadOf(sample), kept[0]?.store.op]
-  const isOnlyKeeping = kept.every(each => each.isService && each.store.op === store && each.store.frame === frame)
-  const node = read && store && isOnlyKeeping && sample.asked === sample.fiber ? file.nodeAt(store, 'AssignmentExpression') : undefined
-  const statement = node?.operator === '=' && /^[\w$.#]+$/.test(file.textOf(node.left)) ? node.parent : undefined
-  const parameter = statement?.type === 'ExpressionStatement' && standsInBlock(statement) && parameterFor(file, read!)
-  if (!parameter || file.textOf(node!.left).startsWith(`${read!.detail.name}.`)) return undefined
-  const isOverridden = writesOf(file.link, kept[0]!.read).some(({ op }) => op !== store && (op.fn !== store!.fn || op.index > store!.index))
-  // Only the look-up itself is sure to have the type that is needed. A field may be `readonly`, and a holder narrowed.
-  const holder = store!.kind === 'set' ? store!.subject : undefined
-  const mayNotCompile = !contains(store!, sample.op) || (!!holder && (holder.kind !== 'read' || mayBeNarrowed(holder)))
-  if (isOverridden || (file.isTypeScript && mayNotCompile)) return undefined
-  const [{ name }, key] = [read!.detail, quoted(file, service)]
-  const assignment = contains(store!, sample.op) ? file.textOf(node!) : `${file.textOf(node!.left)} = ${textOf(sample.op)}`
-  return fixer => addAfter(file, fixer, statement, `${name}.inject([${key}], ${parameter} => { ${assignment}${semicolonOf(file)} })`)
 }

@@ -1,7 +1,8 @@
 import { labelOf, placeOf } from '../model/labels.js'
 import { samplesOf } from '../model/samples.js'
 import { contextNamedAt } from '../rewrites/contexts.js'
-import { lookUpAtEachUse, moveIntoInject, refreshOnLoad, waitWithPlugin } from '../rewrites/wait-for-service.js'
+import { lookUpAtEachUse, refreshOnLoad } from '../rewrites/kept-service.js'
+import { moveIntoInject, waitWithPlugin } from '../rewrites/wait-for-service.js'
 import { createRule, type Finding } from './support/create-rule.js'
 
 export default createRule({

@@ -101,6 +101,7 @@ const VARIANTS: Record<string, Record<string, Record<string, string>>> = {
       'a handle that is used again': waiting('await readFile(\'period.txt\')\nconst timer = setInterval(announce, 1000)\nctx.effect(() => () => clearInterval(timer))\ntimer.unref()'),
     },
     'A handle that comes with the wait': {
+      'a handle in a variable': waiting('let log = await open(\'log.txt\', \'a\')\nctx.effect(() => () => log.close())'),
       'a cleanup that does more': waiting('const log = await open(\'log.txt\', \'a\')\nctx.effect(() => async () => {\nawait Promise.resolve()\nawait log.close()\n})'),
     },
   },

@@ -1,0 +1,48 @@
+// Remedies for a service that set-up looks up once, and keeps for later.
+import { writesOf } from '../model/reach.js'
+import type { Sample } from '../model/samples.js'
+import { contains, textOf } from '../summary/ops.js'
+import { memberOn, type Node } from '../syntax/ast.js'
+import { addAfter, quoted, removeStatement, semicolonOf, standsInBlock, statementOf, type Rewrite } from './edits.js'
+import type { OpenFile } from './open-file.js'
+import { mayBeNarrowed } from './safety.js'
+import { contextReadOf, parameterFor } from './wait-for-service.js'
+
+/** Replaces a constant that holds the service by a look-up at each of its uses. */
+export function lookUpAtEachUse(file: OpenFile, sample: Sample): Rewrite | undefined {
+  const { op } = sample
+  const [context, write] = [contextReadOf(sample), op.user]
+  const lookUp = file.nodeAt(op)
+  const declarator = lookUp?.parent
+  if (!context || write?.kind !== 'write' || write.detail.writes.length > 1 || declarator?.type !== 'VariableDeclarator') return undefined
+  if (declarator.parent.declarations.length > 1 || statementOf(declarator) !== declarator.parent) return undefined
+  if (op.operands.some(({ kind }) => kind !== 'literal')) return undefined
+  const variable = file.lookUp(write.detail.name, declarator)
+  const uses = variable?.references.filter(({ init }) => !init).map(({ identifier }) => identifier) ?? []
+  const outer = file.lookUp(context.detail.name, declarator)
+  // A test does not narrow the type of the next call, and a service that is handed on is kept again.
+  const isReplaceable = (use: Node): boolean => file.lookUp(context.detail.name, use) === outer && (file.isTypeScript
+    ? !!memberOn(use)?.optional
+    : !!memberOn(use) || /^(?:IfStatement|UnaryExpression|BinaryExpression|LogicalExpression)$/.test(use.parent!.type))
+  if (!uses.every(isReplaceable) || write.detail.reads.some(({ fn }) => fn === op.fn)) return undefined
+  return fixer => [removeStatement(file, fixer, declarator.parent), ...uses.map(use => fixer.replaceText(use, textOf(op)))]
+}
+
+/** Follows `holder.key = ctx.get(service)` with the same assignment, for each time that the service loads. */
+export function refreshOnLoad(file: OpenFile, sample: Sample): Rewrite | undefined {
+  const { kept, frame, service } = sample
+  const [read, store] = [contextReadOf(sample), kept[0]?.store.op]
+  const isOnlyKeeping = kept.every(each => each.isService && each.store.op === store && each.store.frame === frame)
+  const node = read && store && isOnlyKeeping && sample.asked === sample.fiber ? file.nodeAt(store, 'AssignmentExpression') : undefined
+  const statement = node?.operator === '=' && /^[\w$.#]+$/.test(file.textOf(node.left)) ? node.parent : undefined
+  const parameter = statement?.type === 'ExpressionStatement' && standsInBlock(statement) && parameterFor(file, read!)
+  if (!parameter || file.textOf(node!.left).startsWith(`${read!.detail.name}.`)) return undefined
+  const isOverridden = writesOf(file.link, kept[0]!.read).some(({ op }) => op !== store && (op.fn !== store!.fn || op.index > store!.index))
+  // Only the look-up itself is sure to have the type that is needed. A field may be `readonly`, and a holder narrowed.
+  const holder = store!.kind === 'set' ? store.subject : undefined
+  const mayNotCompile = !contains(store!, sample.op) || (!!holder && (holder.kind !== 'read' || mayBeNarrowed(holder)))
+  if (isOverridden || (file.isTypeScript && mayNotCompile)) return undefined
+  const [{ name }, key] = [read!.detail, quoted(file, service)]
+  const assignment = contains(store!, sample.op) ? file.textOf(node!) : `${file.textOf(node!.left)} = ${textOf(sample.op)}`
+  return fixer => addAfter(file, fixer, statement, `${name}.inject([${key}], ${parameter} => { ${assignment}${semicolonOf(file)} })`)
+}
