@@ -9,12 +9,19 @@ export type Absent = { value: Constant, isRough?: boolean } | undefined
 
 export const MISSING: Absent = { value: undefined }
 
-/** Whether it is a member of the configuration that a plugin is given, or the negation of one. */
+/** A plugin's second parameter, or what a helper makes of nothing but that. */
+function isConfiguration(site: Site): boolean {
+  const { frame, op } = sourceOf(site)
+  if (op.kind === 'parameter') return op.detail === 1 && frame.callers.every(({ how }) => how === 'mount')
+  const given = op.kind === 'call' && op.operands.length === 1 ? sourceOf({ frame, op: op.operands[0]! }) : undefined
+  return given?.op.kind === 'parameter' && isConfiguration(given)
+}
+
+/** Whether it is a member of the configuration, or the negation of one. */
 function isOption(site: Site): boolean {
   const { op } = site
   if (op.kind === 'compute') return op.key === '!' && isOption(beside(site, op.operands[0]!))
-  const root = op.kind === 'get' ? sourceOf(beside(site, rootOf(op))) : undefined
-  return root?.op.kind === 'parameter' && root.op.detail === 1 && root.frame.callers.every(({ how }) => how === 'mount')
+  return op.kind === 'get' && isConfiguration(beside(site, rootOf(op)))
 }
 
 function afterChoice(user: Site, operand: Op, absent: NonNullable<Absent>): Absent {
