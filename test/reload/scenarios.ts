@@ -38,7 +38,9 @@ function realModules(directory: string, port: number): Record<string, unknown> {
   let ownPort = 0
   return {
     'node:fs': { ...fs, openSync: inside(() => fs.default.openSync), watch: inside(() => fs.watch) },
-    'node:fs/promises': Object.fromEntries(['open', 'readFile', 'stat'].map(name => [name, inside(() => slowly(fs.promises[name]))])),
+    'node:fs/promises': Object.fromEntries(
+      ['open', 'readFile', 'appendFile', 'stat'].map(name => [name, inside(() => slowly(fs.promises[name]))]),
+    ),
     'node:net': { connect: () => net.connect(port, '127.0.0.1') },
     'node:http': {
       createServer() {
