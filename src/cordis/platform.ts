@@ -5,6 +5,8 @@ export const SCHEDULERS = /^(?:set(?:Timeout|Interval|Immediate)|request(?:Anima
 export const CANCELLERS = /^(?:clear(?:Timeout|Interval|Immediate)|cancel(?:AnimationFrame|IdleCallback))$/
 /** An async function can wait on these. */
 export const SLEEPS = /^(?:setTimeout|cordis\.sleep|timers\/promises\.(?:setTimeout|scheduler\.wait))$/
+/** These wait for the network, as a long poll does. */
+export const REQUESTS = /^(?:(?:undici\.|node-)?fetch|undici\.request|axios(?:\.(?:get|post|request))?)$/
 /** `for await` takes from these until their signal is aborted. */
 export const ENDLESS_SOURCES = /^(?:fs\/promises\.watch|timers\/promises\.setInterval)$/
 
@@ -32,6 +34,11 @@ const LIKELY_RELEASES = /^(?:close|dispose|destroy|stop|abort|disconnect|termina
 export function soundsLikeRelease(name: string): boolean {
   return RELEASES.test(name) || LIKELY_RELEASES.test(name)
 }
+
+/** The names of flags that say that something is over, and of those that say that it goes on. */
+export const FLAG_OF_END = /stopp(?:ed|ing)|dispos(?:ed|ing)|closed|closing|unloaded|destroyed|cancell?ed|aborted/i
+export const FLAG_OF_LIFE = /running|polling|(?<!in)active|alive/i
+
 /** These change a member of their first argument. */
 export const REDEFINES = /^(?:Object\.(?:assign|defineProperty)|Reflect\.(?:set|deleteProperty|defineProperty))$/
 /** The members of Koishi's `Time`, in milliseconds. */

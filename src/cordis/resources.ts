@@ -14,6 +14,8 @@ export interface ResourceKind {
   functions?: RegExp
   /** The functions that release it without its handle. */
   sweepers?: RegExp
+  /** Only what it receives ends with its release: it sends by HTTP. */
+  sendsWhenReleased?: boolean
   /** Whether it goes on doing things by itself, and is not merely held open. */
   isActive: boolean
   /**
@@ -47,6 +49,8 @@ export const OBSERVER: ResourceKind = {
 
 const active = { isActive: true, ends: 'never' } as const
 const connection = { isActive: true, ends: 'after-use' } as const
+const client = { ...connection, noun: 'client' } as const
+const inbox = { ...client, sendsWhenReleased: true } as const
 const held = { isActive: false, ends: 'after-use' } as const
 
 const RESOURCES: readonly ResourceKind[] = [
@@ -56,6 +60,7 @@ const RESOURCES: readonly ResourceKind[] = [
   OBSERVER,
   { ...active, noun: 'watcher', makers: /^(?:fs|chokidar)\.watch$|^node-watch$/, methods: ['close'] },
   { ...active, noun: 'watcher', makers: /^fs\.watchFile$/, methods: [], sweepers: /^fs\.unwatchFile$/ },
+  { ...active, noun: 'watcher', makers: /^@parcel\/watcher\.subscribe$/, methods: ['unsubscribe'], sweepers: /^@parcel\/watcher\.unsub/ },
   {
     ...active,
     noun: 'server',
@@ -106,10 +111,22 @@ const RESOURCES: readonly ResourceKind[] = [
     methods: ['destroy', 'end', 'destroySoon', 'resetAndDestroy'],
   },
   { ...connection, noun: 'socket', makers: /^socket\.io-client(?:\.io|\.connect)?$/, methods: ['disconnect', 'close'] },
-  { ...connection, noun: 'client', makers: /^mqtt\.connect(?:Async)?$|^mineflayer\.createBot$/, methods: ['end', 'endAsync', 'quit'] },
-  { ...connection, noun: 'client', makers: /^amqplib\.connect$|^nats\.connect$/, methods: ['close', 'drain'] },
-  { ...connection, noun: 'client', makers: /^discord\.js\.Client$/, startedBy: ['login'], methods: ['destroy'] },
-  { ...connection, noun: 'client', makers: /^(?:telegraf\.Telegraf|grammy\.Bot)$/, startedBy: ['launch', 'start'], methods: ['stop'] },
+  { ...client, makers: /^mqtt\.connect(?:Async)?$|^mineflayer\.createBot$/, methods: ['end', 'endAsync', 'quit'] },
+  { ...client, makers: /^amqplib\.connect$|^nats\.connect$/, methods: ['close', 'drain'] },
+  { ...client, makers: /^discord\.js\.Client$/, startedBy: ['login'], methods: ['destroy'] },
+  { ...inbox, makers: /^(?:telegraf\.Telegraf|grammy\.Bot|@slack\/bolt\.App)$/, startedBy: ['launch', 'start'], methods: ['stop'] },
+  { ...inbox, makers: /^@larksuiteoapi\/node-sdk\.WSClient$/, startedBy: ['start'], methods: ['close'] },
+  {
+    ...inbox,
+    makers: /^@larksuiteoapi\/node-sdk\.createLarkChannel$|^dingtalk-stream\.DWClient$/,
+    startedBy: ['connect'],
+    methods: ['disconnect'],
+  },
+  { ...client, makers: /^@wecom\/aibot-node-sdk\.WSClient$/, startedBy: ['connect'], methods: ['disconnect'] },
+  { ...client, makers: /^@slack\/socket-mode\.SocketModeClient$/, startedBy: ['start'], methods: ['disconnect'] },
+  { ...client, makers: /^icqq\.(?:createClient|Client)$/, startedBy: ['login'], methods: ['logout', 'terminate'] },
+  { ...client, makers: /^imapflow\.ImapFlow$/, startedBy: ['connect'], methods: ['close', 'logout'] },
+  { ...client, makers: /^@modelcontextprotocol\/sdk\/client(?:\/index\.js)?\.Client$/, startedBy: ['connect'], methods: ['close'] },
   { ...connection, noun: 'view', makers: /^ink\.render$/, methods: ['unmount'] },
   { ...connection, noun: 'reader', makers: /^readline(?:\/promises)?\.createInterface$/, methods: ['close'] },
   { ...connection, noun: 'worker', makers: /^(?:worker_threads\.)?Worker$/, methods: ['terminate'] },

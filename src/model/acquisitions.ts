@@ -75,13 +75,19 @@ function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: 
   const aborts = takesSignal ? abortsOf(link, [...call.args, ...start === call ? [] : start.args]) : []
   const hasUnseenOptions =
     platformPathOf(call.callee) === 'fs.watch' && call.args.length > 2 && call.args[1]!.some(({ kind: each }) => each === 'foreign')
-  const escapes = (handle.escapes ?? []).some(
+  // Whoever is given an instance may call its methods, but does not clear the timers in its fields.
+  const isPrivate = kind.isActive && kind.ends === 'never' && kind.noun !== 'server'
+  const escapes = (handle.escapes ?? []).filter(({ isInField }) => !(isPrivate && isInField)).some(
     site => !isInvocation(site.op) || !directCallsAt(site).some(taker => takers.includes(taker) && isHarmless(taker)),
   )
   const releases = [
     ...methodCallsOn(link, handle).filter(each => kind.methods.includes(keyOf(each)) || /^(?:@Symbol\.|\[\])/.test(keyOf(each))),
     ...takers.filter(isReleaser), ...callsMatching(link, kind.sweepers).filter(sweeper => maySweep(sweeper, call)),
     ...kind === ELEMENT ? blindRemovalsOf(link, handle, starts) : [], ...aborts ?? [],
+    // A client ends with the transport that it is given.
+    ...kind.noun === 'client' && start !== call
+      ? start.args.flat().flatMap(each => methodCallsOn(link, each)).filter(each => kind.methods.includes(keyOf(each)))
+      : [],
   ]
   // A method that is taken off the handle and passed on may be called anywhere.
   const isMethodLoose =

@@ -59,7 +59,7 @@ function handlesClosedBy({ callee, args }: Call): Foreign[] {
   if (!isHandle(callee.holder)) return given
   const kind = resourceKindOf(makerOf(callee.holder))
   const closes = kind
-    ? UNUSABLE.test(kind.noun) && kind.methods.includes(key) && (CLOSES.test(key) || key === 'kill')
+    ? UNUSABLE.test(kind.noun) && !kind.sendsWhenReleased && kind.methods.includes(key) && (CLOSES.test(key) || key === 'kill')
     // Many a chat client receives by the connection that `disconnect` ends, and sends by HTTP.
     : CLOSES.test(key) && key !== 'disconnect' && callee.holder.call!.callee.kind === 'foreign'
   return closes ? [callee.holder] : given

@@ -4,6 +4,7 @@ import type { Call, Site } from '../package/values.js'
 import { contains } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { bodiesOf, generatorsOf, resultsOf, type Body, type Handover } from './bodies.js'
+import { endingOf } from './ending-bodies.js'
 import { isAlsoCalledOnUnload } from './held-cleanups.js'
 import { question, type Question } from './question.js'
 import { isRelease, isReleaseFunction, isYieldedInVain, soleReleaseOf } from './releases.js'
@@ -28,7 +29,7 @@ function cleanupGivenAsBody(link: Link, effect: Call): EarlyCleanup | undefined 
   const site = beside(effect, deferred)
   const kind = onlyOf(valuesAt(site))?.kind
   const body = kind && callsAt(effect).find(({ how, via }) => how === 'effect' && via === effect)?.target
-  const release = body && soleReleaseOf(link, body)
+  const release = body && (soleReleaseOf(link, body) ?? endingOf(link, body))
   if (release && directCallsAt(release).some(call => isAlsoCalledOnUnload(link, call))) return undefined
   if (release && release.op.fn.file === deferred.fn.file && contains(deferred, release.op)) return { kind: 'body', site: release, deferred }
   const isCleanup = !!release || kind === 'disposer' || kind === 'scope-dispose' || isReleaseFunction(link, site)

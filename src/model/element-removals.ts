@@ -21,6 +21,8 @@ function takingsOf(link: Link, inside: boolean): [Site, Value | undefined][] {
   return [...stores, ...link.outwardCalls.flatMap((call): [Site, Value | undefined][] => {
     const key = call.callee.kind === 'foreign' ? call.callee.key ?? '' : ''
     if (key === 'removeChild' && !inside) return call.args[0]?.map(value => [call, value]) ?? []
+    // With an argument, `remove` is some other object's.
+    if (key === 'remove' && call.args.length > 0) return []
     return (inside ? /^replaceChildren$/ : /^(?:remove|replaceWith)$/).test(key) ? [[call, call.receiver]] : []
   })]
 }
@@ -50,6 +52,8 @@ const wordsOn: Question<Foreign, string[] | undefined> = question(undefined, (li
 
 /** Whether a look-up may find an element that stands right in the document's head or body. */
 function mayFind(link: Link, found: Foreign, element: Foreign): boolean {
+  // What a library hands in, such as a component's props, is not an element that never leaves the package.
+  if (found.origin === 'given' && found !== link.unknown && !/^(?:target|currentTarget)$/.test(found.key ?? '')) return false
   const lookUp = (found.key === undefined ? found : /^(?:\[\]|\d+)$/.test(found.key) ? found.holder : undefined)
   const { callee, args } = (lookUp?.key === undefined && lookUp?.call) || {}
   if (callee?.kind !== 'foreign' || !LOOKUP.test(callee.key ?? '') || callee.key === 'closest') return true

@@ -1,17 +1,19 @@
 // Async loops that go round until they are told to stop: `while (running) { poll(); await sleep(1000) }`.
 import { CORDIS_4_MEMBERS } from '../cordis/members.js'
-import { ENDLESS_SOURCES, SLEEPS, soundsLikeRelease } from '../cordis/platform.js'
+import { ENDLESS_SOURCES, REQUESTS, SLEEPS, soundsLikeRelease } from '../cordis/platform.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
-import { isPrimitive, platformPathOf, type Call, type Frame, type Site } from '../package/values.js'
+import { platformPathOf, type Call, type Frame, type Site } from '../package/values.js'
 import { calleeNameOf, contains, opsOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Op, Region } from '../summary/vocabulary.js'
 import type { Acquisition } from './acquisitions.js'
-import { abortsOf, callsTaking, methodCallsOn } from './foreign-calls.js'
-import { allStops, stopsOf } from './loop-stops.js'
+import { addsListener, emitterOf } from './emitters.js'
+import { abortsOf, abortsOfSignal, callsTaking, methodCallsOn } from './foreign-calls.js'
+import { isForgotten } from './forgotten-stops.js'
+import { allStops, asksForUnload, mayStopOnUnload, stopsOf } from './loop-stops.js'
 import { mayBeReachedByUnload } from './reach.js'
 import { framesFrom } from './search.js'
-import { beside, callsAt, isCordisCall, onlyOf, sitesIn, valuesAt } from './sites.js'
+import { beside, callsAt, isCordisCall, onlyOf, sitesIn, stringOf, valuesAt } from './sites.js'
 
 /** A flag of such a name turns a loop on or off. */
 const SWITCH = /running|polling|active|alive|enabled|stopp|dispos/i
@@ -27,25 +29,33 @@ function callsUnder(frame: Frame, ops: Op[]): Call[] {
   return [...own, ...[...framesFrom(own.flatMap(({ target }) => target ?? []), RUN_BY_A_ROUND)].flatMap(({ calls }) => calls)]
 }
 
-/** Whether unload makes the call fail, or never return: it needs the context, or something that a cleanup closes. */
-function endsWithUnload(link: Link, call: Call): boolean {
+/**
+ * Whether unload makes the call fail, or never return: it needs the context, or something that a cleanup closes.
+ * A loop that `hasSwitch` is meant to go on until it is turned off, so that its other errors are mishaps.
+ */
+function endsWithUnload(link: Link, call: Call, hasSwitch: boolean): boolean {
   const { callee, args, target } = call
   const readsService = (site: Site): boolean => !CORDIS_4_MEMBERS.has(site.op.key ?? '')
     && valuesAt(beside(site, site.op.subject!)).some(({ kind }) => kind === 'context')
+  if (calleeNameOf(call.op) === 'throwIfAborted') return !hasSwitch || mayStopOnUnload(link, abortsOfSignal(link, call.receiver))
   if (/^(?:throwIf|assert)/.test(calleeNameOf(call.op))) return true
-  if (target) return opsOf(target.fn, 'throw').length > 0 || sitesIn(target, 'get').some(readsService)
+  if (target)
+    return sitesIn(target, 'throw').some(site => !hasSwitch || asksForUnload(link, site)) || sitesIn(target, 'get').some(readsService)
   if (callee.kind !== 'foreign') return isCordisCall(call) && !isCordisCall(call, 'emit', 'parallel', 'serial', 'get')
+  if (addsListener(call) && stringOf(args[0]) === 'abort') return mayStopOnUnload(link, abortsOfSignal(link, emitterOf(call)))
   const usesOf = (): Call[] => callee.holder?.call ? methodCallsOn(link, callee.holder) : []
   const isLogger = serviceBehind(callee)?.path?.startsWith('logger')
-  return (!!serviceBehind(callee) && !isLogger) || callee.origin === 'given' || abortsOf(link, args)?.length !== 0
+  return (!!serviceBehind(callee) && !isLogger) || callee.origin === 'given' || mayStopOnUnload(link, abortsOf(link, args))
     || usesOf().some(use => mayBeReachedByUnload(link, use) && soundsLikeRelease(use.op.subject?.key ?? ''))
 }
 
-/** A wait on a timer of the platform, which nothing cuts short. */
-function isPlainSleep(link: Link, call: Call): boolean {
-  if (!SLEEPS.test(platformPathOf(call.callee) ?? '') || call.args.slice(2).flat().some(value => !isPrimitive(value))) return false
-  const isAwaitedTimer = call.args[0]?.every(({ kind }) => kind === 'resolver') || platformPathOf(call.callee) !== 'setTimeout'
-  return isAwaitedTimer && callsTaking(link, call.result!).length === 0
+/** For a wait on a timer of the platform, or on the network: what would cut it short. */
+function cutsOfWait(link: Link, call: Call): Site[] | undefined {
+  const path = platformPathOf(call.callee) ?? ''
+  if (!SLEEPS.test(path)) return REQUESTS.test(path) ? [] : undefined
+  if (path !== 'setTimeout') return abortsOf(link, call.args)
+  const wakes = callsAt(call).some(({ target }) => target?.calls.some(({ callee }) => callee.kind === 'resolver'))
+  return wakes || call.args[0]?.every(({ kind }) => kind === 'resolver') ? callsTaking(link, call.result!) : undefined
 }
 
 /** What ends the loop by its head. */
@@ -64,18 +74,32 @@ function stopsOfExit(link: Link, site: Site, loop: Region): Site[] | undefined {
   return site.op.region !== loop && kind === 'branch' ? stopsOf(link, site, test!, !when) : undefined
 }
 
+/** `while (!ready)` waits for something, and is over when that comes. */
+function isTold({ op }: Site): boolean {
+  return op.kind === 'call' || soundsLikeRelease(op.fn.name ?? '') || op.fn.form === 'constructor'
+    || SWITCH.test(op.kind === 'write' ? op.detail.name : op.key ?? '')
+}
+
 function endlessLoopOf(link: Link, frame: Frame, loop: Region): Acquisition[] {
   const ops = frame.fn.ops.filter(op => regionsOf(op).includes(loop))
-  const sleeps = callsUnder(frame, ops.filter(op => op.user?.kind === 'await')).some(call => isPlainSleep(link, call))
-  const head = stopsOfHead(link, frame, loop, sleeps)
-  const uncaught = ops.filter(op => !isCaughtWithin(loop, op))
-  if (!head || callsUnder(frame, uncaught).some(call => endsWithUnload(link, call))) return []
-  const exits = [...ops.filter(({ kind }) => kind === 'return' || kind === 'break'), ...uncaught.filter(({ kind }) => kind === 'throw')]
-  const releases = allStops([head, ...exits.map(op => stopsOfExit(link, { frame, op }, loop))])
-  // `while (!ready)` waits for something, and is over when that comes.
-  const isTold = ({ op }: Site): boolean => op.kind === 'call' || soundsLikeRelease(op.fn.name ?? '') || op.fn.form === 'constructor'
-    || SWITCH.test(op.kind === 'write' ? op.detail.name : op.key ?? '')
-  return releases?.every(isTold) ? [{ sort: 'loop', site: { frame, op: loop.test! }, releases, escapes: false }] : []
+  const waits = callsUnder(frame, ops.filter(op => op.user?.kind === 'await')).map(call => ({ call, cuts: cutsOfWait(link, call) }))
+    .filter(({ cuts }) => !mayStopOnUnload(link, cuts))
+  const head = stopsOfHead(link, frame, loop, waits.length > 0)
+  if (!head) return []
+  const hasSwitch = head.some(stop => isForgotten(link, stop))
+  // `break` in an inner loop ends only that.
+  const exits = ops.filter(op => op.kind === 'return' || (op.kind === 'throw' && !isCaughtWithin(loop, op))
+    || (op.kind === 'break' && (op.key !== undefined || regionsOf(op).find(({ kind }) => kind === 'loop') === loop)))
+  const isMishap = (op: Op): boolean => hasSwitch && !asksForUnload(link, { frame, op })
+    && (op.kind === 'throw' || regionsOf(op).some(region => region.kind === 'catch' && contains(loop, region)))
+  const stops = exits.map(op => stopsOfExit(link, { frame, op }, loop))
+  // Where a failure leaves the loop, catching it is no way round.
+  const fallible = exits.some((op, index) => !stops[index] && isMishap(op)) ? ops : ops.filter(op => !isCaughtWithin(loop, op))
+  if (callsUnder(frame, fallible).some(call => endsWithUnload(link, call, hasSwitch))) return []
+  const releases = allStops([head, ...stops.map((each, index) => each ?? (isMishap(exits[index]!) ? [] : undefined))])
+  // With no switch, requests may be the pages of one job, and a wait that is cut short may be the way out.
+  const isPaced = !loop.when || hasSwitch || waits.some(({ call, cuts }) => SLEEPS.test(platformPathOf(call.callee)!) && !cuts!.length)
+  return isPaced && releases?.every(isTold) ? [{ sort: 'loop', site: { frame, op: loop.test! }, releases, escapes: false }] : []
 }
 
 function waitingLoopsOf(fn: Fn): Region[] {

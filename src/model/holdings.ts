@@ -1,15 +1,12 @@
 // The resources that a cleanup releases, each with the places at which Cordis is given those cleanups.
-import { RELEASES } from '../cordis/platform.js'
-import { resourceKindOf, TIMEOUT } from '../cordis/resources.js'
+import { TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
-import { identityOf, makerPathOf, type Call, type Foreign, type Frame, type Site } from '../package/values.js'
-import { calleeNameOf } from '../summary/ops.js'
+import type { Call, Frame, Site } from '../package/values.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { handoversOf, type Handover } from './bodies.js'
 import { courseOf } from './courses.js'
-import { methodCallsOn } from './foreign-calls.js'
-import { mayBeHeld } from './held-cleanups.js'
-import { groupBy, question, type Question } from './question.js'
+import { libraryAcquisitionsOf } from './library-handles.js'
+import { question, type Question } from './question.js'
 import { wayTo, type Way } from './reach.js'
 import { roleOf } from './roles.js'
 import { beside, callsAt, closuresIn, valuesAt } from './sites.js'
@@ -29,25 +26,6 @@ export interface Holding extends Acquisition {
   noun: string
   way: Way
   owners: Owner[]
-}
-
-const STARTS = /^(?:connect|open|watch|listen|subscribe|start|spawn|launch|acquire|lock|login|serve|schedule)(?![a-z])/
-
-/** What a library gives when it is told to start something, and what the package later closes. The table of resources need not know it. */
-function libraryAcquisitionsOf(link: Link): Acquisition[] {
-  const endings = link.outwardCalls.flatMap(release => {
-    const { callee } = release
-    if (callee.kind !== 'foreign') return []
-    const ended =
-      callee.key === undefined ? callee : RELEASES.test(callee.key) || /^(?:end|quit|release)$/.test(callee.key) ? callee.holder : undefined
-    return ended?.call && ended.key === undefined ? [{ release, handle: identityOf(ended) as Foreign }] : []
-  })
-  return [...groupBy(endings, ({ handle }) => handle)].flatMap(([handle, group]): Acquisition[] => {
-    const call = handle.call!
-    if (call.callee.kind !== 'foreign' || mayBeHeld(handle) || resourceKindOf(makerPathOf(call.callee))) return []
-    const site = [call, ...methodCallsOn(link, handle)].find(({ op, how }) => how === 'call' && STARTS.test(calleeNameOf(op)))
-    return site ? [{ sort: 'handle', site, call, handle, releases: group.map(({ release }) => release), escapes: false }] : []
-  })
 }
 
 /** Undefined where a library is given a function that leads here, and may call it at any time. */

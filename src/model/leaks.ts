@@ -8,13 +8,15 @@ import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { emitterOf, isLastingEmitter } from './emitters.js'
 import { endlessLoopsOf } from './endless-loops.js'
 import { abortsOfSignal, methodCallsOn } from './foreign-calls.js'
+import { forgottenHandlesOf } from './library-handles.js'
 import { isLive } from './liveness.js'
+import { waitsForForgottenStop } from './loop-stops.js'
 import { question, type Question } from './question.js'
 import { isReachedByUnload, mayBeReachedByUnload, wayThroughPage, wayTo, type Way } from './reach.js'
 import { roleOf } from './roles.js'
 import { framesFrom } from './search.js'
 import { beside, callsAt, cordisCalls, sitesIn, sitesOf, stringOf, valuesAt } from './sites.js'
-import { isLongTimeout, stopsOfLoop } from './timeouts.js'
+import { isForgottenRound, isLongTimeout, stopsOfLoop } from './timeouts.js'
 import { carriersOf, useOf } from './uses.js'
 
 export interface Leak extends Acquisition {
@@ -111,6 +113,8 @@ function endsByItself(link: Link, acquisition: Acquisition, way: Way | undefined
     if ((!isDeferred || acquiring) && isOnFailureOnly(site.op, acquiring)) continue
     // What comes before the acquisition releases what an earlier run has left.
     if (acquiring && !isDeferred && (site.op.index < acquiring.index || areExclusive(site.op, acquiring))) continue
+    // `if (stopped) close()` releases only after a stop.
+    if (waitsForForgottenStop(link, site)) continue
     if (acquiringIn.has(site.frame)) return true
     for (const caller of site.frame.callers) pending.push([caller, isDeferred])
   }
@@ -156,10 +160,12 @@ function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {
   const { site, call, kind } = acquisition
   if (acquisition.escapes || acquisition.releases.some(release => mayBeReachedByUnload(link, release))) return undefined
   const stops = kind === TIMEOUT ? stopsOfLoop(link, call!) : undefined
-  if (kind === TIMEOUT && !stops && !isLongTimeout(call!)) return undefined
+  const isRound = kind === TIMEOUT && !stops && isForgottenRound(link, call!, acquisition.releases)
+  if (kind === TIMEOUT && !stops && !isRound && !isLongTimeout(call!)) return undefined
   const isEndless = kind?.noun === 'socket' && reconnects(link, acquisition)
   const way = wayTo(link, site) ?? (isEndless ? wayThroughPage(link, site) : undefined)
   if (!(isEndless ? way : isMeantToBeReleased(link, acquisition, way)) || !isLive(link, site)) return undefined
+  if (isRound && !way?.isSetUp) return undefined
   // One that an event sets is left to run out, unless the author has kept it in order to cancel it.
   const isForEvents = (): boolean => sitesOf(link, site.op).some(each => wayTo(link, each)?.isSetUp === false)
   if (kind === TIMEOUT && !stops && isForEvents() && !(acquisition.releases.length > 0 && isKept(acquisition))) return undefined
@@ -173,4 +179,4 @@ function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {
 }
 
 export const leaksOf: Question<void, Leak[]> = question([], link =>
-  [...acquisitionsOf(link), ...endlessLoopsOf(link)].flatMap(each => leakOf(link, each) ?? []))
+  [...acquisitionsOf(link), ...forgottenHandlesOf(link), ...endlessLoopsOf(link)].flatMap(each => leakOf(link, each) ?? []))

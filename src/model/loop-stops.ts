@@ -1,10 +1,13 @@
 // What would end a loop: the assignments that turn the flag which it tests, and the calls that abort its signal.
 import type { Link } from '../package/link.js'
 import type { Site, Value } from '../package/values.js'
+import { regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { abortsOfSignal } from './foreign-calls.js'
+import { isForgotten } from './forgotten-stops.js'
+import { partsOfTest } from './once-guards.js'
 import { truthOfConstants } from './options.js'
-import { writesOf } from './reach.js'
+import { mayBeReachedByUnload, writesOf } from './reach.js'
 import { beside, onlyOf, valuesAt } from './sites.js'
 
 export function allStops(lists: (Site[] | undefined)[]): Site[] | undefined {
@@ -30,4 +33,27 @@ export function stopsOf(link: Link, site: Site, test: Op, when: boolean): Site[]
   if (holders.some(holder => (holders.length > 1 && isLiteral(holder)) || holder.inherits?.values.some(isLiteral))) return undefined
   const isInitial = ({ op }: Site): boolean => op.fn.form === 'fields' || (op.kind === 'write' && op.key !== '=')
   return writesOf(link, flag).filter(write => truthOfConstants(valuesAt(write)) !== when && !isInitial(write))
+}
+
+/** Undefined stands for stops that are out of sight. */
+export function mayStopOnUnload(link: Link, stops: Site[] | undefined): boolean {
+  return stops?.some(stop => mayBeReachedByUnload(link, stop)) ?? true
+}
+
+/** Whether a test on the way to the site, or a helper in that test, looks at something that unload may change. */
+export function asksForUnload(link: Link, site: Site): boolean {
+  const parts = regionsOf(site.op).flatMap(({ test }) => test ? partsOfTest(beside(site, test)) : [])
+  return parts.some(([part]) => part.op.key === 'isConnected'
+    || valuesAt(part).some(({ kind }) => kind === 'context' || kind === 'fiber')
+    || (part.op.key === 'aborted' && mayStopOnUnload(link, stopsOf(link, part, part.op, false)))
+    || writesOf(link, part).some(write => mayBeReachedByUnload(link, write)))
+}
+
+/** Whether the site runs only once a flag is turned, and only a `stop()` that nothing calls would turn it. */
+export function waitsForForgottenStop(link: Link, site: Site): boolean {
+  return regionsOf(site.op).some(({ kind, test, when }) => {
+    if (kind !== 'branch' || !test) return false
+    const stops = stopsOf(link, site, test, !when)
+    return !!stops?.length && stops.every(stop => isForgotten(link, stop))
+  })
 }

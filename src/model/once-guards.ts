@@ -51,7 +51,7 @@ function follows(setter: Site, asking: Site, depth = 0): boolean {
 }
 
 /** The parts of a test, with those of the variables and small helpers in it. Each comes with the site by which the function asks it. */
-function partsOfTest(site: Site, asking?: Site, depth = 0): [part: Site, asking: Site][] {
+export function partsOfTest(site: Site, asking?: Site, depth = 0): [part: Site, asking: Site][] {
   return partsOf(site.op).flatMap(op => {
     const part = beside(site, op)
     // `let guard = guards.get(key); if (!guard) guard = …` tests the first value.

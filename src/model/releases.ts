@@ -10,7 +10,7 @@ import { resultShapeOf, shapeAt } from './shapes.js'
 import { beside, callsAt, directCallsAt, platformCalleeAt, presentAt, targetsAt, valuesAt } from './sites.js'
 import { useOf } from './uses.js'
 
-const SET_UP = /^(?:start|init|initialize|set|setup|register|open|connect|add|install|listen|emit|load|mount|create|push)(?![a-z])/
+export const SET_UP = /^(?:start|init|initialize|set|setup|register|open|connect|add|install|listen|emit|load|mount|create|push)(?![a-z])/
 const EMPTIES_COLLECTION = /^(?:clear|delete|remove)/
 
 export function isLogging(op: Op): boolean {

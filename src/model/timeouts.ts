@@ -3,7 +3,8 @@ import type { Link } from '../package/link.js'
 import { platformPathOf, type Call, type Frame, type Site, type Value, type Values } from '../package/values.js'
 import { calleeNameOf, opsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
-import { allStops, stopsOf } from './loop-stops.js'
+import { isForgotten } from './forgotten-stops.js'
+import { allStops, asksForUnload, stopsOf } from './loop-stops.js'
 import { roleOf } from './roles.js'
 import { beside, callsAt, sourceOf, valuesAt } from './sites.js'
 
@@ -54,6 +55,13 @@ export function stopsOfLoop(link: Link, call: Call): Site[] | undefined {
     if (known) return known
   }
   return undefined
+}
+
+/** Whether the timeout sets itself again on some condition, and a `stop()` that nothing calls would cancel it. */
+export function isForgottenRound(link: Link, call: Call, releases: Site[]): boolean {
+  const isAfterFailure = ({ op }: Site): boolean => regionsOf(op).some(({ kind }) => kind === 'catch')
+  if (!releases.some(release => isForgotten(link, release))) return false
+  return roundsOf(link, call).some(round => !round.some(site => asksForUnload(link, site) || isAfterFailure(site)))
 }
 
 const isLongDelay = (value: Value): boolean => value.kind === 'constant' && Number(value.value) >= LONG_DELAY_MS

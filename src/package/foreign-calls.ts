@@ -9,8 +9,8 @@ import { lineageOf } from './frames.js'
 import type { Link } from './link.js'
 import { memberOf } from './members.js'
 import {
-  identityOf, isAt, isLocalFunction, isPrimitive, NONE, withEntry, type Call, type Disposer, type Foreign, type Obj, type Site, type Value,
-  type Values,
+  identityOf, isAt, isLocalFunction, isPrimitive, NONE, withEntry, type Call, type Disposer, type Escape, type Foreign, type Obj,
+  type Site, type Value, type Values,
 } from './values.js'
 
 const SCOPE_MAKERS = [`${SCOPE_PACKAGE}.createScope`, 'eslint-plugin-cordis/runtime-shim.createScope']
@@ -31,21 +31,25 @@ function callFromElsewhere(link: Link, site: Site, callee: Value, receiver?: Val
   link.perform(link.callAt(site, 'escape', callee, receiver, []))
 }
 
-function noteEscape(value: Foreign | Disposer, site: Site): void {
+function noteEscape(value: Foreign | Disposer, site: Escape): void {
   const { escapes } = value
-  if (escapes && (escapes.length >= MAX_ESCAPES || escapes.some(each => isAt(each, site)))) return
-  value.escapes = withEntry(escapes, { frame: site.frame, op: site.op })
+  const { frame, op, isInField } = site
+  const alike = (escapes as Escape[] | undefined)?.filter(each => each.isInField === isInField)
+  if (alike && (alike.length >= MAX_ESCAPES || alike.some(each => isAt(each, site)))) return
+  value.escapes = withEntry<Escape>(escapes, { frame, op, isInField })
 }
 
 /** Code outside the package may do anything with a value: call it, call its methods, or take what it holds. */
-export function escape(link: Link, site: Site, escaped: Value): void {
+export function escape(link: Link, site: Escape, escaped: Value): void {
   const value = identityOf(escaped)
   if (value.kind === 'foreign' || value.kind === 'disposer') {
     if (value.call) noteEscape(value, site)
     return
   }
   if (value.escapedAt) return
-  const at = value.escapedAt = { frame: site.frame, op: site.op }
+  const isInField = site.isInField || (value.kind === 'object' && value.form === 'instance') || undefined
+  const at: Escape = { frame: site.frame, op: site.op, isInField }
+  value.escapedAt = at
   if (isLocalFunction(value)) callFromElsewhere(link, at, value)
   if (value.kind === 'promise') link.escapeCell(at, value.resolution)
   if (value.kind === 'list') {

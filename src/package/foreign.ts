@@ -38,6 +38,7 @@ export function childOf(link: Link, holder: Foreign, key: string): Foreign {
   const { origin, path, depth } = holder
   if (holder === link.unknown || depth >= MAX_DEPTH) return link.unknown
   if (depth === 0 && (origin === 'global' ? GLOBAL_NAMES.has(key) : origin === 'import' && key === 'default')) return holder
+  if (path === 'document' && key === 'defaultView') return globalOf(link, 'globalThis')
   if (path === 'fs' && key === 'promises') return foreignModuleOf(link, 'fs/promises')
   // A context that a service hands out, such as `ctx.agent.ctx`, is not a part of it.
   const isApart = origin === 'service' && key === 'ctx'

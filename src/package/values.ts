@@ -11,6 +11,12 @@ export interface Site<O extends Op = Op> {
   op: O
 }
 
+/** Where a value comes within reach of code outside the package. */
+export interface Escape extends Site {
+  /** Only as a field of an instance of one of the package's classes. */
+  isInField?: boolean
+}
+
 export interface Cell {
   values: Values
   /** The operations to run again when it grows. */
@@ -212,7 +218,7 @@ export interface Foreign extends Holder {
   /** Set once a type or a use has shown it to be one of Cordis's. */
   fiber: Fiber | undefined
   /** Where it is handed to code outside the package. */
-  escapes: Site[] | undefined
+  escapes: Escape[] | undefined
   /** Where the result of one of Cordis's methods is waited for. */
   waiters: Site[] | undefined
 }

@@ -22,7 +22,7 @@ export default createRule({
       interval: 'This interval{{start}} keeps firing after unload{{again}}. {{advice}}',
       loop: 'This callback{{start}} always schedules itself again, so it keeps running after unload{{again}}. {{advice}}',
       asyncLoop: 'This loop{{start}} keeps running after unload{{again}}. {{advice}}',
-      timeout: 'This long timeout{{start}} still fires if the plugin unloads first. {{advice}}',
+      timeout: 'This timeout{{start}} still fires if the plugin unloads first. {{advice}}',
       listener: 'This listener{{start}} still runs after unload{{again}}. {{advice}}',
       patch: 'This replaced method{{start}} stays in place after unload{{again}}. {{advice}}',
       element: 'This element{{start}} stays in the page after unload{{again}}. {{advice}}',

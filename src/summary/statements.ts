@@ -72,7 +72,7 @@ function statement(builder: Builder, node: Node): void {
     case 'ThrowStatement':
       return void builder.emit('throw', node, builder.expression(node.argument))
     case 'BreakStatement':
-      return void (leavesLoop(builder, node) && builder.emit('break', node))
+      return void (leavesLoop(builder, node) && builder.emit('break', node, undefined, node.label?.name))
     case 'BlockStatement':
       return block(builder, node)
     case 'LabeledStatement':

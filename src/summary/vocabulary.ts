@@ -90,8 +90,8 @@ export interface OpKinds {
   await: Operation<'await', 'one'>
   return: Operation<'return', 'one'>
   throw: Operation<'throw', 'one'>
-  /** It leaves a loop. One that only ends a `case` is not kept. */
-  break: Operation<'break'>
+  /** It leaves a loop, and `key` is its label. One that only ends a `case` is not kept. */
+  break: Operation<'break', 'none', string | undefined>
 }
 
 export type Op = OpKinds[keyof OpKinds]

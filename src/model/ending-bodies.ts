@@ -1,0 +1,61 @@
+// An effect's body that does several things, starts nothing, hands nothing over, and ends what the plugin has just made.
+import { FLAG_OF_END, FLAG_OF_LIFE } from '../cordis/platform.js'
+import type { Link } from '../package/link.js'
+import { isNullish, platformPathOf, type Call, type Frame, type Site } from '../package/values.js'
+import { calleeNameOf, opsOf, regionsOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
+import { acquisitionsOf } from './acquisitions.js'
+import { isAlsoCalledOnUnload } from './held-cleanups.js'
+import { libraryAcquisitionsOf } from './library-handles.js'
+import { isLastingFrame } from './reach.js'
+import { onlyAsksFor, SET_UP } from './releases.js'
+import { framesFrom } from './search.js'
+import { callsAt, isCordisCall, sitesIn } from './sites.js'
+
+const IN_ITS_COURSE = ['call', 'iterate', 'then'] as const
+const STARTS_AGAIN = /^(?:observe|watch|subscribe|schedule|run|re(?:start|connect|load|open|fresh|new|set))(?![a-z])/
+
+/** `disposed = true`, or `active = false`. */
+function endsLifetime(op: Op): boolean {
+  const [name, value] = op.kind === 'write' ? [op.detail.name, op.subject] : [op.key ?? '', op.operands[0]!]
+  const isOuter = op.kind === 'write' ? op.detail.fn !== op.fn : op.subject!.kind === 'this'
+  if (!isOuter || value.kind !== 'literal' || typeof value.detail !== 'boolean') return false
+  return (value.detail ? FLAG_OF_END : FLAG_OF_LIFE).test(name)
+}
+
+function isAbort({ op, receiver }: Call): boolean {
+  return calleeNameOf(op) === 'abort' && receiver?.kind === 'foreign' && platformPathOf(receiver.call?.callee) === 'AbortController'
+}
+
+function startsSomething(link: Link, body: Frame, course: Set<Frame>): boolean {
+  const registers = (call: Call): boolean =>
+    call.result?.kind === 'disposer' || isCordisCall(call, 'plugin', 'inject', 'provide', 'set')
+  return opsOf(body.fn, 'call').some(op => SET_UP.test(calleeNameOf(op)) || STARTS_AGAIN.test(calleeNameOf(op)))
+    || [...course].some(({ calls }) => calls.some(registers))
+    || acquisitionsOf(link).some(({ site, kind }) => course.has(site.frame) && kind?.noun !== 'timeout' && kind?.isActive !== false)
+}
+
+/** What a module holds may be what an earlier load has left, and ending that is a part of set-up. */
+function isOfThisLoad(link: Link, body: Frame): boolean {
+  const reads = opsOf(body.fn, 'read').filter(({ detail }) => detail.fn.form === 'module' && detail.writes.length > 1)
+  return reads.length === 0 && opsOf(body.fn, 'write').every(({ detail }) => detail.fn.form !== 'module') && !isLastingFrame(link, body)
+}
+
+/** The first operation of the body that ends something for good. */
+export function endingOf(link: Link, body: Frame): Site | undefined {
+  if (body.fn.isGenerator || body.fn.hasExpressionBody || !body.result.values.every(isNullish)) return undefined
+  const course = framesFrom([body], IN_ITS_COURSE)
+  if (!isOfThisLoad(link, body) || startsSomething(link, body, course)) return undefined
+  const releases = new Set([...acquisitionsOf(link), ...libraryAcquisitionsOf(link)]
+    .flatMap(({ site, releases: each }) => site.frame.isInPlugin && !course.has(site.frame) ? each : []))
+  const ends = (call: Call): boolean => !isAlsoCalledOnUnload(link, call) && (releases.has(call)
+    || (call.callee.kind === 'disposer' && !!call.callee.call)
+    || isAbort(call))
+  const leadsToEnd = (site: Site): boolean => callsAt(site).some(call => ends(call)
+    || (!!call.target && [...framesFrom([call.target], IN_ITS_COURSE)].some(({ calls }) => calls.some(ends))))
+  // A step that depends on anything but its own subject is a decision that set-up makes.
+  const isCertain = (site: Site): boolean => regionsOf(site.op).every(({ kind, test, when }) =>
+    when === undefined ? kind !== 'case' && kind !== 'catch' : when && onlyAsksFor(site, test!, site.op))
+  return sitesIn(body, 'call').find(site => isCertain(site) && leadsToEnd(site))
+    ?? sitesIn(body, 'write', 'set').find(site => isCertain(site) && endsLifetime(site.op))
+}

@@ -1,0 +1,47 @@
+// What a library gives when it is told to start something, and what the package later closes. The table of resources need not know it.
+import { RELEASES } from '../cordis/platform.js'
+import { resourceKindOf, type ResourceKind } from '../cordis/resources.js'
+import type { Link } from '../package/link.js'
+import { identityOf, makerPathOf, type Call, type Foreign } from '../package/values.js'
+import { calleeNameOf } from '../summary/ops.js'
+import type { Acquisition } from './acquisitions.js'
+import { methodCallsOn } from './foreign-calls.js'
+import { isForgotten } from './forgotten-stops.js'
+import { mayBeHeld } from './held-cleanups.js'
+import { groupBy, question, type Question } from './question.js'
+import { mayBeReachedByUnload } from './reach.js'
+
+const STARTS = /^(?:connect|open|watch|listen|subscribe|start|spawn|launch|acquire|lock|login|serve|schedule)(?![a-z])/
+const ENDS = /^(?:end|quit|release|logout|cancel)$/
+
+export const libraryAcquisitionsOf: Question<void, Acquisition[]> = question([], link => {
+  const endings = link.outwardCalls.flatMap(release => {
+    const { callee } = release
+    if (callee.kind !== 'foreign') return []
+    const ended = callee.key === undefined ? callee : RELEASES.test(callee.key) || ENDS.test(callee.key) ? callee.holder : undefined
+    return ended?.call && ended.key === undefined ? [{ release, handle: identityOf(ended) as Foreign }] : []
+  })
+  return [...groupBy(endings, ({ handle }) => handle)].flatMap(([handle, group]): Acquisition[] => {
+    const call = handle.call!
+    if (call.callee.kind !== 'foreign' || mayBeHeld(handle) || resourceKindOf(makerPathOf(call.callee))) return []
+    const site = [call, ...methodCallsOn(link, handle)].find(({ op, how }) => how === 'call' && STARTS.test(calleeNameOf(op)))
+    return site ? [{ sort: 'handle', site, call, handle, releases: group.map(({ release }) => release), escapes: false }] : []
+  })
+})
+
+function takesSignal({ args }: Call): boolean {
+  return args.flat().some(value => value.kind === 'foreign' ? value.key === 'signal' : value.members?.has('signal'))
+}
+
+/** Those that an imported package gives, and for which the author has written a `stop()` that nothing calls. */
+export function forgottenHandlesOf(link: Link): Acquisition[] {
+  return libraryAcquisitionsOf(link).flatMap(acquisition => {
+    const { call, site, releases } = acquisition
+    const [maker, handle] = [call!.callee as Foreign, acquisition.handle as Foreign]
+    const forgotten = maker.origin === 'import' && maker.path ? releases.find(release => isForgotten(link, release)) : undefined
+    if (!forgotten || takesSignal(call!) || takesSignal(site as Call)) return []
+    const kind: ResourceKind = { noun: 'resource', methods: [calleeNameOf(forgotten.op)], isActive: true, ends: 'by-itself', makers: /^$/ }
+    const mayEnd = methodCallsOn(link, handle).filter(each => each !== site && mayBeReachedByUnload(link, each))
+    return [{ ...acquisition, kind, releases: [...releases, ...mayEnd], escapes: !!handle.escapes }]
+  })
+}
