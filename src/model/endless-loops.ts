@@ -3,7 +3,7 @@ import { CORDIS_4_MEMBERS } from '../cordis/members.js'
 import { ENDLESS_SOURCES, REQUESTS, SLEEPS, soundsLikeRelease } from '../cordis/platform.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
-import { platformPathOf, type Call, type Frame, type Site } from '../package/values.js'
+import { platformPathOf, type Call, type Frame, type Site, type Values } from '../package/values.js'
 import { calleeNameOf, contains, opsOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Op, Region } from '../summary/vocabulary.js'
 import type { Acquisition } from './acquisitions.js'
@@ -18,6 +18,9 @@ import { beside, callsAt, isCordisCall, onlyOf, sitesIn, stringOf, valuesAt } fr
 /** A flag of such a name turns a loop on or off. */
 const SWITCH = /running|polling|active|alive|enabled|stopp|dispos/i
 const RUN_BY_A_ROUND = ['call', 'iterate', 'then'] as const
+
+/** An object that a spread of something unseen went into may hold anything, but is hardly how unload ends a loop that has a switch. */
+const signalsAmong = (values: Values): Values => values.filter(({ members }) => members?.get('signal')?.values.length)
 
 function isCaughtWithin(loop: Region, op: Op): boolean {
   return regionsOf(op).some(({ kind, attempt }) => kind === 'try' && attempt!.handler && contains(loop, attempt!))
@@ -45,7 +48,8 @@ function endsWithUnload(link: Link, call: Call, hasSwitch: boolean): boolean {
   if (addsListener(call) && stringOf(args[0]) === 'abort') return mayStopOnUnload(link, abortsOfSignal(link, emitterOf(call)))
   const usesOf = (): Call[] => callee.holder?.call ? methodCallsOn(link, callee.holder) : []
   const isLogger = serviceBehind(callee)?.path?.startsWith('logger')
-  return (!!serviceBehind(callee) && !isLogger) || callee.origin === 'given' || mayStopOnUnload(link, abortsOf(link, args))
+  return (!!serviceBehind(callee) && !isLogger) || (callee.origin === 'given' && !hasSwitch)
+    || mayStopOnUnload(link, abortsOf(link, hasSwitch ? args.map(signalsAmong) : args))
     || usesOf().some(use => mayBeReachedByUnload(link, use) && soundsLikeRelease(use.op.subject?.key ?? ''))
 }
 

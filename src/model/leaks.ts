@@ -168,7 +168,7 @@ function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {
   if (isRound && !way?.isSetUp) return undefined
   // One that an event sets is left to run out, unless the author has kept it in order to cancel it.
   const isForEvents = (): boolean => sitesOf(link, site.op).some(each => wayTo(link, each)?.isSetUp === false)
-  if (kind === TIMEOUT && !stops && isForEvents() && !(acquisition.releases.length > 0 && isKept(acquisition))) return undefined
+  if (kind === TIMEOUT && !stops && !isRound && isForEvents() && !(acquisition.releases.length > 0 && isKept(acquisition))) return undefined
   const releases = [...acquisition.releases, ...stops ?? []]
   // With no release at all, a guard says that it is meant to stay. Where no plugin in sight acquires, one out of sight may release.
   if (releases.length === 0 ? way?.isOnce : !way || way.calls.at(-1)!.how === 'outside') return undefined

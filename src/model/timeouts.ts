@@ -2,9 +2,10 @@
 import type { Link } from '../package/link.js'
 import { platformPathOf, type Call, type Frame, type Site, type Value, type Values } from '../package/values.js'
 import { calleeNameOf, opsOf, regionsOf } from '../summary/ops.js'
-import type { Op } from '../summary/vocabulary.js'
+import type { Fn, Op } from '../summary/vocabulary.js'
 import { isForgotten } from './forgotten-stops.js'
 import { allStops, asksForUnload, stopsOf } from './loop-stops.js'
+import { question, type Question } from './question.js'
 import { roleOf } from './roles.js'
 import { beside, callsAt, sourceOf, valuesAt } from './sites.js'
 
@@ -12,24 +13,37 @@ import { beside, callsAt, sourceOf, valuesAt } from './sites.js'
 const LONG_DELAY_MS = 5000
 /** A delay with such a factor is counted in seconds or more. */
 const SECOND_MS = 1000
-/** How many calls a round of a loop may take. */
-const MAX_ROUND = 200
+/** How many frames may lead to a timeout and still be searched for a round. */
+const MAX_ROUND = 400
+
+/** What follows a failure only is a retry. */
+function goesOn(link: Link, call: Call): boolean {
+  const role = roleOf(link, call)
+  return role === 'now' || (role === 'later' && calleeNameOf(call.op) !== 'catch')
+}
 
 function callbacksOf(call: Call): Frame[] {
   return callsAt(call).flatMap(({ via, target }) => via === call && target ? [target] : [])
 }
 
+const framesLeadingTo: Question<Fn, Set<Frame>> = question(new Set(), (link, fn) => {
+  const frames = new Set(link.frames.get(fn))
+  for (const { callers } of frames) {
+    for (const call of frames.size < MAX_ROUND ? callers : []) if (goesOn(link, call)) frames.add(call.frame)
+  }
+  return frames
+})
+
 /** Each way from the callback of a timeout to the same timeout being set again, as the sites that lead there. */
 function roundsOf(link: Link, call: Call): Site[][] {
   const ways = new Map<Frame, Site[]>(callbacksOf(call).map(frame => [frame, []]))
+  const leading = framesLeadingTo(link, call.op.fn)
   const rounds: Site[][] = []
   for (const [frame, way] of ways) {
     if (frame.fn === call.op.fn) rounds.push([...way, { frame, op: call.op }])
-    for (const next of ways.size < MAX_ROUND ? frame.calls : []) {
-      const role = roleOf(link, next)
-      // What follows a failure only is a retry.
-      const follows = role === 'now' || (role === 'later' && calleeNameOf(next.op) !== 'catch')
-      if (follows && next.target && !ways.has(next.target)) ways.set(next.target, [...way, next])
+    for (const next of frame.calls) {
+      const { target } = next
+      if (target && leading.has(target) && !ways.has(target) && goesOn(link, next)) ways.set(target, [...way, next])
     }
   }
   return rounds
