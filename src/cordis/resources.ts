@@ -114,7 +114,7 @@ const RESOURCES: readonly ResourceKind[] = [
   { ...client, makers: /^mqtt\.connect(?:Async)?$|^mineflayer\.createBot$/, methods: ['end', 'endAsync', 'quit'] },
   { ...client, makers: /^amqplib\.connect$|^nats\.connect$/, methods: ['close', 'drain'] },
   { ...client, makers: /^discord\.js\.Client$/, startedBy: ['login'], methods: ['destroy'] },
-  { ...inbox, makers: /^(?:telegraf\.Telegraf|grammy\.Bot|@slack\/bolt\.App)$/, startedBy: ['launch', 'start'], methods: ['stop'] },
+  { ...inbox, makers: /^(?:telegraf\.Telegraf|grammy\.Bot)$/, startedBy: ['launch', 'start'], methods: ['stop'] },
   { ...inbox, makers: /^@larksuiteoapi\/node-sdk\.WSClient$/, startedBy: ['start'], methods: ['close'] },
   {
     ...inbox,

@@ -1,4 +1,5 @@
 // What a package acquires outside Cordis, each with every place that may release it.
+import { INSERTS_NODE } from '../cordis/platform.js'
 import { ELEMENT, OBSERVER, resourceKindOf, TIMEOUT, USES_HANDLE, type ResourceKind } from '../cordis/resources.js'
 import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
@@ -89,6 +90,10 @@ function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: 
       ? start.args.flat().flatMap(each => methodCallsOn(link, each)).filter(each => kind.methods.includes(keyOf(each)))
       : [],
   ]
+  // Put into another element, it goes with that.
+  const isMoved = kind === ELEMENT && takers.some(each => INSERTS_NODE.test(keyOf(each)) && !starts.includes(each))
+  const hasUnseenTransport = makerPathOf(call.callee).startsWith('@modelcontextprotocol')
+    && !start.args[0]?.every(each => each.kind === 'foreign' && each.key === undefined && each.call?.op.kind === 'new')
   // A method that is taken off the handle and passed on may be called anywhere.
   const isMethodLoose =
     kind.methods.some(key => handle.children?.has(key)) && !methodCallsOn(link, handle).some(each => kind.methods.includes(keyOf(each)))
@@ -100,7 +105,8 @@ function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: 
       call,
       handle,
       releases,
-      escapes: escapes || !aborts || hasUnseenOptions || (isMethodLoose && kind !== TIMEOUT),
+      escapes: escapes || !aborts || hasUnseenOptions || isMoved || hasUnseenTransport
+        || (isMethodLoose && kind !== TIMEOUT),
     },
   ]
 }

@@ -66,6 +66,7 @@ function mayFind(link: Link, found: Foreign, element: Foreign): boolean {
 /** Elsewhere than in the head or the body, an element also goes with whatever is around it. */
 export function blindRemovalsOf(link: Link, element: Foreign, insertions: Call[]): Site[] {
   const standsAlone = insertions.every(({ receiver }) => isDocumentPart(receiver))
-  if (!standsAlone) return [...removals(link, false), ...removals(link, true)].map(([site]) => site)
-  return removals(link, false).flatMap(([site, found]) => mayFind(link, found, element) ? [site] : [])
+  const replacements = link.patches.get(element)?.filter(({ op }) => op.key === 'outerHTML') ?? []
+  if (!standsAlone) return [...replacements, ...[...removals(link, false), ...removals(link, true)].map(([site]) => site)]
+  return [...replacements, ...removals(link, false).flatMap(([site, found]) => mayFind(link, found, element) ? [site] : [])]
 }

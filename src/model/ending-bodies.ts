@@ -4,19 +4,22 @@ import type { Link } from '../package/link.js'
 import { isNullish, platformPathOf, type Call, type Frame, type Site } from '../package/values.js'
 import { calleeNameOf, opsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
-import { acquisitionsOf } from './acquisitions.js'
+import { acquisitionsOf, type Acquisition } from './acquisitions.js'
+import { methodCallsOn } from './foreign-calls.js'
 import { isAlsoCalledOnUnload } from './held-cleanups.js'
 import { libraryAcquisitionsOf } from './library-handles.js'
-import { isLastingFrame } from './reach.js'
+import { isInitial } from './loop-stops.js'
+import { isLastingFrame, wayTo } from './reach.js'
 import { onlyAsksFor, SET_UP } from './releases.js'
 import { framesFrom } from './search.js'
-import { callsAt, isCordisCall, sitesIn } from './sites.js'
+import { callsAt, isCordisCall, sitesIn, storesNamed } from './sites.js'
 
 const IN_ITS_COURSE = ['call', 'iterate', 'then'] as const
 const STARTS_AGAIN = /^(?:observe|watch|subscribe|schedule|run|re(?:start|connect|load|open|fresh|new|set))(?![a-z])/
 
 /** `disposed = true`, or `active = false`. */
 function endsLifetime(op: Op): boolean {
+  if (op.kind === 'delete') return false
   const [name, value] = op.kind === 'write' ? [op.detail.name, op.subject] : [op.key ?? '', op.operands[0]!]
   const isOuter = op.kind === 'write' ? op.detail.fn !== op.fn : op.subject!.kind === 'this'
   if (!isOuter || value.kind !== 'literal' || typeof value.detail !== 'boolean') return false
@@ -41,13 +44,25 @@ function isOfThisLoad(link: Link, body: Frame): boolean {
   return reads.length === 0 && opsOf(body.fn, 'write').every(({ detail }) => detail.fn.form !== 'module') && !isLastingFrame(link, body)
 }
 
+/** A file or a library's object may be made for the one job that the body does. */
+function isNeededLater(link: Link, { sort, kind, handle }: Acquisition, course: Set<Frame>): boolean {
+  return sort !== 'handle' || !!kind?.isActive
+    || methodCallsOn(link, handle!).some(call => !course.has(call.frame) && wayTo(link, call)?.isSetUp === false)
+}
+
+/** A flag that other code turns back is a state, and this is its first value. */
+function isFinal(link: Link, op: Op): boolean {
+  const writes = op.kind === 'write' ? op.detail.writes : storesNamed(link, op.key).filter(({ fn }) => fn.file === op.fn.file)
+  return writes.every(each => endsLifetime(each) || isInitial(each) || each.fn.form === 'constructor')
+}
+
 /** The first operation of the body that ends something for good. */
 export function endingOf(link: Link, body: Frame): Site | undefined {
-  if (body.fn.isGenerator || body.fn.hasExpressionBody || !body.result.values.every(isNullish)) return undefined
+  if (body.fn.isGenerator || !body.result.values.every(isNullish)) return undefined
   const course = framesFrom([body], IN_ITS_COURSE)
   if (!isOfThisLoad(link, body) || startsSomething(link, body, course)) return undefined
   const releases = new Set([...acquisitionsOf(link), ...libraryAcquisitionsOf(link)]
-    .flatMap(({ site, releases: each }) => site.frame.isInPlugin && !course.has(site.frame) ? each : []))
+    .flatMap(each => each.site.frame.isInPlugin && !course.has(each.site.frame) && isNeededLater(link, each, course) ? each.releases : []))
   const ends = (call: Call): boolean => !isAlsoCalledOnUnload(link, call) && (releases.has(call)
     || (call.callee.kind === 'disposer' && !!call.callee.call)
     || isAbort(call))
@@ -56,6 +71,6 @@ export function endingOf(link: Link, body: Frame): Site | undefined {
   // A step that depends on anything but its own subject is a decision that set-up makes.
   const isCertain = (site: Site): boolean => regionsOf(site.op).every(({ kind, test, when }) =>
     when === undefined ? kind !== 'case' && kind !== 'catch' : when && onlyAsksFor(site, test!, site.op))
-  return sitesIn(body, 'call').find(site => isCertain(site) && leadsToEnd(site))
-    ?? sitesIn(body, 'write', 'set').find(site => isCertain(site) && endsLifetime(site.op))
+  return sitesIn(body, 'call', 'new').find(site => isCertain(site) && leadsToEnd(site))
+    ?? sitesIn(body, 'write', 'set').find(site => isCertain(site) && endsLifetime(site.op) && isFinal(link, site.op))
 }

@@ -10,7 +10,7 @@ import { endlessLoopsOf } from './endless-loops.js'
 import { abortsOfSignal, methodCallsOn } from './foreign-calls.js'
 import { forgottenHandlesOf } from './library-handles.js'
 import { isLive } from './liveness.js'
-import { waitsForForgottenStop } from './loop-stops.js'
+import { turnsAwaitedBy } from './loop-stops.js'
 import { question, type Question } from './question.js'
 import { isReachedByUnload, mayBeReachedByUnload, wayThroughPage, wayTo, type Way } from './reach.js'
 import { roleOf } from './roles.js'
@@ -103,7 +103,8 @@ function endsByItself(link: Link, acquisition: Acquisition, way: Way | undefined
       const isOwn = via === made || (emitter !== undefined && emitter === handle)
       if (role === 'handler' && via?.callee.kind === 'method' && eventsEmittedOnUnload(link).has(stringOf(via.args[0]) ?? '')) return true
       if (role === 'listener' && !isOwn && !isLastingEmitter(link, emitter) && !isMeantToStay) return true
-      const isMishap = isOwn && way?.isSetUp && /^(?:on)?(?:error|close)$/.test(via ? stringOf(via.args[0]) ?? '' : site.op.key ?? '')
+      const event = via ? stringOf(via.args[0]) : site.op.key
+      const isMishap = isOwn && way?.isSetUp && kind !== ELEMENT && /^(?:on)?(?:error|close)$/.test(event ?? '')
       if (isMishap || (way?.isSetUp && !isOwn && via?.callee.kind !== 'method') || (way?.isSetUp && role === 'handler' && !isOnce(via)))
         continue
     }
@@ -113,8 +114,10 @@ function endsByItself(link: Link, acquisition: Acquisition, way: Way | undefined
     if ((!isDeferred || acquiring) && isOnFailureOnly(site.op, acquiring)) continue
     // What comes before the acquisition releases what an earlier run has left.
     if (acquiring && !isDeferred && (site.op.index < acquiring.index || areExclusive(site.op, acquiring))) continue
-    // `if (stopped) close()` releases only after a stop.
-    if (waitsForForgottenStop(link, site)) continue
+    const turns = turnsAwaitedBy(link, site)
+    if (turns?.some(turn => mayBeReachedByUnload(link, turn))) return true
+    pending.push(...turns?.map((turn): [Site, boolean] => [turn, true]) ?? [])
+    if (turns) continue
     if (acquiringIn.has(site.frame)) return true
     for (const caller of site.frame.callers) pending.push([caller, isDeferred])
   }

@@ -2,7 +2,7 @@
 import { RELEASES } from '../cordis/platform.js'
 import { resourceKindOf, type ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
-import { identityOf, makerPathOf, type Call, type Foreign } from '../package/values.js'
+import { identityOf, isLocalFunction, makerPathOf, type Call, type Foreign, type Value } from '../package/values.js'
 import { calleeNameOf } from '../summary/ops.js'
 import type { Acquisition } from './acquisitions.js'
 import { methodCallsOn } from './foreign-calls.js'
@@ -33,13 +33,20 @@ function takesSignal({ args }: Call): boolean {
   return args.flat().some(value => value.kind === 'foreign' ? value.key === 'signal' : value.members?.has('signal'))
 }
 
+/** A spinner and a stopwatch have a `start()` too. What goes on working is given something to call. */
+function showsActivity(link: Link, { site, call, handle }: Acquisition): boolean {
+  const callsBack = (value: Value): boolean => isLocalFunction(value) || !!value.hasFunctions
+  return !/^(?:start|acquire|open)/.test(calleeNameOf(site.op))
+    || [call!, ...methodCallsOn(link, handle!)].some(({ args }) => args.flat().some(callsBack))
+}
+
 /** Those that an imported package gives, and for which the author has written a `stop()` that nothing calls. */
 export function forgottenHandlesOf(link: Link): Acquisition[] {
   return libraryAcquisitionsOf(link).flatMap(acquisition => {
     const { call, site, releases } = acquisition
     const [maker, handle] = [call!.callee as Foreign, acquisition.handle as Foreign]
-    const forgotten = maker.origin === 'import' && maker.path ? releases.find(release => isForgotten(link, release)) : undefined
-    if (!forgotten || takesSignal(call!) || takesSignal(site as Call)) return []
+    const forgotten = maker.origin === 'import' && !!maker.path && releases.every(release => isForgotten(link, release)) && releases[0]
+    if (!forgotten || !showsActivity(link, acquisition) || takesSignal(call!) || takesSignal(site as Call)) return []
     const kind: ResourceKind = { noun: 'resource', methods: [calleeNameOf(forgotten.op)], isActive: true, ends: 'by-itself', makers: /^$/ }
     const mayEnd = methodCallsOn(link, handle).filter(each => each !== site && mayBeReachedByUnload(link, each))
     return [{ ...acquisition, kind, releases: [...releases, ...mayEnd], escapes: !!handle.escapes }]

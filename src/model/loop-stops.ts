@@ -4,7 +4,6 @@ import type { Site, Value } from '../package/values.js'
 import { regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { abortsOfSignal } from './foreign-calls.js'
-import { isForgotten } from './forgotten-stops.js'
 import { partsOfTest } from './once-guards.js'
 import { truthOfConstants } from './options.js'
 import { mayBeReachedByUnload, writesOf } from './reach.js'
@@ -15,6 +14,9 @@ export function allStops(lists: (Site[] | undefined)[]): Site[] | undefined {
 }
 
 const isLiteral = (value: Value): boolean => value.kind === 'object' && value.form === 'literal'
+
+/** A declaration, of a variable or a field. */
+export const isInitial = (op: Op): boolean => op.fn.form === 'fields' || (op.kind === 'write' && op.key !== '=')
 
 /** What makes `test` stop being `when`. Undefined where anything else may. */
 export function stopsOf(link: Link, site: Site, test: Op, when: boolean): Site[] | undefined {
@@ -31,8 +33,7 @@ export function stopsOf(link: Link, site: Site, test: Op, when: boolean): Site[]
   // `Object.assign`, or a new object in the place of the old, turns it without an assignment.
   const holders = test.kind === 'get' ? valuesAt(beside(site, test.subject)).filter(({ kind }) => kind === 'object') : []
   if (holders.some(holder => (holders.length > 1 && isLiteral(holder)) || holder.inherits?.values.some(isLiteral))) return undefined
-  const isInitial = ({ op }: Site): boolean => op.fn.form === 'fields' || (op.kind === 'write' && op.key !== '=')
-  return writesOf(link, flag).filter(write => truthOfConstants(valuesAt(write)) !== when && !isInitial(write))
+  return writesOf(link, flag).filter(write => truthOfConstants(valuesAt(write)) !== when && !isInitial(write.op))
 }
 
 /** Undefined stands for stops that are out of sight. */
@@ -49,11 +50,16 @@ export function asksForUnload(link: Link, site: Site): boolean {
     || writesOf(link, part).some(write => mayBeReachedByUnload(link, write)))
 }
 
-/** Whether the site runs only once a flag is turned, and only a `stop()` that nothing calls would turn it. */
-export function waitsForForgottenStop(link: Link, site: Site): boolean {
-  return regionsOf(site.op).some(({ kind, test, when }) => {
-    if (kind !== 'branch' || !test) return false
-    const stops = stopsOf(link, site, test, !when)
-    return !!stops?.length && stops.every(stop => isForgotten(link, stop))
-  })
+function startsAs(link: Link, site: Site, truth: boolean): boolean {
+  const { op } = site
+  if (op.kind === 'compute') return op.key === '!' && startsAs(link, beside(site, op.operands[0]!), !truth)
+  if (op.key === 'aborted') return !truth
+  const initial = writesOf(link, site).filter(write => isInitial(write.op))
+  return initial.length > 0 && initial.every(write => truthOfConstants(valuesAt(write)) === truth)
+}
+
+/** For `if (stopped) close()`, what turns the flag. Undefined where the site waits for no flag. */
+export function turnsAwaitedBy(link: Link, site: Site): Site[] | undefined {
+  const branch = regionsOf(site.op).find(({ kind, test, when }) => kind === 'branch' && test && startsAs(link, beside(site, test), !when))
+  return branch && stopsOf(link, site, branch.test!, !branch.when)
 }

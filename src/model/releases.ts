@@ -118,7 +118,8 @@ export const soleReleaseOf: Question<Frame, Site | undefined> = question(undefin
     )
   )
     return undefined
-  const actions = opsOf(fn, 'call', 'new').filter(op => isAction(op) && !isLogging(op) && !isInCatch(op) && !receiverOf(op, 'catch'))
+  const actions = opsOf(fn, 'call', 'new').filter(op => (isAction(op) || op.user?.kind === 'await')
+    && !isLogging(op) && !isInCatch(op) && !receiverOf(op, 'catch'))
   // A release that depends on anything but its own subject is a decision that set-up makes.
   const isUnconditional = (op: Op): boolean =>
     regionsOf(op).every(({ kind, test, when }) => (when === undefined ? kind !== 'case' : when && onlyAsksFor({ frame, op }, test!, op)))

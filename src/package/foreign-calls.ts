@@ -1,7 +1,7 @@
 // Calls that leave the package: what becomes of their arguments, and what they give.
 import { KOISHI_FILTERS } from '../cordis/members.js'
 import { SCOPE_PACKAGE } from '../cordis/packages.js'
-import { ADDS_LISTENER, CHAINED, KEEPS_NOTHING, LOGS, REMOVES_LISTENER, SCHEDULERS, soundsLikeRelease } from '../cordis/platform.js'
+import { ADDS_LISTENER, CHAINED, KEEPS_NOTHING, LOGS, RELEASES, REMOVES_LISTENER, SCHEDULERS, soundsLikeRelease } from '../cordis/platform.js'
 import { callBuiltIn } from './built-ins.js'
 import { becomeService, collect, createRoot, createScope, disposerOf } from './cordis-calls.js'
 import { meaningOf, resultOf, serviceBehind } from './foreign.js'
@@ -16,6 +16,8 @@ import {
 const SCOPE_MAKERS = [`${SCOPE_PACKAGE}.createScope`, 'eslint-plugin-cordis/runtime-shim.createScope']
 /** Base classes that call no method of their subclasses. */
 const PASSIVE_BASE = /^(?:events(?:\.EventEmitter)?|eventemitter3(?:\.EventEmitter)?|EventTarget|\w*Error|cordis\.Service)$/
+/** What a base class may call when it ends: a stream's `_destroy`, or an `onStop`. */
+const END_HOOK = /^_(?:final|flush)$|^(?:_|on|before|after|do|will|did)(?:dispos|clos|stop|destroy|clean|unload|tear|shut|disconnect|end)/i
 /** How deep in an argument a handler is looked for. */
 const MAX_HANDLER_DEPTH = 2
 /** More places than this add nothing to "it escapes". */
@@ -34,9 +36,9 @@ function callFromElsewhere(link: Link, site: Site, callee: Value, receiver?: Val
 function noteEscape(value: Foreign | Disposer, site: Escape): void {
   const { escapes } = value
   const { frame, op, isInField } = site
-  const alike = (escapes as Escape[] | undefined)?.filter(each => each.isInField === isInField)
+  const alike = escapes?.filter(each => each.isInField === isInField)
   if (alike && (alike.length >= MAX_ESCAPES || alike.some(each => isAt(each, site)))) return
-  value.escapes = withEntry<Escape>(escapes, { frame, op, isInField })
+  value.escapes = withEntry(escapes, { frame, op, isInField })
 }
 
 /** Code outside the package may do anything with a value: call it, call its methods, or take what it holds. */
@@ -110,7 +112,7 @@ function constructBase(link: Link, call: Call, base: Foreign, instance: Obj): vo
   becomeService(link, call, instance)
   if (PASSIVE_BASE.test(base.path ?? '')) return
   link.escape(call, call.args.flat())
-  for (const key of methodKeysOf(instance).filter(soundsLikeRelease)) {
+  for (const key of methodKeysOf(instance).filter(each => soundsLikeRelease(each) || END_HOOK.test(each))) {
     for (const method of memberOf(link, call, instance, key).filter(isLocalFunction)) callFromElsewhere(link, call, method, instance)
   }
 }
@@ -134,6 +136,12 @@ export function callForeign(link: Link, call: Call, callee: Foreign): Values {
       collect(link, call, 'cleanup', context.fiber, call.args[1] ?? NONE, call)
       return disposerOf(call, context.fiber, 'effect')
     }
+  }
+  // An inherited `stop()` may know the fields.
+  if (receiver?.kind === 'object' && receiver.form === 'instance' && callee.origin === 'import' && RELEASES.test(key)
+    && !REMOVES_LISTENER.test(key) && !receiver.members!.get(key)?.values.length) {
+    const fields = [...receiver.members!.values()].flatMap(cell => link.read(call.frame, cell))
+    link.escape(call, fields.filter(({ kind }) => kind === 'foreign'))
   }
   passArguments(link, call, callee)
   const binding = context && link.bindingOf(call.op, path!)

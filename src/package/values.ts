@@ -258,7 +258,7 @@ export interface Disposer extends Holder {
   /** What awaiting it gives, and the other way round. */
   awaited?: Disposer
   original?: Disposer
-  escapes?: Site[]
+  escapes?: Escape[]
 }
 
 export type Value =

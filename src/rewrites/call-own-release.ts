@@ -14,11 +14,13 @@ import type { Op } from '../summary/vocabulary.js'
 import { parentOf } from '../syntax/ast.js'
 import { lifetimeContextAt } from './contexts.js'
 import { addAfter, standsInBlock, statementOf, wrapInArrow, type Repair } from './edits.js'
+import { onlyEnds } from './only-ends.js'
 import type { OpenFile } from './open-file.js'
 import { canWrapInArrow, mayNotRepeat, runsOnEachLoad } from './safety.js'
 
 /** `start(…)` gives the function that ends what it has started, and that is dropped. */
-function keepResult(file: OpenFile, { site }: Leak, call: Call, releasing: Set<Frame>): Repair | undefined {
+function keepResult(file: OpenFile, leak: Leak, call: Call, releasing: Set<Frame>): Repair | undefined {
+  const { site } = leak
   const results = presentAt(call)
   const isRelease = closuresIn(results).some(({ frames }) => frames.some(frame => releasing.has(frame)))
   if (!isRelease || !isDropped(call.op) || closuresIn(results).length < results.length) return undefined
@@ -27,6 +29,7 @@ function keepResult(file: OpenFile, { site }: Leak, call: Call, releasing: Set<F
   const [node, context] = [file.nodeAt(call.op), lifetimeContextAt(file, call, () => undefined)]
   if (!node || !context || !canWrapInArrow(file, node, call.op)) return undefined
   const isSafe = runsOnEachLoad(file.link, call.op, true)
+    && closuresIn(results).every(({ frames }) => frames.every(frame => onlyEnds(file.link, frame, leak)))
   return { advice: `${advice(context)}.`, isSafe, fix: fixer => wrapInArrow(fixer, node, `${context}.effect(`, ')') }
 }
 
@@ -38,12 +41,14 @@ function holderAt({ op }: Call): { op: Op, text: string } | undefined {
   return receiver?.kind === 'get' && receiver.subject.kind === 'this' ? { op: receiver, text: textOf(receiver) } : undefined
 }
 
-function callStop(file: OpenFile, { site }: Leak, call: Call, releasing: Set<Frame>): Repair | undefined {
+function callStop(file: OpenFile, leak: Leak, call: Call, releasing: Set<Frame>): Repair | undefined {
+  const { site } = leak
   const holder = holderAt(call)
   const object = holder && onlyOf(presentAt(beside(call, holder.op)))
-  const method = object && [...releasing].find(({ fn, self }) => soundsLikeRelease(fn.name ?? '')
-    && fn.parameters.every(({ isOptional }) => isOptional) && self.values.some(value => identityOf(value) === identityOf(object)))?.fn
-  if (!method || method.name!.startsWith('#')) return undefined
+  const stop = object && [...releasing].find(({ fn, self }) => soundsLikeRelease(fn.name ?? '')
+    && fn.parameters.every(({ isOptional }) => isOptional) && self.values.some(value => identityOf(value) === identityOf(object)))
+  if (!stop || stop.fn.name!.startsWith('#')) return undefined
+  const method = stop.fn
   const effectOn = (context: string): string => `${context}.effect(() => () => ${holder.text}.${method.name}())`
   const place = placeOf(call.op, site.op)
   if (!file.has(call.op)) return { advice: `Nothing calls \`${method.name}\` on unload. Follow ${place} with \`${effectOn('ctx')}\`.` }
@@ -56,7 +61,7 @@ function callStop(file: OpenFile, { site }: Leak, call: Call, releasing: Set<Fra
   return {
     advice: `Nothing calls \`${method.name}\` on unload. Follow ${place} with \`${effectOn(context)}\`.`,
     // An async one would make unload wait for whatever it waits for.
-    isSafe: !method.isAsync && runsOnEachLoad(file.link, call.op, false),
+    isSafe: !method.isAsync && runsOnEachLoad(file.link, call.op, false) && onlyEnds(file.link, stop, leak),
     fix: fixer => addAfter(file, fixer, statement, effectOn(context)),
   }
 }
