@@ -4,7 +4,8 @@ import { ELEMENT, OBSERVER, resourceKindOf, TIMEOUT, USES_HANDLE, type ResourceK
 import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { isPrimitive, makerPathOf, NONE, platformPathOf, type Call, type Foreign, type Site, type Value } from '../package/values.js'
-import { aliasedBy, isInvocation, receiverOf } from '../summary/ops.js'
+import { aliasedBy, calleeNameOf, isInvocation, receiverOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
 import { blindRemovalsOf } from './element-removals.js'
 import { addsListener, emitterOf, hasSameCapture, isInherited, isLastingEmitter, removalsOf } from './emitters.js'
 import { abortsOf, callsMatching, callsTaking, methodCallsOn } from './foreign-calls.js'
@@ -12,7 +13,7 @@ import { isOptionSet, optionOf, truthOfConstants } from './options.js'
 import { insertsIntoPage, isInPage } from './page.js'
 import { question, type Question } from './question.js'
 import { patchesOf, subscriptionsOf } from './shared-objects.js'
-import { callsOfDisposer, directCallsAt, onlyOf, registrationsOf, stringOf } from './sites.js'
+import { beside, callsOfDisposer, directCallsAt, onlyOf, registrationsOf, sitesOf, stringOf, valuesAt } from './sites.js'
 import { useOf } from './uses.js'
 
 export interface Acquisition {
@@ -58,6 +59,17 @@ function startsOf(link: Link, kind: ResourceKind, call: Call, handle: Foreign): 
     : starts
 }
 
+/** A WebSocket server leaves open the HTTP server that it is given. */
+const borrows = ({ callee }: Call): boolean => /^ws\.(?:WebSocket)?Server$/.test(makerPathOf(callee))
+
+/** `process.kill(-child.pid)`, or a helper of such a name. */
+function killsByPid(link: Link, handle: Foreign): Site[] {
+  const isKilled = ({ user }: Op): boolean => !!user
+    && (user.kind === 'compute' ? isKilled(user) : /kill/i.test(calleeNameOf(user)) && user.operands[1]?.detail !== 0)
+  return link.files.flatMap(({ members }) => members.get('pid') ?? []).filter(isKilled).flatMap(op => sitesOf(link, op))
+    .filter(site => valuesAt(beside(site, site.op.subject)).includes(handle))
+}
+
 /** `unwatchFile(path)` ends only the watcher of that path. */
 function maySweep(sweeper: Call, maker: Call): boolean {
   const [swept, watched] = [sweeper, maker].map(({ args }) => stringOf(args[0]))
@@ -79,12 +91,13 @@ function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: 
   // Whoever is given an instance may call its methods, but does not clear the timers in its fields.
   const isPrivate = kind.isActive && kind.ends === 'never' && kind.noun !== 'server'
   const escapes = (handle.escapes ?? []).filter(({ isInField }) => !(isPrivate && isInField)).some(
-    site => !isInvocation(site.op) || !directCallsAt(site).some(taker => takers.includes(taker) && isHarmless(taker)),
+    site => !isInvocation(site.op) || !directCallsAt(site).some(taker => borrows(taker) || (takers.includes(taker) && isHarmless(taker))),
   )
   const releases = [
     ...methodCallsOn(link, handle).filter(each => kind.methods.includes(keyOf(each)) || /^(?:@Symbol\.|\[\])/.test(keyOf(each))),
     ...takers.filter(isReleaser), ...callsMatching(link, kind.sweepers).filter(sweeper => maySweep(sweeper, call)),
     ...kind === ELEMENT ? blindRemovalsOf(link, handle, starts) : [], ...aborts ?? [],
+    ...kind.noun === 'process' ? killsByPid(link, handle) : [],
     // A client ends with the transport that it is given.
     ...kind.noun === 'client' && start !== call
       ? start.args.flat().flatMap(each => methodCallsOn(link, each)).filter(each => kind.methods.includes(keyOf(each)))

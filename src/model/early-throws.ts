@@ -57,6 +57,8 @@ function isConfigured(value: Value): boolean {
 function isLikely({ depth, origin, sort }: Failure): boolean {
   const tested = regionsOf(origin.op).flatMap(({ test }) => test ? partsOf(test) : []).map(op => beside(origin, op))
   if (tested.some(part => receiverOf(sourceOf(part).op, 'address'))) return false
+  // A child that has exited needs no release.
+  if (tested.some(({ op }) => op.key === 'exitCode')) return false
   const values = tested.flatMap(presentAt)
   if (depth === 0 || (sort === 'throw' && values.some(isConfigured))) return depth <= MAX_THROW_DEPTH
   // A test before a read asks whether the file is there, and one of the package's own functions guards against its own slips.
@@ -101,7 +103,7 @@ function skipsHandover(stretches: Stretch[], index: number, op: Op): boolean {
 }
 
 /** Whether set-up itself releases on the way to the error, or on its way out. */
-function isReleasedOnFailure(link: Link, holding: Holding, site: Site): boolean {
+export function isReleasedOnFailure(link: Link, holding: Holding, site: Site): boolean {
   const course = courseOf(link, site)
   return waysToRelease(link, holding).some(release => {
     const failing = course.find(({ frame }) => frame === release.frame)?.op

@@ -9,7 +9,7 @@ import { isFlagSet } from './options.js'
 import { isInPage } from './page.js'
 import { pushTo, question, type Question } from './question.js'
 import { isLastingFrame } from './reach.js'
-import { cordisCalls, stringOf } from './sites.js'
+import { birthFrameOf, cordisCalls, stringOf } from './sites.js'
 
 const LASTING_GLOBAL = /^(?:|process(?:\.std(?:in|out|err))?|document(?:\.(?:body|documentElement|head|fonts))?|visualViewport|screen\.orientation|navigator\.\w+|speechSynthesis)$/
 /** Koishi's console keeps one listener for each name. */
@@ -39,7 +39,7 @@ export function isInherited(link: Link, { op }: Call, { holder }: Foreign): bool
 
 /** Whether an emitter is still there after the plugin has unloaded. */
 export function isLastingEmitter(link: Link, emitter: Value | undefined): boolean {
-  if (emitter?.kind === 'object') return isLastingFrame(link, emitter.site.frame)
+  if (emitter?.kind === 'object') return isLastingFrame(link, birthFrameOf(emitter))
   if (emitter?.kind !== 'foreign') return false
   const { origin, path, call, context } = emitter
   if (isInPage(link, emitter, true)) return true
@@ -100,10 +100,23 @@ export function removalsOf(link: Link, addition: Call): Call[] {
   const isUnnamed = listeners.every(listener => isLocalFunction(listener) && listener.site.op.user === addition.op
     && !(listener.kind === 'closure' && listener.fn.form === 'function' && listener.fn.name))
   const vague = (removals.get(undefined) ?? []).filter(removal => (!isUnnamed || removal.args.length < 2) && mayConcern(removal, addition))
-  return [...listeners.flatMap(listener => removals.get(listener) ?? []), ...vague].filter(
-    removal =>
-      mayBeEqual(nameOfEmitter(addition), nameOfEmitter(removal)) && mayBeEqual(stringOf(addition.args[0]), stringOf(removal.args[0])),
-  )
+  const named = [...listeners.flatMap(listener => removals.get(listener) ?? []), ...vague]
+    .filter(removal => mayBeEqual(nameOfEmitter(addition), nameOfEmitter(removal)))
+  const forEvents = eventsOf(addition)?.map(event => named.filter(removal => eventsOf(removal)?.includes(event) ?? true)) ?? [named]
+  // Where a loop also goes over emitters, listeners or a condition, not every event is added to this one.
+  const addsEach = listeners.length === 1 && receiverOf(addition.op)?.kind === 'global' && isInPlainLoop(addition)
+  return addsEach && forEvents.some(({ length }) => length === 0) ? [] : [...new Set(forEvents.flat())]
+}
+
+/** Undefined where they are not all constants. */
+function eventsOf({ args: [events = NONE] }: Call): string[] | undefined {
+  const names = events.flatMap(event => event.kind === 'constant' && typeof event.value === 'string' ? event.value : [])
+  return names.length > 0 && names.length === events.length ? names : undefined
+}
+
+/** `for (const name of NAMES) …`, or `NAMES.forEach(…)`, with no condition in it. */
+function isInPlainLoop({ op, frame }: Call): boolean {
+  return op.region ? op.region.kind === 'loop' : frame.callers.every(({ how }) => how === 'iterate')
 }
 
 export function hasSameCapture(addition: Call, removal: Call): boolean {

@@ -75,7 +75,8 @@ export function mayRun(inquiry: Inquiry, site: Site): boolean {
 function mayBeDeadEnd(fn: Fn, region: Region): boolean {
   const { kind, test, parent, end } = region
   if (fn.ops.some(op => op.start >= end && op.region === parent && op.kind !== 'test')) return false
-  if (kind === 'loop') return test?.kind === 'literal'
+  // A retry throws on its last round.
+  if (kind === 'loop') return test?.kind === 'literal' || opsOf(fn, 'throw').some(op => contains(region, op))
   if (kind !== 'case') return false
   const cases = [...new Set(fn.ops.flatMap(regionsOf))].filter(each => each.kind === 'case' && each.test === test)
   const hasDefault = cases.some(({ start }) => fn.file.text.startsWith('default', start))

@@ -12,7 +12,7 @@ const uncalledStopAbove = searchUp((link, call) => {
   const { fn, closure } = call.target!
   // The function that a `start()` returns has no name.
   const isReturned = closure!.site.op.user?.kind === 'return' && fn.parameters.length === 0
-  return soundsLikeRelease(fn.name ?? '') || isReturned ? 'found' : 'blocked'
+  return soundsLikeRelease(fn.name ?? '') || /^(?:detach|unbind)$/.test(fn.name ?? '') || isReturned ? 'found' : 'blocked'
 })
 
 export function isForgotten(link: Link, site: Site): boolean {

@@ -3,10 +3,12 @@ import { dirname } from 'node:path'
 import { CANCELLERS } from '../cordis/platform.js'
 import { ELEMENT, type ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
+import type { Call } from '../package/values.js'
 import { routeFrom } from '../project/paths.js'
 import { calleeNameOf, isInvocation, receiverOf, textOf } from '../summary/ops.js'
 import type { FileSummary, Fn, Op } from '../summary/vocabulary.js'
 import type { Acquisition } from './acquisitions.js'
+import { captureOf } from './emitters.js'
 import type { Leak } from './leaks.js'
 import { roleOf } from './roles.js'
 import { sourceOf } from './sites.js'
@@ -79,12 +81,15 @@ export function handleNameOf({ noun, functions }: ResourceKind): string {
 }
 
 /** The code that would release a leaked resource, given the name of its handle or its listener. */
-export function releaseTextOf({ sort, kind, site: { op } }: Acquisition, name?: string): string {
+export function releaseTextOf({ sort, kind, site }: Acquisition, name?: string): string {
+  const { op } = site
   if (op.kind === 'set') return `{ ${labelOf(op.subject)}${op.key ? `.${op.key}` : `[${labelOf(op.operands.at(-1)!)}]`} = original }`
   const target = receiverOf(op)
   if (sort === 'listener') {
     const remover = calleeNameOf(op) === 'addEventListener' ? 'removeEventListener' : 'off'
-    return `${target ? `${labelOf(target)}.` : ''}${remover}(${op.operands[0] ? labelOf(op.operands[0]) : '…'}, ${name ?? 'listener'})`
+    const [event, , options] = op.operands
+    const capture = options && captureOf(site as Call) !== false ? `, ${captureOf(site as Call) ?? labelOf(options)}` : ''
+    return `${target ? `${labelOf(target)}.` : ''}${remover}(${event ? labelOf(event) : '…'}, ${name ?? 'listener'}${capture})`
   }
   const handle = name ?? handleNameOf(kind!)
   if (kind!.functions === CANCELLERS) return `${calleeNameOf(op).replace(/^set/, 'clear').replace(/^request/, 'cancel')}(${handle})`

@@ -13,6 +13,7 @@ import { isLive } from './liveness.js'
 import { turnsAwaitedBy } from './loop-stops.js'
 import { question, type Question } from './question.js'
 import { isReachedByUnload, mayBeReachedByUnload, wayThroughPage, wayTo, type Way } from './reach.js'
+import { reconnects } from './reconnections.js'
 import { roleOf } from './roles.js'
 import { framesFrom } from './search.js'
 import { beside, callsAt, cordisCalls, sitesIn, sitesOf, stringOf, valuesAt } from './sites.js'
@@ -146,26 +147,13 @@ function isMeantToBeReleased(link: Link, acquisition: Acquisition, way: Way | un
   return kind?.ends !== 'after-use' || way.isSetUp || isKept(acquisition)
 }
 
-/** Whether the end of a connection opens the next. */
-function reconnects(link: Link, { handle, call }: Acquisition): boolean {
-  const listenings = [...methodCallsOn(link, handle!), ...link.patches.get(handle!) ?? []]
-  const reached = new Set(listenings
-    .filter(site => /^(?:on)?close$/.test('args' in site ? stringOf((site as Call).args[0]) ?? '' : site.op.key ?? ''))
-    .flatMap(site => callsAt(site).flatMap(({ target }) => target ?? [])))
-  for (const { fn, calls } of reached) {
-    if (fn === call!.op.fn) return true
-    for (const next of calls) if (next.target && ['now', 'later', 'timer'].includes(roleOf(link, next))) reached.add(next.target)
-  }
-  return false
-}
-
 function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {
   const { site, call, kind } = acquisition
   if (acquisition.escapes || acquisition.releases.some(release => mayBeReachedByUnload(link, release))) return undefined
   const stops = kind === TIMEOUT ? stopsOfLoop(link, call!) : undefined
   const isRound = kind === TIMEOUT && !stops && isForgottenRound(link, call!, acquisition.releases)
   if (kind === TIMEOUT && !stops && !isRound && !isLongTimeout(call!)) return undefined
-  const isEndless = kind?.noun === 'socket' && reconnects(link, acquisition)
+  const isEndless = reconnects(link, acquisition)
   const way = wayTo(link, site) ?? (isEndless ? wayThroughPage(link, site) : undefined)
   if (!(isEndless ? way : isMeantToBeReleased(link, acquisition, way)) || !isLive(link, site)) return undefined
   if (isRound && !way?.isSetUp) return undefined

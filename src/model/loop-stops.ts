@@ -5,7 +5,7 @@ import { regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { abortsOfSignal } from './foreign-calls.js'
 import { partsOfTest } from './once-guards.js'
-import { truthOfConstants } from './options.js'
+import { optionOf, truthOfConstants } from './options.js'
 import { mayBeReachedByUnload, writesOf } from './reach.js'
 import { beside, onlyOf, valuesAt } from './sites.js'
 
@@ -32,7 +32,8 @@ export function stopsOf(link: Link, site: Site, test: Op, when: boolean): Site[]
     return undefined
   // `Object.assign`, or a new object in the place of the old, turns it without an assignment.
   const holders = test.kind === 'get' ? valuesAt(beside(site, test.subject)).filter(({ kind }) => kind === 'object') : []
-  if (holders.some(holder => (holders.length > 1 && isLiteral(holder)) || holder.inherits?.values.some(isLiteral))) return undefined
+  const mayBring = (source: Value): boolean => isLiteral(source) && optionOf(source, test.key ?? '')?.length !== 0
+  if (holders.some(holder => (holders.length > 1 && isLiteral(holder)) || holder.inherits?.values.some(mayBring))) return undefined
   return writesOf(link, flag).filter(write => truthOfConstants(valuesAt(write)) !== when && !isInitial(write.op))
 }
 

@@ -6,7 +6,7 @@ import type { Frame, Site, Value, Values } from '../package/values.js'
 import { partsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { callsMatching } from './foreign-calls.js'
-import { beside, sitesIn, sitesOf, sourceOf, storesNamed, storesTo, stringOf, targetsAt, valuesAt } from './sites.js'
+import { beside, birthFrameOf, sitesIn, sitesOf, sourceOf, storesNamed, storesTo, stringOf, targetsAt, valuesAt } from './sites.js'
 
 /** These ask the process or the page what is there already. */
 const ASKS_THE_PLATFORM = ['listenerCount', 'listeners', 'getElementById', 'querySelector', 'hasAttribute', 'getAttribute', 'contains']
@@ -19,7 +19,7 @@ export type Survives = (frame: Frame) => boolean
 
 function isLasting(value: Value, survives: Survives): boolean {
   if (value.kind === 'foreign') return value.origin === 'result' ? !!value.call && survives(value.call.frame) : value.origin !== 'given'
-  return value.kind === 'context' ? value.fiber.kind === 'root' : 'site' in value && survives(value.site.frame)
+  return value.kind === 'context' ? value.fiber.kind === 'root' : 'site' in value && survives(birthFrameOf(value))
 }
 
 /** What may set the state that a part of a test reads, if that state outlasts the guarded code. */

@@ -5,6 +5,7 @@ import type { Link } from '../package/link.js'
 import type { Call, Fiber } from '../package/values.js'
 import { callOf } from '../summary/ops.js'
 import { ancestorsOf } from './fibers.js'
+import { isForgotten } from './forgotten-stops.js'
 import { gapsBefore } from './gaps.js'
 import { injectedBy, mayRead, providersOf } from './inject.js'
 import { fiberSettingUp, isDoneOnceFor } from './reach.js'
@@ -22,7 +23,7 @@ export interface OuterRegistration {
 /** Koishi's registrations return an object to go on with, as in `ctx.command(…).action(…)`. */
 function isLost(link: Link, call: Call): boolean {
   const { result } = call
-  if (result?.kind === 'disposer') return !result.escapes && callsOfDisposer(link, result).length === 0
+  if (result?.kind === 'disposer') return !result.escapes && callsOfDisposer(link, result).every(each => isForgotten(link, each))
   // Cordis 3 does nothing with what a plugin returns.
   const isPluginsResult = useOf(call.op).kind === 'returned' && call.frame.callers.every(({ how }) => how === 'mount')
   if (isPluginsResult && link.runsOnly(call.op, 'cordis-3')) return true

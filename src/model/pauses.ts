@@ -57,6 +57,8 @@ export class PauseFinder {
     private readonly signs: Signs,
     /** Whether a callback that is no continuation, such as a timer's, comes after a pause all the same. */
     private readonly isDelayed: (call: Call) => boolean = () => false,
+    /** Whether the close comes so soon that even waiting for a settled promise is too long. */
+    private readonly isImminent = false,
   ) {}
 
   /** The last pause on each way to a use, and the frames from whose very start it is reached. No frame is left twice. */
@@ -108,7 +110,7 @@ export class PauseFinder {
     const values = valuesAt(site)
     const isReady = (value: Value): boolean =>
       isPrimitive(value) || (value.kind === 'promise' && !!value.frame && !suspends(this.link, value.frame))
-    return values.length === 0 || !values.every(isReady)
+    return this.isImminent || values.length === 0 || !values.every(isReady)
   }
 
   private isHandle(site: Site): boolean {
@@ -141,7 +143,7 @@ export class PauseFinder {
       const value = assignedAt(site)
       return (
         placesAt(site).some(place => place === this.closing.subject)
-        || (value.op.kind !== 'read' && value.op.kind !== 'get' && value.op.kind !== 'parameter' && this.isHandle(value))
+        || (!['read', 'get', 'parameter', 'element'].includes(value.op.kind) && this.isHandle(value))
       )
     }
     if (calleeNameOf(op) === 'throwIfAborted' || calleeNameOf(op) === 'assertActive') return true

@@ -34,7 +34,8 @@ function closesAtOnce(link: Link, { cleanup, site }: Closing): boolean {
 function raceOf(link: Link, closing: Closing, user: Cleanup, uses: Site[]): Race | undefined {
   const frames = framesOfCleanup(link, user)
   const closers = [closing.cleanup, ...cleanupsBefore(link, closing.cleanup)]
-  const finder = new PauseFinder(link, closing, signsOf(closers.flatMap(each => [...framesOfCleanup(link, each)])))
+  const isImminent = closers.length === 1 && closing.cleanup.fiber === user.fiber && closesAtOnce(link, closing)
+  const finder = new PauseFinder(link, closing, signsOf(closers.flatMap(each => [...framesOfCleanup(link, each)])), undefined, isImminent)
   const results = uses.map(use => ({ use, ...finder.search(use, call => frames.has(call.frame) && isOnLivePath(link, call)) }))
   const paused = results.find(({ pauses }) => pauses.length > 0)
   if (paused) return { kind: 'pause', site: paused.use, user, closing }

@@ -43,6 +43,7 @@ function roleOfForeignCallback({ key }: Call, taker: Foreign): Role {
   if (SCHEDULERS.test(path)) return 'timer'
   if (path === JSX_FACTORY || RENDERER.test(path)) return 'render'
   if (ADDS_LISTENER.test(taker.key ?? '') || resourceKindOf(path) || taker.key === 'listen') return 'listener'
+  if (/^(?:close|end)$/.test(taker.key ?? '') && resourceKindOf(platformPathOf(taker.holder?.call?.callee) ?? '')) return 'later'
   if (serviceBehind(taker)) return MAY_BE_FOR_UNLOAD.test(key ?? taker.key ?? '') ? 'unknown' : 'handler'
   return NODE_CONTINUATION.test(path) ? 'later' : 'unknown'
 }

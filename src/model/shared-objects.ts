@@ -9,7 +9,7 @@ import type { Op } from '../summary/vocabulary.js'
 import { callsMatching } from './foreign-calls.js'
 import { question, type Question } from './question.js'
 import { isLastingFrame } from './reach.js'
-import { beside, closuresIn, sitesOf, storesNamed, valuesAt } from './sites.js'
+import { beside, birthFrameOf, closuresIn, sitesOf, storesNamed, valuesAt } from './sites.js'
 import { useOf } from './uses.js'
 
 /** A change to a shared object, and the places that may take it back. */
@@ -54,7 +54,7 @@ function patchOf(link: Link, site: Site, target: Value): Change[] {
   return [{ site, releases: [...stores, ...redefinitions] }]
 }
 
-const isShared = (link: Link, value: Value): boolean => value.kind === 'object' && isLastingFrame(link, value.site.frame)
+const isShared = (link: Link, value: Value): boolean => value.kind === 'object' && isLastingFrame(link, birthFrameOf(value))
 
 /** The assignments by which a plugin wraps a method of a module's object. */
 function ownPatches(link: Link): Change[] {

@@ -96,6 +96,15 @@ export function callsAt({ frame, op }: Site): readonly Call[] {
   return frame.callsAt[op.index] ?? []
 }
 
+/** The frame whose run makes a value. Cordis makes the instance of a plugin anew for each load, wherever its class is mounted. */
+export function birthFrameOf(value: Value & { site: Site }): Frame {
+  const instance = identityOf(value)
+  const mount = value.kind === 'object' && value.form === 'instance'
+    ? callsAt(value.site).find(({ how, receiver, target }) => how === 'mount' && receiver === instance && target)
+    : undefined
+  return mount?.target ?? value.site.frame
+}
+
 /** What the operation itself calls. A bound function counts as what it binds. */
 export function directCallsAt(site: Site): Call[] {
   return callsAt(site).filter(({ how, callee }) => how === 'call' && callee.kind !== 'bound')

@@ -16,7 +16,9 @@ type ContextUse = 'unlike' | 'reads-others' | 'silent' | 'reads' | 'calls'
 const COMPARISON = /^(?:[!=]==?|in|instanceof|typeof|!)$/
 
 function functionOf(value: Closure | Class): Fn | undefined {
-  const closure = value.kind === 'class' ? value.prototype.members!.get('constructor')?.values[0] : value
+  const closure = value.kind === 'class'
+    ? lineageOf(value).map(({ prototype }) => prototype.members!.get('constructor')?.values[0]).find(Boolean)
+    : value
   return closure?.kind === 'closure' ? closure.fn : undefined
 }
 

@@ -8,6 +8,7 @@ import { beside, closuresIn, onlyOf, presentAt } from '../model/sites.js'
 import { isDropped, useOf } from '../model/uses.js'
 import { soundsLikeRelease } from '../cordis/platform.js'
 import type { Link } from '../package/link.js'
+import { memberOf } from '../package/members.js'
 import { identityOf, type Call, type Frame, type Site } from '../package/values.js'
 import { receiverOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
@@ -45,7 +46,9 @@ function callStop(file: OpenFile, leak: Leak, call: Call, releasing: Set<Frame>)
   const { site } = leak
   const holder = holderAt(call)
   const object = holder && onlyOf(presentAt(beside(call, holder.op)))
-  const stop = object && [...releasing].find(({ fn, self }) => soundsLikeRelease(fn.name ?? '')
+  const stop = object && [...releasing].find(({ fn, self, closure }) => soundsLikeRelease(fn.name ?? '')
+    // A subclass may have one of its own.
+    && closuresIn(memberOf(file.link, undefined, object, fn.name!)).includes(closure!)
     && fn.parameters.every(({ isOptional }) => isOptional) && self.values.some(value => identityOf(value) === identityOf(object)))
   if (!stop || stop.fn.name!.startsWith('#')) return undefined
   const method = stop.fn

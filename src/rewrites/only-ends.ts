@@ -5,7 +5,7 @@ import type { Leak } from '../model/leaks.js'
 import { placesAt } from '../model/places.js'
 import { isLastingFrame } from '../model/reach.js'
 import { AT_ONCE, framesFrom } from '../model/search.js'
-import { beside, sitesIn, valuesAt } from '../model/sites.js'
+import { beside, birthFrameOf, sitesIn, valuesAt } from '../model/sites.js'
 import { frameOf } from '../package/evaluate.js'
 import type { Link } from '../package/link.js'
 import { platformPathOf, type Call, type Frame, type Site } from '../package/values.js'
@@ -14,11 +14,13 @@ import { calleeNameOf, opsOf, receiverOf, regionsOf } from '../summary/ops.js'
 /** Removing a file, or ending the process, sounds like a release too. */
 const OUTLASTS_UNLOAD = /^(?:process\.(?:exit|kill|abort)|fs(?:\/promises|-extra)?\.(?!close|unwatch).*|localStorage\..*)$/
 
+const ONLY_ASKS = /^(?:get|has|is|query|contains)/
+
 function isEnding({ callee, op }: Call): boolean {
   const path = platformPathOf(callee) ?? ''
   if (callee.kind === 'disposer' || callee.kind === 'resolver' || CANCELLERS.test(path)) return true
-  return !OUTLASTS_UNLOAD.test(path) && soundsLikeRelease(calleeNameOf(op)) && (callee.kind !== 'foreign' || callee.origin !== 'service'
-    || !/^(?:remove|delete|clear)(?!.*Listener)/.test(callee.key ?? ''))
+  const deletesData = callee.kind === 'foreign' && callee.origin === 'service' && /^(?:remove|delete|clear)(?!.*Listener)/.test(callee.key!)
+  return !OUTLASTS_UNLOAD.test(path) && !deletesData && (soundsLikeRelease(calleeNameOf(op)) || ONLY_ASKS.test(calleeNameOf(op)))
 }
 
 /** `this.stopped = true` on a module's object is still so at the next load, unless starting sets it back. */
@@ -28,7 +30,7 @@ function staysOff(link: Link, store: Site, starts: Set<Frame>): boolean {
   if (value.kind !== 'literal' || typeof value.detail !== 'boolean') return false
   const homes = op.kind === 'write'
     ? [frameOf(frame, op.detail)]
-    : valuesAt(beside(store, op.subject!)).flatMap(holder => 'site' in holder ? holder.site.frame : [])
+    : valuesAt(beside(store, op.subject!)).flatMap(holder => 'site' in holder ? birthFrameOf(holder) : [])
   const cells = placesAt(store)
   return homes.some(home => isLastingFrame(link, home))
     && ![...starts].some(start => sitesIn(start, 'write', 'set').some(other => placesAt(other).some(cell => cells.includes(cell))))

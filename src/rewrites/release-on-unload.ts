@@ -1,7 +1,9 @@
 // Follows the statement that starts a resource with an effect that ends it.
+import type { TSESLint } from '@typescript-eslint/utils'
 import { ELEMENT, INTERVAL, TIMEOUT } from '../cordis/resources.js'
 import { handleNameOf, oneLine, releaseTextOf, unreachedReleaseOf } from '../model/labels.js'
 import type { Leak } from '../model/leaks.js'
+import { regionsOf } from '../summary/ops.js'
 import { isFunction, objectOf, parentOf, type Invocation, type Node } from '../syntax/ast.js'
 import { cleanupOn, lifetimeContextAt } from './contexts.js'
 import { addAfter, blockAt, newlineAt, semicolonOf, standsInBlock, type Fix, type Fixer, type Repair } from './edits.js'
@@ -16,12 +18,21 @@ interface Release {
   prepare?: (fixer: Fixer) => Fix[]
 }
 
+/** Each round of a loop puts its value into the same `var`. */
+function isLoopVar({ node }: TSESLint.Scope.Definition): boolean {
+  if (node.type !== 'VariableDeclarator' || node.parent.kind !== 'var') return false
+  let around: Node | undefined = node
+  while (around && !isFunction(around) && !/^(?:For|While|DoWhile)\w*Statement$/.test(around.type)) around = around.parent
+  return !!around && !isFunction(around)
+}
+
 /** Whether the expression means the same when unload evaluates it again. */
 function isStable(file: OpenFile, node: Node): boolean {
   if (node.type === 'MemberExpression') return !node.computed && isStable(file, node.object)
   if (node.type === 'ObjectExpression') return node.properties.every(each => each.type === 'Property' && isStable(file, each.value))
   if (node.type !== 'Identifier') return node.type === 'Literal' || node.type === 'ThisExpression'
-  return file.lookUp(node.name, node)?.references.every(reference => !reference.isWrite() || reference.init) ?? true
+  const variable = file.lookUp(node.name, node)
+  return !variable?.defs.some(isLoopVar) && (variable?.references.every(reference => !reference.isWrite() || reference.init) ?? true)
 }
 
 function declareBefore(file: OpenFile, fixer: Fixer, statement: Node, name: string, value: string): Fix {
@@ -73,13 +84,14 @@ function closeHandle(file: OpenFile, leak: Leak, call: Invocation, statement: No
     ? call.arguments[0]
     : parent.type === 'VariableDeclarator' ? parent.id : site === maker ? undefined : objectOf(call.callee)
   const givesHandle = site === maker || kind!.noun === 'server'
+  const isInLoop = regionsOf(site.op).some(region => region.kind === 'loop')
   if (holder?.type === 'Identifier' && (givesHandle || parent === statement)) {
     return isStable(file, holder) ? { text: releaseTextOf(leak, holder.name) } : undefined
   }
   const isAssigned = parent.type === 'AssignmentExpression' && parent.operator === '=' && parent.parent === statement
   if (!givesHandle || (parent !== statement && !isAssigned)) return undefined
   // Other code may put another handle in its place, and that is the one to end.
-  if (isAssigned && !file.isTypeScript && (kind === INTERVAL || kind === TIMEOUT))
+  if (isAssigned && !isInLoop && !file.isTypeScript && (kind === INTERVAL || kind === TIMEOUT))
     return { text: releaseTextOf(leak, file.textOf(parent.left)) }
   const name = file.claimName(handleNameOf(kind!))
   return { text: releaseTextOf(leak, name), prepare: fixer => [fixer.insertTextBefore(statement, `const ${name} = `)] }

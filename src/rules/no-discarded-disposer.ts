@@ -1,8 +1,9 @@
 import { LISTEN, UPDATE_EVENT } from '../cordis/api.js'
 import { DSH_DUPLICATE_ERRORS } from '../cordis/services.js'
+import { earlyReturnsOf, type EarlyReturn } from '../model/early-returns.js'
 import { ancestorsOf } from '../model/fibers.js'
 import { providedIn } from '../model/inject.js'
-import { unreachedReleaseOf } from '../model/labels.js'
+import { placeOf, unreachedReleaseOf } from '../model/labels.js'
 import { leaksOf, type Leak } from '../model/leaks.js'
 import { isFlagSet } from '../model/options.js'
 import { fiberSettingUp, isDoneOnce, isDoneOnceFor } from '../model/reach.js'
@@ -30,6 +31,7 @@ export default createRule({
   },
   find: link => [
     ...leaksOf(link).filter(({ sort }) => sort === 'registration').flatMap(leak => findingsOf(link, leak, leak.handle as Disposer)),
+    ...earlyReturnsOf(link).filter(({ sort }) => sort === 'registration').flatMap(each => skippedBy(link, each)),
     ...cordisCalls(link, 'on').filter(call => pilesUp(link, call)).map((call): Finding<MessageId> => ({
       site: call, messageId: 'updateListener', remedies: tie(call, call.result as Disposer),
     })),
@@ -42,11 +44,22 @@ function tie(site: Site, disposer: Disposer): Finding<MessageId>['remedies'] {
   return file => remediesOf('tie', tieToFiber(file, site, disposer))
 }
 
+/** What is registered on the root, or by the plugin that provides the service, ends with the service. */
+function endsWithService(link: Link, { fiber, path = '' }: Disposer): boolean {
+  return fiber.kind === 'root' || providedIn(link).has(path.split('.')[0])
+}
+
+function skippedBy(link: Link, { site, handle, exit }: EarlyReturn): Finding<MessageId>[] {
+  const { path = '' } = handle as Disposer
+  const error = DSH_DUPLICATE_ERRORS.get(path)
+  const fate = `the \`return\` (${placeOf(exit, site.op)}) skips the handover of its disposer`
+  const data = { method: path, error, fate, release: '', advice: 'Test first, or hand over the disposer before the test.' }
+  return endsWithService(link, handle as Disposer) ? [] : [{ site, messageId: error ? 'throwsAgain' : 'pilesUp', data }]
+}
+
 function findingsOf(link: Link, leak: Leak, disposer: Disposer): Finding<MessageId>[] {
   const { fiber, path = '' } = disposer
-  // What is registered on the root, or by the plugin that provides the service, ends with the service.
-  if (fiber.kind === 'root' || providedIn(link).has(path.split('.')[0]) || (leak.releases.length === 0 && isDoneOnce(link, leak.site)))
-    return []
+  if (endsWithService(link, disposer) || (leak.releases.length === 0 && isDoneOnce(link, leak.site))) return []
   // A test's context is thrown away whole.
   if (link.surroundings.isTest(leak.site.op.fn.file) && ![fiber, ...ancestorsOf(fiber)].some(({ kind }) => kind === 'plugin')) return []
   const error = DSH_DUPLICATE_ERRORS.get(path)

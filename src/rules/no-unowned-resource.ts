@@ -1,11 +1,14 @@
 import { ELEMENT, INTERVAL, TIMEOUT } from '../cordis/resources.js'
-import { startOfLeak } from '../model/labels.js'
+import { earlyReturnsOf } from '../model/early-returns.js'
+import { labelOf, placeOf, startOfLeak } from '../model/labels.js'
 import { leaksOf, type Leak } from '../model/leaks.js'
+import { revivalsOf } from '../model/reconnections.js'
 import { callOwnRelease } from '../rewrites/call-own-release.js'
 import { remediesOf } from '../rewrites/edits.js'
 import { endLoop } from '../rewrites/end-loop.js'
 import { releaseOnUnload, useKoishiTimer } from '../rewrites/release-on-unload.js'
-import { createRule } from './support/create-rule.js'
+import type { Op } from '../summary/vocabulary.js'
+import { createRule, type Finding } from './support/create-rule.js'
 
 export default createRule({
   meta: {
@@ -29,28 +32,45 @@ export default createRule({
       watcher: 'This watcher{{start}} keeps firing after unload{{again}}. {{advice}}',
       server: 'This server{{start}} keeps its port after unload, so a reload cannot listen there. {{advice}}',
       handle: 'This {{noun}}{{start}} stays open after unload{{again}}. {{advice}}',
+      skipped: 'Where set-up leaves by the `return` ({{place}}), Cordis never gets the cleanup of this {{noun}}, so it stays after unload. Test first, or hand over the cleanup before the test.',
+      revived: 'Unload calls `{{release}}` ({{place}}), and the `close` listener ({{listener}}) then opens this socket again, so it stays connected after unload. Set a flag in the cleanup and have the listener test it, or take the listener off before closing.',
       release: '{{advice}}',
     },
   },
-  find: link =>
-    leaksOf(link)
-      .filter(({ sort }) => sort !== 'registration')
-      .map(leak => ({
-        site: leak.site,
-        // The callback can be long, so only the start is marked.
-        mark:
-          leak.site.op.kind === 'set'
-            ? { start: leak.site.op.start, end: leak.site.op.subject.end + (leak.site.op.key ? leak.site.op.key.length + 1 : 0) }
-            : leak.sort === 'loop' ? leak.site.op : leak.site.op.subject,
-        messageId: messageOf(leak),
-        data: { noun: leak.kind?.noun, start: startOfLeak(leak), again: repetitionOf(leak) },
-        remedies: file => {
-          const timer = useKoishiTimer(file, leak)
-          const release = callOwnRelease(file, leak) ?? (leak.sort === 'loop' ? endLoop : releaseOnUnload)(file, leak)
-          return timer ? remediesOf('release', timer, release) : remediesOf('release', release)
-        },
-      })),
+  find: link => [
+    ...leaksOf(link).filter(({ sort }) => sort !== 'registration').map(findingOf),
+    ...earlyReturnsOf(link).filter(({ sort }) => sort !== 'registration').map(({ site, noun, exit }): Finding<MessageId> => ({
+      site, mark: markOf(site.op), messageId: 'skipped', data: { noun, place: placeOf(exit, site.op) },
+    })),
+    ...revivalsOf(link).map(({ site, listening, release }): Finding<MessageId> => ({
+      site,
+      mark: markOf(site.op),
+      messageId: 'revived',
+      data: { release: labelOf(release.op), place: placeOf(release.op, site.op), listener: placeOf(listening.op, site.op) },
+    })),
+  ],
 })
+
+type MessageId = Fault | 'skipped' | 'revived' | 'release'
+
+/** The callback can be long, so only the start is marked. */
+function markOf(op: Op): Finding['mark'] {
+  return op.kind === 'set' ? { start: op.start, end: op.subject.end + (op.key ? op.key.length + 1 : 0) } : op.subject
+}
+
+function findingOf(leak: Leak): Finding<MessageId> {
+  return {
+    site: leak.site,
+    mark: leak.sort === 'loop' ? leak.site.op : markOf(leak.site.op),
+    messageId: messageOf(leak),
+    data: { noun: leak.kind?.noun, start: startOfLeak(leak), again: repetitionOf(leak) },
+    remedies: file => {
+      const timer = useKoishiTimer(file, leak)
+      const release = callOwnRelease(file, leak) ?? (leak.sort === 'loop' ? endLoop : releaseOnUnload)(file, leak)
+      return timer ? remediesOf('release', timer, release) : remediesOf('release', release)
+    },
+  }
+}
 
 /** Nothing, where a guard keeps the next load from acquiring. */
 function repetitionOf({ way, sort, isLoop }: Leak): string {

@@ -19,6 +19,7 @@ async function hold(): Promise<void> {
 
 const STEPS = { mark() {}, hold, trace: { errors: [] } }
 const nothing = async () => {}
+const portOf = (server: net.Server) => (server.address() as net.AddressInfo).port
 const isProviding = (label: string) => label.startsWith('provide ')
 
 export function modulesOf({ modules = {} }: Scenario): Record<string, unknown> {
@@ -26,7 +27,7 @@ export function modulesOf({ modules = {} }: Scenario): Record<string, unknown> {
 }
 
 /** The real functions, with every path inside `directory` and every address on loopback. */
-function realModules(directory: string, port: number): Record<string, unknown> {
+function realModules(directory: string, peer: net.Server): Record<string, unknown> {
   const inside = (open: Untyped) => (name: string, ...rest: unknown[]) => {
     if (!name.startsWith('missing')) fs.appendFileSync(join(directory, name), '')
     return open()(join(directory, name), ...rest)
@@ -41,10 +42,11 @@ function realModules(directory: string, port: number): Record<string, unknown> {
     'node:fs/promises': Object.fromEntries(
       ['open', 'readFile', 'appendFile', 'stat'].map(name => [name, inside(() => slowly(fs.promises[name]))]),
     ),
-    'node:net': { connect: () => net.connect(port, '127.0.0.1') },
+    // A scenario that reconnects for ever gets no further once its peer is gone.
+    'node:net': { connect: () => peer.listening ? net.connect(portOf(peer), '127.0.0.1').on('error', nothing) : new net.Socket() },
     'node:http': {
       createServer() {
-        const server = http.createServer().on('listening', () => ownPort = (server.address() as net.AddressInfo).port)
+        const server = http.createServer().on('listening', () => ownPort = portOf(server))
         return Object.assign(server, { listen: () => http.Server.prototype.listen.call(server, { port: ownPort, host: '127.0.0.1' }) })
       },
     },
@@ -82,7 +84,7 @@ async function surroundingsOf({ drive }: Scenario, runtime: Runtime) {
 export async function checkScenario(scenario: Scenario, source: string, runtime: Runtime, directory: string): Promise<Report> {
   const peer = net.createServer().listen(0, '127.0.0.1')
   await once(peer, 'listening')
-  const modules = { ...modulesOf(scenario), ...realModules(directory, (peer.address() as net.AddressInfo).port) }
+  const modules = { ...modulesOf(scenario), ...realModules(directory, peer) }
   const exports = evaluate(source, runtime, modules, join(directory, 'plugin.js'))
   // Where the scenario only offers functions, its drive mounts the plugin that calls them.
   if (!exports.default) exports.apply ??= () => {}

@@ -211,6 +211,69 @@ export const noUnownedResource: Proof = [
     didItsJob: trace => trace.has('connect', 'unload+', 'destroy', 'connect'),
   },
   {
+    title: 'A socket that reconnects',
+    fault: 'Unload closes the socket, and its listener opens the next.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import { connect, type Socket } from 'node:net'
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        let socket: Socket
+        function open() {
+          socket = connect('broker.sock')
+          socket.on('close', open)
+        }
+        open()
+        ctx.effect(() => () => { socket.destroy() })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        let socket: Socket
+        function open() {
+          socket = connect('broker.sock')
+          socket.on('close', open)
+        }
+        open()
+        ctx.effect(() => () => {
+          socket.off('close', open)
+          socket.destroy()
+        })
+      }
+    `,
+    modules: nodeModules,
+    drive: enableTwice,
+    showsFault: trace => trace.count('connect') - trace.count('destroy') > 1,
+    didItsJob: trace => trace.has('connect', 'unload+', 'destroy', 'connect'),
+  },
+  {
+    title: 'A return before the cleanup',
+    fault: 'With the option off, each reload leaves a connection open.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import { connect } from 'node:net'
+    `,
+    wrong: ts`
+      export function apply(ctx: Context, config?: { relay: boolean }) {
+        const socket = connect('broker.sock')
+        if (!config?.relay) return
+        ctx.effect(() => () => { socket.destroy() })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context, config?: { relay: boolean }) {
+        const socket = connect('broker.sock')
+        ctx.effect(() => () => { socket.destroy() })
+        if (!config?.relay) return
+      }
+    `,
+    modules: nodeModules,
+    drive: enableTwice,
+    showsFault: trace => trace.count('connect') - trace.count('destroy') > 1,
+    didItsJob: trace => trace.has('connect', 'unload+', 'destroy', 'connect'),
+  },
+  {
     title: 'An element in the document',
     fault: 'After one reload, the page has two banners.',
     prelude: ts`

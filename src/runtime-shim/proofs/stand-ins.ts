@@ -1,4 +1,5 @@
 // What the proofs acquire. Each only records what is done with it, so that a proof of a leak leaks no real file, watcher or port.
+import { EventEmitter } from 'node:events'
 import type { Steps } from '../host.js'
 
 /** The only file that is not there. */
@@ -32,7 +33,13 @@ export function nodeModules(steps: Steps): Record<string, unknown> {
     'node:net': {
       connect() {
         steps.mark('connect')
-        return { destroy: () => steps.mark('destroy') }
+        const socket = new EventEmitter()
+        return Object.assign(socket, {
+          destroy() {
+            steps.mark('destroy')
+            queueMicrotask(() => socket.emit('close'))
+          },
+        })
       },
     },
   }

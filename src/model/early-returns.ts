@@ -1,0 +1,51 @@
+// A `return` that comes between an acquisition and the handover of its cleanup.
+import { TIMEOUT } from '../cordis/resources.js'
+import type { Link } from '../package/link.js'
+import { identityOf, isLocalFunction, isNullish, type Site } from '../package/values.js'
+import { contains, partsOf, regionsOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
+import { courseOf, sitesAlong, stretchesBetween } from './courses.js'
+import { earlyThrowOf, isReleasedOnFailure } from './early-throws.js'
+import { holdingsOf, type Holding, type Owner } from './holdings.js'
+import { isLive } from './liveness.js'
+import { question, type Question } from './question.js'
+import { isReachedByUnload } from './reach.js'
+import { beside, presentAt, sourceOf, valuesAt } from './sites.js'
+import { runsOnceUnloaded } from './unload-guards.js'
+
+export interface EarlyReturn extends Holding {
+  exit: Op
+}
+
+/** A condition on the acquisition may be the very one under which the `return` is not taken. */
+function isAcquiredBefore(link: Link, holding: Holding, exit: Site): boolean {
+  const course = courseOf(link, holding.site)
+  const steps = course.slice(0, course.findIndex(({ frame }) => frame === exit.frame) + 1)
+  const shared = regionsOf(exit.op)
+  const asksForResult = (op: Op): boolean => steps.some(step => step.op === sourceOf(beside(exit, op)).op)
+    || presentAt(beside(exit, op)).some(value => identityOf(value) === holding.handle)
+  return steps.every(({ op }) => regionsOf(op).every(region => shared.includes(region)))
+    // On its way out, it may hand the resource to someone else.
+    && !exit.frame.fn.ops.some(op => exit.op.region && contains(exit.op.region, op) && asksForResult(op))
+    && shared.every(({ kind, test }) => kind !== 'catch' && !(test && partsOf(test).some(asksForResult)))
+}
+
+function returnBefore(link: Link, holding: Holding, owner: Owner): Site | undefined {
+  const stretch = stretchesBetween(link, holding.site, owner.site)?.find(({ after, before }) => after && before)
+  return stretch && sitesAlong(stretch).find(site => site.op.kind === 'return'
+    // A function that released it would be an owner itself.
+    && valuesAt(beside(site, site.op.subject)).every(value => isNullish(value) || isLocalFunction(value))
+    && isLive(link, site) && isAcquiredBefore(link, holding, site) && !isReleasedOnFailure(link, holding, site)
+    && !runsOnceUnloaded(link, site))
+}
+
+/** Whether nothing but its cleanup ends it. */
+function needsItsCleanup(link: Link, { sort, kind, way, escapes, releases }: Holding): boolean {
+  return (sort !== 'handle' || (!!kind && kind !== TIMEOUT && kind.ends !== 'by-itself')) && way.isSetUp && !escapes
+    && releases.every(release => isReachedByUnload(link, release))
+}
+
+export const earlyReturnsOf: Question<void, EarlyReturn[]> = question([], link => holdingsOf(link).flatMap(holding => {
+  const exits = needsItsCleanup(link, holding) ? holding.owners.map(owner => returnBefore(link, holding, owner)) : []
+  return exits[0] && exits.every(Boolean) && !earlyThrowOf(link, holding) ? [{ ...holding, exit: exits[0].op }] : []
+}))

@@ -1,0 +1,103 @@
+// Sockets whose `close` listener opens the next one.
+import { CORDIS_4_MEMBERS } from '../cordis/members.js'
+import { REMOVES_LISTENER } from '../cordis/platform.js'
+import { resourceKindOf, TIMEOUT } from '../cordis/resources.js'
+import type { Link } from '../package/link.js'
+import { memberOf } from '../package/members.js'
+import { isPrimitive, makerPathOf, type Call, type Frame, type Site, type Value } from '../package/values.js'
+import { calleeNameOf, opsOf, partsOf, regionsOf } from '../summary/ops.js'
+import { acquisitionsOf, type Acquisition } from './acquisitions.js'
+import { methodCallsOn } from './foreign-calls.js'
+import { isLive } from './liveness.js'
+import { isReachedByUnload, mayBeReachedByUnload, wayTo, writesOf } from './reach.js'
+import { roleOf } from './roles.js'
+import { AT_ONCE, framesAbove } from './search.js'
+import { beside, callsAt, sitesIn, stringOf, valuesAt } from './sites.js'
+
+interface Reconnection {
+  /** Where the listener is added. */
+  listening: Site
+  /** From the listener to the making of the next socket. */
+  steps: Site[]
+}
+
+function closeListeningsOn(link: Link, handle: Value): Site[] {
+  return [...methodCallsOn(link, handle), ...link.patches.get(handle) ?? []]
+    .filter(site => /^(?:on)?close$/.test('args' in site ? stringOf((site as Call).args[0]) ?? '' : site.op.key ?? ''))
+}
+
+function reconnectionsOf(link: Link, { kind, handle, call }: Acquisition): Reconnection[] {
+  return (kind?.noun === 'socket' ? closeListeningsOn(link, handle!) : []).flatMap(listening => {
+    const ways = new Map<Frame, Site[]>(callsAt(listening).flatMap(({ target }) => target ? [[target, []]] : []))
+    for (const [frame, way] of ways) {
+      if (frame.fn === call!.op.fn) return [{ listening, steps: [...way, { frame, op: call!.op }] }]
+      for (const next of frame.calls) {
+        if (next.target && !ways.has(next.target) && ['now', 'later', 'timer'].includes(roleOf(link, next)))
+          ways.set(next.target, [...way, next])
+      }
+    }
+    return []
+  })
+}
+
+export function reconnects(link: Link, acquisition: Acquisition): boolean {
+  return reconnectionsOf(link, acquisition).length > 0
+}
+
+const isTimer = (value: Value): boolean => value.kind === 'foreign' && resourceKindOf(makerPathOf(value.call?.callee)) === TIMEOUT
+
+/** Whether a part of a test is a count, a flag or a timer of the package's own, which unload leaves as it is. */
+function isUnmovedByUnload(link: Link, part: Site): boolean {
+  const { op } = part
+  if (op.kind !== 'read' && op.kind !== 'get') return ['literal', 'compute', 'either', 'this', 'test', 'set', 'write'].includes(op.kind)
+  const isOwn = (value: Value): boolean => isPrimitive(value) || isTimer(value)
+    || (value.kind === 'object' && memberOf(link, undefined, value, `get ${op.key}`).length === 0)
+  const isHolderOwn = op.kind === 'read' || valuesAt(beside(part, op.subject)).every(isOwn)
+  // Forgetting a timer only makes way for the next.
+  const mayBeTurned = !valuesAt(part).some(isTimer) && writesOf(link, part).some(write => mayBeReachedByUnload(link, write))
+  return op.key !== 'aborted' && isHolderOwn && valuesAt(part).every(isOwn) && !mayBeTurned
+}
+
+function happensAfterUnload(link: Link, step: Site): boolean {
+  const { frame, op } = step
+  const before = sitesIn(frame, 'test', 'get', 'call').filter(each => each.op.index < op.index)
+  const readsService = (site: Site): boolean => site.op.kind === 'get' && !CORDIS_4_MEMBERS.has(site.op.key ?? '')
+    && valuesAt(beside(site, site.op.subject)).some(({ kind }) => kind === 'context')
+  const mayRefuse = (site: Site): boolean => /^(?:throwIf|assert|ensure|check)/.test(calleeNameOf(site.op))
+  const tests = before.map(each => each.op).filter(({ kind }) => kind === 'test')
+  const tested = [...tests, ...regionsOf(op).flatMap(({ test }) => test ?? [])]
+  return (!('how' in step) || step.how !== 'iterate' || op.kind === 'new')
+    && regionsOf(op).every(({ kind }) => kind !== 'loop' && kind !== 'catch')
+    && !before.some(site => readsService(site) || mayRefuse(site))
+    && tested.flatMap(partsOf).every(part => isUnmovedByUnload(link, beside(step, part)))
+    && !writesOf(link, beside(step, op.subject!)).some(write => mayBeReachedByUnload(link, write))
+}
+
+export interface Revival {
+  /** The making of the socket. */
+  site: Site
+  listening: Site
+  /** The call by which unload closes it. */
+  release: Site
+}
+
+/** The sockets that unload closes, only for their `close` listener to open the next. */
+export function revivalsOf(link: Link): Revival[] {
+  return acquisitionsOf(link).flatMap(acquisition => {
+    const { kind, handle, site, releases, escapes } = acquisition
+    const release = kind?.noun === 'socket' && !escapes ? releases.find(each => isReachedByUnload(link, each)) : undefined
+    if (!release || !wayTo(link, site) || !isLive(link, site)) return []
+    const deafenings = [
+      ...methodCallsOn(link, handle!).filter(({ op }) => REMOVES_LISTENER.test(calleeNameOf(op))),
+      ...closeListeningsOn(link, handle!).filter(({ op }) => op.kind === 'set'),
+    ]
+    // A cleanup that waits may see the socket close, and then clear the timer.
+    const waits = [...framesAbove([release.frame], AT_ONCE)].some(({ fn }) => fn.isAsync || opsOf(fn, 'call', 'new').some(op =>
+      /^(?:Promise|then|finally|setTimeout)$/.test(calleeNameOf(op))))
+    const found = reconnectionsOf(link, acquisition).find(({ listening, steps }) => listening.op.operands.length <= 2
+      && !(waits && steps.some(step => 'how' in step && step.how !== 'call'))
+      && steps.every(step => happensAfterUnload(link, step)))
+    const isDeafened = deafenings.some(each => mayBeReachedByUnload(link, each))
+    return found && !isDeafened ? [{ site, listening: found.listening, release }] : []
+  })
+}
