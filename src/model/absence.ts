@@ -1,6 +1,6 @@
 // What the expressions around a service's look-up come to while the service is missing.
 import type { Site } from '../package/values.js'
-import { rootOf } from '../summary/ops.js'
+import { rootOf, storedBefore } from '../summary/ops.js'
 import type { Constant, Op } from '../summary/vocabulary.js'
 import { beside, constantAt, platformCalleeAt, sourceOf } from './sites.js'
 
@@ -21,7 +21,7 @@ function isConfiguration(site: Site): boolean {
 function isOption(site: Site): boolean {
   const { op } = site
   if (op.kind === 'compute') return op.key === '!' && isOption(beside(site, op.operands[0]!))
-  return op.kind === 'get' && isConfiguration(beside(site, rootOf(op)))
+  return op.kind === 'get' && isConfiguration(beside(site, storedBefore(op.subject) ?? rootOf(op)))
 }
 
 function afterChoice(user: Site, operand: Op, absent: NonNullable<Absent>): Absent {

@@ -10,7 +10,7 @@ import { changesBetween, earlyEmitOf, interruptionsOf, isInTry } from './early-e
 import { holdingsOf, waysToRelease, type Holding, type Owner } from './holdings.js'
 import { question, type Question } from './question.js'
 import { isLastingFrame } from './reach.js'
-import { beside, presentAt, sitesIn, sourceOf, targetsAt } from './sites.js'
+import { beside, presentAt, sitesIn, targetsAt } from './sites.js'
 import { failuresAt, passesRejectionOn, type Failure } from './throws.js'
 import { runsOnceUnloaded } from './unload-guards.js'
 
@@ -56,10 +56,10 @@ function isConfigured(value: Value): boolean {
 /** Far from the set-up, a `throw` counts only where the user's configuration decides it. A server that listens has an address. */
 function isLikely({ depth, origin, sort }: Failure): boolean {
   const tested = regionsOf(origin.op).flatMap(({ test }) => test ? partsOf(test) : []).map(op => beside(origin, op))
-  if (tested.some(part => receiverOf(sourceOf(part).op, 'address'))) return false
+  const values = tested.flatMap(presentAt)
+  if (values.some(value => value.kind === 'foreign' && !!value.call && receiverOf(value.call.op, 'address'))) return false
   // A child that has exited needs no release.
   if (tested.some(({ op }) => op.key === 'exitCode')) return false
-  const values = tested.flatMap(presentAt)
   if (depth === 0 || (sort === 'throw' && values.some(isConfigured))) return depth <= MAX_THROW_DEPTH
   // A test before a read asks whether the file is there, and one of the package's own functions guards against its own slips.
   return depth === 1 && (sort === 'input' ? tested.length === 0 : !values.some(({ kind }) => kind === 'closure'))

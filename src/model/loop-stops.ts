@@ -7,7 +7,7 @@ import { abortsOfSignal } from './foreign-calls.js'
 import { partsOfTest } from './once-guards.js'
 import { optionOf, truthOfConstants } from './options.js'
 import { mayBeReachedByUnload, writesOf } from './reach.js'
-import { beside, onlyOf, valuesAt } from './sites.js'
+import { beside, birthFrameOf, onlyOf, valuesAt } from './sites.js'
 
 export function allStops(lists: (Site[] | undefined)[]): Site[] | undefined {
   return lists.every(each => each !== undefined) ? lists.flat() : undefined
@@ -16,7 +16,7 @@ export function allStops(lists: (Site[] | undefined)[]): Site[] | undefined {
 const isLiteral = (value: Value): boolean => value.kind === 'object' && value.form === 'literal'
 
 /** A declaration, of a variable or a field. */
-export const isInitial = (op: Op): boolean => op.fn.form === 'fields' || (op.kind === 'write' && op.key !== '=')
+const isInitial = (op: Op): boolean => op.fn.form === 'fields' || (op.kind === 'write' && op.key !== '=')
 
 /** What makes `test` stop being `when`. Undefined where anything else may. */
 export function stopsOf(link: Link, site: Site, test: Op, when: boolean): Site[] | undefined {
@@ -51,12 +51,26 @@ export function asksForUnload(link: Link, site: Site): boolean {
     || writesOf(link, part).some(write => mayBeReachedByUnload(link, write)))
 }
 
+/** A declaration, or an assignment by the very function that makes the object. */
+export function isFirstValue(site: Site): boolean {
+  const { op, frame } = site
+  if (op.kind !== 'set' || op.region || isInitial(op)) return isInitial(op)
+  const isMadeHere = (holder: Value): boolean => holder.kind === 'object' && birthFrameOf(holder) === frame
+  return op.fn.form === 'constructor' || valuesAt(beside(site, op.subject)).some(isMadeHere)
+}
+
+function entriesOf(holder: Value, key: string | undefined): Site[] {
+  if (holder.kind !== 'object' || holder.form !== 'literal') return []
+  return holder.site.op.operands.filter(op => op.kind === 'entry' && op.key === key).map(op => beside(holder.site, op))
+}
+
 function startsAs(link: Link, site: Site, truth: boolean): boolean {
   const { op } = site
   if (op.kind === 'compute') return op.key === '!' && startsAs(link, beside(site, op.operands[0]!), !truth)
   if (op.key === 'aborted') return !truth
-  const initial = writesOf(link, site).filter(write => isInitial(write.op))
-  return initial.length > 0 && initial.every(write => truthOfConstants(valuesAt(write)) === truth)
+  const entries = op.kind === 'get' ? valuesAt(beside(site, op.subject)).flatMap(holder => entriesOf(holder, op.key)) : []
+  const initial = [...entries, ...writesOf(link, site).filter(isFirstValue)]
+  return initial.length > 0 && initial.every(each => truthOfConstants(valuesAt(each)) === truth)
 }
 
 /** For `if (stopped) close()`, what turns the flag. Undefined where the site waits for no flag. */

@@ -3,7 +3,7 @@ import { REDEFINES } from '../cordis/platform.js'
 import { frameOf } from '../package/evaluate.js'
 import type { Link } from '../package/link.js'
 import type { Frame, Site, Value, Values } from '../package/values.js'
-import { partsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { partsOf, receiverOf, regionsOf, storedBefore } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { callsMatching } from './foreign-calls.js'
 import { beside, birthFrameOf, sitesIn, sitesOf, sourceOf, storesNamed, storesTo, stringOf, targetsAt, valuesAt } from './sites.js'
@@ -57,7 +57,8 @@ export function partsOfTest(site: Site, asking?: Site, depth = 0): [part: Site, 
     // `let guard = guards.get(key); if (!guard) guard = …` tests the first value.
     const writes = op.kind === 'read' && op.detail.fn === op.fn ? op.detail.writes : []
     const first = writes.filter(({ fn, index }) => fn === op.fn && index < op.index)
-    const source = first.length === 1 ? sourceOf(beside(site, first[0]!.subject)) : op.kind === 'read' ? sourceOf(part) : part
+    const given = first.length === 1 ? first[0]!.subject : storedBefore(op)
+    const source = given ? sourceOf(beside(site, given)) : op.kind === 'read' ? sourceOf(part) : part
     const inner = [
       ...source.op === op ? [] : [source],
       ...op.kind === 'call' ? targetsAt(part).flatMap(frame => sitesIn(frame, 'return', 'test')).slice(0, MAX_INDIRECTION) : [],

@@ -1,7 +1,9 @@
 // Calls that leave the package: what becomes of their arguments, and what they give.
 import { KOISHI_FILTERS } from '../cordis/members.js'
 import { SCOPE_PACKAGE } from '../cordis/packages.js'
-import { ADDS_LISTENER, CHAINED, KEEPS_NOTHING, LOGS, RELEASES, REMOVES_LISTENER, SCHEDULERS, soundsLikeRelease } from '../cordis/platform.js'
+import {
+  ADDS_LISTENER, CHAINED, KEEPS_NOTHING, LOGS, RELEASES, REMOVES_LISTENER, SCHEDULERS, soundsLikeRelease,
+} from '../cordis/platform.js'
 import { callBuiltIn } from './built-ins.js'
 import { becomeService, collect, createRoot, createScope, disposerOf } from './cordis-calls.js'
 import { meaningOf, resultOf, serviceBehind } from './foreign.js'

@@ -102,6 +102,14 @@ export function areExclusive(one: Op, other: Op): boolean {
   })
 }
 
+/** What the same function has put into a member before it reads it, if it does so only once. */
+export function storedBefore(op: Op): Op | undefined {
+  const stores = op.kind === 'get' && op.key !== undefined
+    ? opsOf(op.fn, 'set').filter(each => each.index < op.index && each.key === op.key && textOf(each.subject) === textOf(op.subject))
+    : []
+  return stores.length === 1 ? stores[0]!.operands[0] : undefined
+}
+
 export function textOf({ fn, start, end }: Op): string {
   return fn.file.text.slice(start, end)
 }

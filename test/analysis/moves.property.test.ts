@@ -8,6 +8,7 @@ import { settingsOf } from '../../src/rules/support/create-rule.js'
 import { writeFiles } from '../rules/cases.js'
 import { emptyProject } from '../rules/linting.js'
 import { packageCases, type PackageCase } from '../rules/packages.js'
+import { keepInRecord, makeClass } from './forms.js'
 import { makeMethods, moveConstants, moveFunctions, type Move } from './moves.js'
 
 const seed = Number(process.env.PROPERTY_SEED ?? 1)
@@ -38,13 +39,21 @@ function afterMove({ files }: PackageCase, move: Move, isChosen: () => boolean):
   return Object.fromEntries(Object.entries(files).flatMap(([path, text]) => {
     // Code that leaves a generated file becomes source.
     if (!isModule([path, text]) || whyGenerated(path, text)) return [[path, text]]
+    // Whoever imports a plugin counts on its form.
+    if (move === makeClass && path !== Object.keys(files)[0]) return [[path, text]]
     const siblingPath = path.replace(/\.\w+$/, '-moved$&')
     const { source, sibling } = move(text, isChosen, `./${posix.basename(siblingPath)}`)
     return [[path, source], ...sibling ? [[siblingPath, sibling]] : []]
   }))
 }
 
-const MOVES = { 'functions move into another file': moveFunctions, 'constants move into another file': moveConstants, 'functions become methods': makeMethods }
+const MOVES = {
+  'functions move into another file': moveFunctions,
+  'constants move into another file': moveConstants,
+  'functions become methods': makeMethods,
+  'variables become members of a record': keepInRecord,
+  'the plugin becomes a class': makeClass,
+}
 
 it.each(Object.entries(MOVES))('a verdict stays the same when %s', (_, move) => {
   let moves = 0

@@ -8,9 +8,9 @@ type Parsed = ReturnType<typeof parse>
 /** `isChosen` is asked once for each thing that could move. `specifier` leads to the new file. */
 export type Move = (source: string, isChosen: () => boolean, specifier: string) => Moved
 
-const isInside = (inner, outer) => outer.range[0] <= inner.range[0] && inner.range[1] <= outer.range[1]
-const replace = ({ range: [at, end] }, text: string): Edit => ({ at, end, text })
-const isFunction = node => /^(?:Arrow)?Function(?:Expression|Declaration)$/.test(node?.type)
+export const isInside = (inner, outer) => outer.range[0] <= inner.range[0] && inner.range[1] <= outer.range[1]
+export const replace = ({ range: [at, end] }, text: string): Edit => ({ at, end, text })
+export const isFunction = node => /^(?:Arrow)?Function(?:Expression|Declaration)$/.test(node?.type)
 const outermost = nodes => nodes.filter(node => !nodes.some(other => other !== node && isInside(node, other)))
 const statementOf = node => node.parent.type === 'Program' ? node : statementOf(node.parent)
 const isAmong = (node, types: RegExp) => !!node && (types.test(node.type) || isAmong(node.parent, types))
@@ -22,7 +22,7 @@ function freeVariablesOf({ scopeManager }: Parsed, node) {
     .map(({ resolved }) => resolved)
 }
 
-function usesItsPlace({ nodes }: Parsed, node): boolean {
+export function usesItsPlace({ nodes }: Parsed, node): boolean {
   return nodes.some(each => isInside(each, node) && (/^(?:ThisExpression|Super|MetaProperty)$/.test(each.type) || each.name === 'arguments'))
 }
 
