@@ -5,7 +5,7 @@ import { isInvocation, textOf } from '../summary/ops.js'
 import type { Op, Type, Variable } from '../summary/vocabulary.js'
 import { ancestorsOf } from './fibers.js'
 import { isOnlyLent, liveSitesOf } from './liveness.js'
-import { fiberSettingUp, wayTo } from './reach.js'
+import { fiberStarting, wayTo } from './reach.js'
 
 export interface ContextName {
   text: string
@@ -18,7 +18,7 @@ export interface ContextName {
 
 /** The Fiber on whose unload something that a site makes on `owner` has to end: inside an inner plugin, that one. */
 export function lifetimeAt(link: Link, site: Site, owner: Fiber | undefined): Fiber | undefined {
-  const running = fiberSettingUp(link, site.frame) ?? (owner ? undefined : wayTo(link, site)?.calls.at(-1)!.fiber)
+  const running = fiberStarting(link, site.frame) ?? (owner ? undefined : wayTo(link, site)?.calls.at(-1)!.fiber)
   return !owner || (running && ancestorsOf(running).includes(owner)) ? running : owner
 }
 

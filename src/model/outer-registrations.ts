@@ -8,7 +8,7 @@ import { ancestorsOf } from './fibers.js'
 import { isForgotten } from './forgotten-stops.js'
 import { gapsBefore } from './gaps.js'
 import { injectedBy, mayRead, providersOf } from './inject.js'
-import { fiberSettingUp, isDoneOnceFor } from './reach.js'
+import { fiberStarting, isDoneOnceFor } from './reach.js'
 import { beside, callsOfDisposer, cordisCalls, isCordisCall, registrationsOf, stringOf } from './sites.js'
 import { carriersOf, dropSitesOf, isDropped, useOf } from './uses.js'
 
@@ -69,7 +69,7 @@ export function outerRegistrationsOf(link: Link): OuterRegistration[] {
     }),
   ]
   return candidates.flatMap(({ call, outer, service }) => {
-    const inner = fiberSettingUp(link, call.frame)
+    const inner = fiberStarting(link, call.frame)
     if (!inner || inner === outer || !outlives(link, outer, inner) || !isLost(link, call) || isDoneOnceFor(link, call, inner)) return []
     // After a wait that nothing awaits, the outer context may be gone too, which is another rule's report.
     if (gapsBefore(link, call).some(({ waiters }) => waiters.some(({ kind }) => kind === 'nobody'))) return []

@@ -23,6 +23,17 @@ const mountAbove = searchUp((link, call) => {
 export const fiberSettingUp: Question<Frame, Fiber | undefined> = question(undefined, (link, frame) =>
   wayUp(link, frame, mountAbove).at(-1)?.fiber)
 
+const startAbove = searchUp((link, call) => {
+  const role = roleOf(link, call)
+  const isStartHook = role === 'later' && !!call.via && (call.how === 'then' || call.via.callee.kind === 'method')
+  return role === 'mount' ? 'found' : role === 'now' || isStartHook ? 'onward' : 'blocked'
+})
+
+/** The same, or whose `ready` listener or `start` method runs it on Cordis 3. */
+export function fiberStarting(link: Link, frame: Frame): Fiber | undefined {
+  return fiberSettingUp(link, frame) ?? wayUp(link, frame, startAbove).at(-1)?.fiber
+}
+
 function wayUp(
   link: Link,
   frame: Frame,
@@ -84,10 +95,10 @@ export const isDoneOnce: Question<Site, boolean> = siteQuestion(false, (link, si
 /** Whether a guard keeps the site from running again when only this Fiber reloads. */
 export function isDoneOnceFor(link: Link, site: Site, fiber: Fiber): boolean {
   const survives = (frame: Frame): boolean => {
-    const runner = fiberSettingUp(link, frame)
+    const runner = fiberStarting(link, frame)
     return runner ? !isWithin(runner, fiber) : isLastingFrame(link, frame)
   }
-  return [site, ...wayUp(link, site.frame, mountAbove).slice(0, -1)].some(each => isGuarded(link, each, survives))
+  return [site, ...wayUp(link, site.frame, startAbove).slice(0, -1)].some(each => isGuarded(link, each, survives))
 }
 
 /** Whether nothing in sight calls the frame, and yet a plugin will: it is a method of a Service, or a library's function on a context. */
