@@ -2,7 +2,7 @@
 import { LISTEN, TIMERS } from '../cordis/api.js'
 import type { Stray } from '../model/kinship.js'
 import type { OuterRegistration } from '../model/outer-registrations.js'
-import { fiberSettingUp } from '../model/reach.js'
+import { fiberStarting } from '../model/reach.js'
 import { beside, isCordisCall, onlyOf, sourceOf, valuesAt } from '../model/sites.js'
 import { partsOf } from '../package/declared-types.js'
 import type { Fiber, Site } from '../package/values.js'
@@ -51,7 +51,7 @@ export function registerOnInner(file: OpenFile, { call, outer, inner }: OuterReg
   const receiver = receiverOf(call.op)
   const context = receiver && receiver.kind !== 'call' ? onlyOf(valuesAt(beside(call, receiver))) : undefined
   const isReplaceable = context?.kind === 'context' && !context.isExtended && outer.kind !== 'root'
-  const name = isReplaceable ? contextNamedAt(file, call.op, ({ frame }) => fiberSettingUp(file.link, frame))?.text : undefined
+  const name = isReplaceable ? contextNamedAt(file, call.op, ({ frame }) => fiberStarting(file.link, frame))?.text : undefined
   const parameter = isReplaceable && name === undefined ? addContextParameter(file, call, receiver!) : undefined
   // A child plugin or a service may be meant to stay, and a guard may keep the next load from registering again.
   const isSafe = isCordisCall(call, 'effect', ...LISTEN, ...TIMERS) && runsOnEachLoad(file.link, call.op, true)
