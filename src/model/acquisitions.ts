@@ -4,16 +4,16 @@ import { ELEMENT, OBSERVER, resourceKindOf, TIMEOUT, USES_HANDLE, type ResourceK
 import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { isPrimitive, makerPathOf, NONE, platformPathOf, type Call, type Foreign, type Site, type Value } from '../package/values.js'
-import { aliasedBy, calleeNameOf, isInvocation, receiverOf } from '../summary/ops.js'
-import type { Op } from '../summary/vocabulary.js'
+import { aliasedBy, isInvocation, receiverOf } from '../summary/ops.js'
 import { blindRemovalsOf } from './element-removals.js'
 import { addsListener, emitterOf, hasSameCapture, isInherited, isLastingEmitter, removalsOf } from './emitters.js'
 import { abortsOf, callsMatching, callsTaking, methodCallsOn } from './foreign-calls.js'
 import { isOptionSet, optionOf, truthOfConstants } from './options.js'
 import { insertsIntoPage, isInPage } from './page.js'
+import { killsByPid } from './pids.js'
 import { question, type Question } from './question.js'
 import { patchesOf, subscriptionsOf } from './shared-objects.js'
-import { beside, callsOfDisposer, directCallsAt, onlyOf, registrationsOf, sitesOf, stringOf, valuesAt } from './sites.js'
+import { callsOfDisposer, directCallsAt, onlyOf, registrationsOf, stringOf } from './sites.js'
 import { useOf } from './uses.js'
 
 export interface Acquisition {
@@ -60,14 +60,8 @@ function startsOf(link: Link, kind: ResourceKind, call: Call, handle: Foreign): 
 }
 
 /** A WebSocket server leaves open the HTTP server that it is given. */
-const borrows = ({ callee }: Call): boolean => /^ws\.(?:WebSocket)?Server$/.test(makerPathOf(callee))
-
-/** `process.kill(-child.pid)`, or a helper of such a name. */
-function killsByPid(link: Link, handle: Foreign): Site[] {
-  const isKilled = ({ user }: Op): boolean => !!user
-    && (user.kind === 'compute' ? isKilled(user) : /kill/i.test(calleeNameOf(user)) && user.operands[1]?.detail !== 0)
-  return link.files.flatMap(({ members }) => members.get('pid') ?? []).filter(isKilled).flatMap(op => sitesOf(link, op))
-    .filter(site => valuesAt(beside(site, site.op.subject)).includes(handle))
+function borrows({ callee, result }: Call): boolean {
+  return /^ws\.(?:WebSocket)?Server$/.test(makerPathOf(callee)) && !(result as Foreign).children?.has('options')
 }
 
 /** `unwatchFile(path)` ends only the watcher of that path. */

@@ -153,12 +153,23 @@ export function describeClosing({ site: { op }, handle }: Closing, from: Op): st
   return `${handle ? '' : 'the assignment to '}\`${target}\` (${placeOf(op, from)})`
 }
 
+/** The values of one Map are not told apart, but `get('a')` and `get('b')` give different ones. */
+function areOtherEntries(one: Site, other: Site): boolean {
+  const [first, second] = [one, other].map(site => {
+    const entry = sourceOf(beside(site, receiverOf(site.op) ?? site.op))
+    const key = receiverOf(entry.op, 'get') && entry.op.operands[0]
+    return key && constantAt(beside(entry, key))
+  })
+  return !!first && !!second && first !== second
+}
+
 /** Handles come first, so that `file.close(); file = undefined` is named by its first half. */
 export const closingsOf: Question<void, Closing[]> = question([], link => cleanupsOf(link).flatMap(cleanup => {
   const frames = framesOfCleanup(link, cleanup)
   const closed = [...frames].flatMap(({ calls }) => calls).flatMap(site => handlesClosedBy(site).map((each): Closing => {
     const handle = identityOf(each) as Foreign
-    return { cleanup, site, subject: handle, handle, uses: frames.has(handle.call!.frame) ? [] : usesOfHandle(link, handle) }
+    const uses = frames.has(handle.call!.frame) ? [] : usesOfHandle(link, handle).filter(use => !areOtherEntries(site, use))
+    return { cleanup, site, subject: handle, handle, uses }
   }))
   const emptied = [...frames].flatMap(frame => sitesIn(frame, 'write', 'set')).flatMap((site): Closing[] => {
     const [subject, ...others] = placesAt(site)

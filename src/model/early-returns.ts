@@ -22,9 +22,15 @@ function isAcquiredBefore(link: Link, holding: Holding, exit: Site): boolean {
   const course = courseOf(link, holding.site)
   const steps = course.slice(0, course.findIndex(({ frame }) => frame === exit.frame) + 1)
   const shared = regionsOf(exit.op)
+  const isAwaitedSince = (op: Op): boolean => op.kind === 'await' && op.fn === exit.op.fn && op.index > steps.at(-1)!.op.index
   const asksForResult = (op: Op): boolean => steps.some(step => step.op === sourceOf(beside(exit, op)).op)
     || presentAt(beside(exit, op)).some(value => identityOf(value) === holding.handle)
-  return steps.every(({ op }) => regionsOf(op).every(region => shared.includes(region)))
+    // What is waited for may tell whether it has failed.
+    || isAwaitedSince(sourceOf(beside(exit, op)).op)
+  // `target?.on(…)` and `list.map(…)` may do nothing.
+  const mayDoNothing = (step: Site): boolean => ('how' in step && step.how === 'iterate' && step.op.kind === 'call')
+    || partsOf(step.op.subject ?? step.op).some(({ kind, detail }) => kind === 'get' && detail) || step.op.detail === true
+  return steps.every(step => !mayDoNothing(step) && regionsOf(step.op).every(region => shared.includes(region)))
     // On its way out, it may hand the resource to someone else.
     && !exit.frame.fn.ops.some(op => exit.op.region && contains(exit.op.region, op) && asksForResult(op))
     && shared.every(({ kind, test }) => kind !== 'catch' && !(test && partsOf(test).some(asksForResult)))
@@ -32,7 +38,8 @@ function isAcquiredBefore(link: Link, holding: Holding, exit: Site): boolean {
 
 function returnBefore(link: Link, holding: Holding, owner: Owner): Site | undefined {
   const stretch = stretchesBetween(link, holding.site, owner.site)?.find(({ after, before }) => after && before)
-  return stretch && sitesAlong(stretch).find(site => site.op.kind === 'return'
+  const isInFinally = regionsOf(stretch?.before ?? owner.site.op).some(({ kind }) => kind === 'finally')
+  return stretch && sitesAlong(stretch).find(site => site.op.kind === 'return' && !isInFinally
     // A function that released it would be an owner itself.
     && valuesAt(beside(site, site.op.subject)).every(value => isNullish(value) || isLocalFunction(value))
     && isLive(link, site) && isAcquiredBefore(link, holding, site) && !isReleasedOnFailure(link, holding, site)

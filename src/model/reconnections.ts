@@ -1,13 +1,13 @@
 // Sockets whose `close` listener opens the next one.
 import { CORDIS_4_MEMBERS } from '../cordis/members.js'
-import { REMOVES_LISTENER } from '../cordis/platform.js'
+import { ADDS_LISTENER, REMOVES_LISTENER } from '../cordis/platform.js'
 import { resourceKindOf, TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { memberOf } from '../package/members.js'
 import { isPrimitive, makerPathOf, type Call, type Frame, type Site, type Value } from '../package/values.js'
-import { calleeNameOf, opsOf, partsOf, regionsOf } from '../summary/ops.js'
+import { calleeNameOf, nameOf, opsOf, partsOf, regionsOf } from '../summary/ops.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
-import { methodCallsOn } from './foreign-calls.js'
+import { callsTaking, methodCallsOn } from './foreign-calls.js'
 import { isLive } from './liveness.js'
 import { isReachedByUnload, mayBeReachedByUnload, wayTo, writesOf } from './reach.js'
 import { roleOf } from './roles.js'
@@ -64,9 +64,11 @@ function happensAfterUnload(link: Link, step: Site): boolean {
   const readsService = (site: Site): boolean => site.op.kind === 'get' && !CORDIS_4_MEMBERS.has(site.op.key ?? '')
     && valuesAt(beside(site, site.op.subject)).some(({ kind }) => kind === 'context')
   const mayRefuse = (site: Site): boolean => /^(?:throwIf|assert|ensure|check)/.test(calleeNameOf(site.op))
+    || partsOf(site.op).some(part => /signal$/i.test(nameOf(part) ?? part.key ?? ''))
   const tests = before.map(each => each.op).filter(({ kind }) => kind === 'test')
   const tested = [...tests, ...regionsOf(op).flatMap(({ test }) => test ?? [])]
-  return (!('how' in step) || step.how !== 'iterate' || op.kind === 'new')
+  // An effect is refused once the plugin is gone.
+  return (!('how' in step) || (step.how !== 'effect' && (step.how !== 'iterate' || op.kind === 'new')))
     && regionsOf(op).every(({ kind }) => kind !== 'loop' && kind !== 'catch')
     && !before.some(site => readsService(site) || mayRefuse(site))
     && tested.flatMap(partsOf).every(part => isUnmovedByUnload(link, beside(step, part)))
@@ -87,9 +89,12 @@ export function revivalsOf(link: Link): Revival[] {
     const { kind, handle, site, releases, escapes } = acquisition
     const release = kind?.noun === 'socket' && !escapes ? releases.find(each => isReachedByUnload(link, each)) : undefined
     if (!release || !wayTo(link, site) || !isLive(link, site)) return []
+    const mayConcernClose = (call: Call): boolean => [ADDS_LISTENER, REMOVES_LISTENER].some(names => names.test(calleeNameOf(call.op)))
+      && (stringOf(call.args[0]) ?? 'close') === 'close'
     const deafenings = [
-      ...methodCallsOn(link, handle!).filter(({ op }) => REMOVES_LISTENER.test(calleeNameOf(op))),
-      ...closeListeningsOn(link, handle!).filter(({ op }) => op.kind === 'set'),
+      ...methodCallsOn(link, handle!).filter(mayConcernClose),
+      ...link.patches.get(handle!)?.filter(({ op }) => (op.key ?? 'onclose') === 'onclose') ?? [],
+      ...callsTaking(link, handle!),
     ]
     // A cleanup that waits may see the socket close, and then clear the timer.
     const waits = [...framesAbove([release.frame], AT_ONCE)].some(({ fn }) => fn.isAsync || opsOf(fn, 'call', 'new').some(op =>

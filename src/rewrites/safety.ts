@@ -1,12 +1,15 @@
 // When adding an effect changes nothing but unload, so that `--fix` may do it unasked.
 import { ELEMENT } from '../cordis/resources.js'
 import type { Acquisition } from '../model/acquisitions.js'
+import { courseOf } from '../model/courses.js'
 import { clearedTimersOf } from '../model/gaps.js'
 import { liveSitesOf } from '../model/liveness.js'
+import { flagsGuarding } from '../model/once-guards.js'
 import { isDoneOnce, isDoneOnceFor, wayTo } from '../model/reach.js'
 import { roleOf } from '../model/roles.js'
 import { searchUp } from '../model/search.js'
 import { isCordisCall, sitesOf } from '../model/sites.js'
+import { methodFrameOf } from '../package/calls.js'
 import type { Link } from '../package/link.js'
 import type { Site } from '../package/values.js'
 import { contains, opsOf, partsOf, regionsOf, textOf } from '../summary/ops.js'
@@ -69,9 +72,18 @@ export function runsWhileActive(link: Link, op: Op): boolean {
     && liveSitesOf(link, op).every(site => wayTo(link, site) && !followsAwait(site) && !lateCallerOf(link, site.frame))
 }
 
+/** In a method of a Service, `this.ctx` is the caller's. Its unload would end for good what a guard lets happen once for all callers. */
+export function isSharedByCallers(link: Link, op: Op): boolean {
+  return sitesOf(link, op).flatMap(site => courseOf(link, site)).some(step => {
+    const { fn, self } = methodFrameOf(step.frame)
+    return fn.form === 'method' && /^[a-z]/i.test(fn.name ?? '') && self.values.some(value => value.kind === 'object' && value.service)
+      && (flagsGuarding(link, step, () => true).length > 0 || regionsOf(step.op).some(({ test }) => test?.subject?.kind === 'this'))
+  })
+}
+
 /** Whether an effect may be added at the operation. */
 export function canTakeEffect(link: Link, op: Op, isAtomic: boolean): boolean {
-  return runsOnEachLoad(link, op, isAtomic) || runsWhileActive(link, op)
+  return (runsOnEachLoad(link, op, isAtomic) || runsWhileActive(link, op)) && !isSharedByCallers(link, op)
 }
 
 /** Whether the code uses a member or a variable that a test, an assertion or an assignment has narrowed. A new function forgets that. */
