@@ -2,7 +2,7 @@
 import { TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { identityOf, isLocalFunction, isNullish, type Site } from '../package/values.js'
-import { contains, partsOf, regionsOf } from '../summary/ops.js'
+import { contains, partsOf, regionsOf, storedBefore } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { courseOf, sitesAlong, stretchesBetween } from './courses.js'
 import { earlyThrowOf, isReleasedOnFailure } from './early-throws.js'
@@ -26,7 +26,7 @@ function isAcquiredBefore(link: Link, holding: Holding, exit: Site): boolean {
   const asksForResult = (op: Op): boolean => steps.some(step => step.op === sourceOf(beside(exit, op)).op)
     || presentAt(beside(exit, op)).some(value => identityOf(value) === holding.handle)
     // What is waited for may tell whether it has failed.
-    || isAwaitedSince(sourceOf(beside(exit, op)).op)
+    || isAwaitedSince(storedBefore(op) ?? sourceOf(beside(exit, op)).op)
   // `target?.on(…)` and `list.map(…)` may do nothing.
   const mayDoNothing = (step: Site): boolean => ('how' in step && step.how === 'iterate' && step.op.kind === 'call')
     || partsOf(step.op.subject ?? step.op).some(({ kind, detail }) => kind === 'get' && detail) || step.op.detail === true

@@ -3,27 +3,26 @@ import { FLAG_OF_END, FLAG_OF_LIFE } from '../cordis/platform.js'
 import type { Link } from '../package/link.js'
 import { isNullish, NONE, platformPathOf, type Call, type Frame, type Site } from '../package/values.js'
 import { calleeNameOf, opsOf, regionsOf } from '../summary/ops.js'
-import type { Op } from '../summary/vocabulary.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { methodCallsOn } from './foreign-calls.js'
 import { isAlsoCalledOnUnload } from './held-cleanups.js'
 import { libraryAcquisitionsOf } from './library-handles.js'
 import { isFirstValue } from './loop-stops.js'
+import { assignedAt } from './places.js'
 import { isLastingFrame, wayTo } from './reach.js'
 import { onlyAsksFor, SET_UP } from './releases.js'
 import { framesFrom } from './search.js'
-import { beside, birthFrameOf, callsAt, isCordisCall, sitesIn, sitesOf, storesTo, valuesAt } from './sites.js'
+import { beside, birthFrameOf, callsAt, constantAt, isCordisCall, sitesIn, sitesOf, storesTo, valuesAt } from './sites.js'
 
 const IN_ITS_COURSE = ['call', 'iterate', 'then'] as const
 const STARTS_AGAIN = /^(?:observe|watch|subscribe|schedule|run|re(?:start|connect|load|open|fresh|new|set))(?![a-z])/
 
 /** `disposed = true`, or `active = false`. */
-function endsLifetime(op: Op): boolean {
-  if (op.kind === 'delete') return false
-  const [name, value] = op.kind === 'write' ? [op.detail.name, op.subject] : [op.key ?? '', op.operands[0]!]
-  const isOuter = op.kind !== 'write' || op.detail.fn !== op.fn
-  if (!isOuter || value.kind !== 'literal' || typeof value.detail !== 'boolean') return false
-  return (value.detail ? FLAG_OF_END : FLAG_OF_LIFE).test(name)
+function endsLifetime(site: Site): boolean {
+  const { op } = site
+  if (op.kind === 'delete' || (op.kind === 'write' && op.detail.fn === op.fn)) return false
+  const value = constantAt(assignedAt(site))?.value
+  return typeof value === 'boolean' && (value ? FLAG_OF_END : FLAG_OF_LIFE).test(op.kind === 'write' ? op.detail.name : op.key ?? '')
 }
 
 function isAbort({ op, receiver }: Call): boolean {
@@ -56,7 +55,7 @@ function isFinal(link: Link, site: Site): boolean {
   const holders = op.kind === 'set' ? valuesAt(beside(site, op.subject)) : NONE
   const writes = op.kind === 'write' ? op.detail.writes.flatMap(write => sitesOf(link, write)) : storesTo(link, holders, op.key)
   return holders.every(holder => holder.kind === 'object' && !isLastingFrame(link, birthFrameOf(holder)))
-    && writes.every(each => endsLifetime(each.op) || isFirstValue(each))
+    && writes.every(each => endsLifetime(each) || isFirstValue(each))
 }
 
 /** The first operation of the body that ends something for good. */
@@ -75,5 +74,5 @@ export function endingOf(link: Link, body: Frame): Site | undefined {
   const isCertain = (site: Site): boolean => regionsOf(site.op).every(({ kind, test, when }) =>
     when === undefined ? kind !== 'case' && kind !== 'catch' : when && onlyAsksFor(site, test!, site.op))
   return sitesIn(body, 'call', 'new').find(site => isCertain(site) && leadsToEnd(site))
-    ?? sitesIn(body, 'write', 'set').find(site => isCertain(site) && endsLifetime(site.op) && isFinal(link, site))
+    ?? sitesIn(body, 'write', 'set').find(site => isCertain(site) && endsLifetime(site) && isFinal(link, site))
 }

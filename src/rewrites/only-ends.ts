@@ -2,10 +2,10 @@
 import { CANCELLERS, soundsLikeRelease } from '../cordis/platform.js'
 import { outwardCallsOf } from '../model/held-cleanups.js'
 import type { Leak } from '../model/leaks.js'
-import { placesAt } from '../model/places.js'
+import { assignedAt, placesAt } from '../model/places.js'
 import { isLastingFrame } from '../model/reach.js'
 import { AT_ONCE, framesFrom } from '../model/search.js'
-import { beside, birthFrameOf, sitesIn, valuesAt } from '../model/sites.js'
+import { beside, birthFrameOf, constantAt, sitesIn, valuesAt } from '../model/sites.js'
 import { frameOf } from '../package/evaluate.js'
 import type { Link } from '../package/link.js'
 import { platformPathOf, type Call, type Frame, type Site } from '../package/values.js'
@@ -26,8 +26,7 @@ function isEnding({ callee, op }: Call): boolean {
 /** `this.stopped = true` on a module's object is still so at the next load, unless starting sets it back. */
 function staysOff(link: Link, store: Site, starts: Set<Frame>): boolean {
   const { frame, op } = store
-  const value = op.kind === 'set' ? op.operands[0]! : op.subject!
-  if (value.kind !== 'literal' || typeof value.detail !== 'boolean') return false
+  if (typeof constantAt(assignedAt(store))?.value !== 'boolean') return false
   const homes = op.kind === 'write'
     ? [frameOf(frame, op.detail)]
     : valuesAt(beside(store, op.subject!)).flatMap(holder => 'site' in holder ? birthFrameOf(holder) : [])

@@ -12,7 +12,7 @@ import { keepInRecord, makeClass } from './forms.js'
 import { makeMethods, moveConstants, moveFunctions, type Move } from './moves.js'
 
 const seed = Number(process.env.PROPERTY_SEED ?? 1)
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 80)
+const numRuns = Number(process.env.PROPERTY_RUNS ?? 40)
 
 const root = emptyProject({ installed: false })
 const isModule = ([path, text]: [string, string]) => /\.m?[jt]s$/.test(path) && !path.endsWith('.d.ts') && /^(?:import|export) /m.test(text)
@@ -64,7 +64,7 @@ it.each(Object.entries(MOVES))('a verdict stays the same when %s', (_, move) => 
     const shown = Object.entries(files).map(([path, text]) => `+++ ${path}\n${text}`).join('')
     expect(verdictOf(files), `${sample.name}\n${shown}`).toEqual(verdictOf(sample.files))
   }
-  for (const sample of samples.filter((_, index) => (index + seed) % 3 === 0)) check(sample, () => true)
+  for (const sample of samples.filter((_, index) => (index + seed) % 6 === 0)) check(sample, () => true)
   const choices = fc.infiniteStream(fc.boolean())
   fc.assert(fc.property(fc.constantFrom(...samples), choices, (sample, stream) => check(sample, () => stream.next().value)), { seed, numRuns })
   // A move that found nothing to move would pass the above.

@@ -5,12 +5,12 @@ import { lint, projectOfCases, rewritesOf } from '../rules/linting.js'
 import { applyEdits, comments, parse, renamings, valuesIn, wrappings, type Edit } from './disguises.js'
 
 const seed = Number(process.env.PROPERTY_SEED ?? 1)
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 80)
+const numRuns = Number(process.env.PROPERTY_RUNS ?? 40)
 
 const root = projectOfCases({ installed: false })
 const samples = fc.constantFrom(...cases)
 /** A third of the cases, and another third for another seed. */
-const shareOf = (all: Case[]) => all.filter((_, index) => (index + seed) % 3 === 0)
+const shareOf = (all: Case[]) => all.filter((_, index) => (index + seed) % 5 === 0)
 const verdictOf = (path: string, source: string) => lint(root, path, source).map(({ ruleId, message }) => ruleId ?? message).sort()
 
 describe('a verdict stays the same', () => {

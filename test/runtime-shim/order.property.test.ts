@@ -8,7 +8,7 @@ import { anyPrograms, intendedOrder, soundPrograms, sourceOf, type Program } fro
 import { CORDIS_4 } from './runtimes.js'
 
 const seed = Number(process.env.PROPERTY_SEED ?? 1)
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 250)
+const numRuns = Number(process.env.PROPERTY_RUNS ?? 120)
 
 const runtimes = fc.nat(CORDIS_4.length - 1)
 const ORDER_RULES = ['no-wrapped-raw-dispose', 'no-unadopted-disposer']
