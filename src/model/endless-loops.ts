@@ -1,5 +1,4 @@
 // Async loops that go round until they are told to stop: `while (running) { poll(); await sleep(1000) }`.
-import { CORDIS_4_MEMBERS } from '../cordis/members.js'
 import { ENDLESS_SOURCES, REQUESTS, SLEEPS, soundsLikeRelease } from '../cordis/platform.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
@@ -13,7 +12,7 @@ import { isForgotten } from './forgotten-stops.js'
 import { allStops, asksForUnload, mayStopOnUnload, stopsOf } from './loop-stops.js'
 import { mayBeReachedByUnload } from './reach.js'
 import { framesFrom } from './search.js'
-import { beside, callsAt, isCordisCall, onlyOf, sitesIn, stringOf, valuesAt } from './sites.js'
+import { callsAt, isCordisCall, onlyOf, readsService, sitesIn, stringOf, valuesAt } from './sites.js'
 
 /** A flag of such a name turns a loop on or off. */
 const SWITCH = /running|polling|active|alive|enabled|stopp|dispos/i
@@ -38,8 +37,6 @@ function callsUnder(frame: Frame, ops: Op[]): Call[] {
  */
 function endsWithUnload(link: Link, call: Call, hasSwitch: boolean): boolean {
   const { callee, args, target } = call
-  const readsService = (site: Site): boolean => !CORDIS_4_MEMBERS.has(site.op.key ?? '')
-    && valuesAt(beside(site, site.op.subject!)).some(({ kind }) => kind === 'context')
   if (calleeNameOf(call.op) === 'throwIfAborted') return !hasSwitch || mayStopOnUnload(link, abortsOfSignal(link, call.receiver))
   if (/^(?:throwIf|assert)/.test(calleeNameOf(call.op))) return true
   if (target)

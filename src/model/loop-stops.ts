@@ -4,7 +4,7 @@ import type { Site, Value } from '../package/values.js'
 import { regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { abortsOfSignal } from './foreign-calls.js'
-import { partsOfTest } from './once-guards.js'
+import { partsTestedFor } from './once-guards.js'
 import { optionOf, truthOfConstants } from './options.js'
 import { mayBeReachedByUnload, writesOf } from './reach.js'
 import { beside, birthFrameOf, onlyOf, valuesAt } from './sites.js'
@@ -44,8 +44,7 @@ export function mayStopOnUnload(link: Link, stops: Site[] | undefined): boolean 
 
 /** Whether a test on the way to the site, or a helper in that test, looks at something that unload may change. */
 export function asksForUnload(link: Link, site: Site): boolean {
-  const parts = regionsOf(site.op).flatMap(({ test }) => test ? partsOfTest(beside(site, test)) : [])
-  return parts.some(([part]) => part.op.key === 'isConnected'
+  return partsTestedFor(site).some(part => part.op.key === 'isConnected'
     || valuesAt(part).some(({ kind }) => kind === 'context' || kind === 'fiber')
     || (part.op.key === 'aborted' && mayStopOnUnload(link, stopsOf(link, part, part.op, false)))
     || writesOf(link, part).some(write => mayBeReachedByUnload(link, write)))

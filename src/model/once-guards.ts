@@ -51,7 +51,7 @@ function follows(setter: Site, asking: Site, depth = 0): boolean {
 }
 
 /** The parts of a test, with those of the variables and small helpers in it. Each comes with the site by which the function asks it. */
-export function partsOfTest(site: Site, asking?: Site, depth = 0): [part: Site, asking: Site][] {
+function partsOfTest(site: Site, asking?: Site, depth = 0): [part: Site, asking: Site][] {
   return partsOf(site.op).flatMap(op => {
     const part = beside(site, op)
     // `let guard = guards.get(key); if (!guard) guard = …` tests the first value.
@@ -66,6 +66,11 @@ export function partsOfTest(site: Site, asking?: Site, depth = 0): [part: Site, 
     const own = asking && asking.op.fn !== op.fn ? asking : part
     return [[part, own] as [Site, Site], ...depth < MAX_INDIRECTION ? inner.flatMap(each => partsOfTest(each, own, depth + 1)) : []]
   })
+}
+
+/** The parts of every test on the way to a site. */
+export function partsTestedFor(site: Site): Site[] {
+  return regionsOf(site.op).flatMap(({ test }) => test ? partsOfTest(beside(site, test)) : []).map(([part]) => part)
 }
 
 /** Whether the test comes out as `when` only if everything that it names is there. */

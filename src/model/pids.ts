@@ -26,6 +26,9 @@ const killsOnUnload: Question<void, Call[]> = question([], link => link.outwardC
 export function killsByPid(link: Link, child: Foreign): Site[] {
   const reads = link.files.flatMap(({ members }) => members.get('pid') ?? []).flatMap(op => sitesOf(link, op))
     .filter(site => valuesAt(beside(site, site.op.subject)).includes(child))
-  const written = reads.flatMap(read => [killTaking(read.op) ?? []].flat().map(kill => beside(read, kill)))
+  const written = reads.flatMap(read => {
+    const kill = killTaking(read.op)
+    return kill ? [beside(read, kill)] : []
+  })
   return reads.length === 0 ? [] : [...written, ...killsOnUnload(link)]
 }

@@ -5,7 +5,7 @@ import { isWithin } from './fibers.js'
 import { isOnLivePath } from './liveness.js'
 import { flagsGuarding } from './once-guards.js'
 import { question, siteQuestion, type Question } from './question.js'
-import { roleOf, type Role } from './roles.js'
+import { isStartHook, roleOf, type Role } from './roles.js'
 import { searchUp, type Step } from './search.js'
 import { beside, sitesOf, storesTo, valuesAt } from './sites.js'
 
@@ -25,8 +25,7 @@ export const fiberSettingUp: Question<Frame, Fiber | undefined> = question(undef
 
 const startAbove = searchUp((link, call) => {
   const role = roleOf(link, call)
-  const isStartHook = role === 'later' && !!call.via && (call.how === 'then' || call.via.callee.kind === 'method')
-  return role === 'mount' ? 'found' : role === 'now' || isStartHook ? 'onward' : 'blocked'
+  return role === 'mount' ? 'found' : role === 'now' || isStartHook(link, call) ? 'onward' : 'blocked'
 })
 
 /** The same, or whose `ready` listener or `start` method runs it on Cordis 3. */

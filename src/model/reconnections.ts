@@ -1,5 +1,4 @@
 // Sockets whose `close` listener opens the next one.
-import { CORDIS_4_MEMBERS } from '../cordis/members.js'
 import { ADDS_LISTENER, REMOVES_LISTENER } from '../cordis/platform.js'
 import { resourceKindOf, TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
@@ -12,7 +11,7 @@ import { isLive } from './liveness.js'
 import { isReachedByUnload, mayBeReachedByUnload, wayTo, writesOf } from './reach.js'
 import { roleOf } from './roles.js'
 import { AT_ONCE, framesAbove } from './search.js'
-import { beside, callsAt, sitesIn, stringOf, valuesAt } from './sites.js'
+import { beside, callsAt, readsService, sitesIn, stringOf, valuesAt } from './sites.js'
 
 interface Reconnection {
   /** Where the listener is added. */
@@ -61,8 +60,6 @@ function isUnmovedByUnload(link: Link, part: Site): boolean {
 function happensAfterUnload(link: Link, step: Site): boolean {
   const { frame, op } = step
   const before = sitesIn(frame, 'test', 'get', 'call').filter(each => each.op.index < op.index)
-  const readsService = (site: Site): boolean => site.op.kind === 'get' && !CORDIS_4_MEMBERS.has(site.op.key ?? '')
-    && valuesAt(beside(site, site.op.subject)).some(({ kind }) => kind === 'context')
   const mayRefuse = (site: Site): boolean => /^(?:throwIf|assert|ensure|check)/.test(calleeNameOf(site.op))
     || partsOf(site.op).some(part => /signal$/i.test(nameOf(part) ?? part.key ?? ''))
   const tests = before.map(each => each.op).filter(({ kind }) => kind === 'test')

@@ -57,3 +57,8 @@ export function roleOf(link: Link, call: Call): Role {
   const isReady = taker.kind === 'method' && LISTEN.includes(taker.name) && /^(?:ready|fork)$/.test(stringOf(via.args[0]) ?? '')
   return isReady && link.runsOnly(call.op, 'cordis-3') ? 'later' : 'handler'
 }
+
+/** A `ready` listener, or a Service's `start` method, on Cordis 3. */
+export function isStartHook(link: Link, call: Call): boolean {
+  return roleOf(link, call) === 'later' && !!call.via && (call.how === 'then' || call.via.callee.kind === 'method')
+}

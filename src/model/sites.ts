@@ -1,4 +1,5 @@
 // What an operation gives in a frame, and the calls of a linked package by what they call.
+import { CORDIS_4_MEMBERS } from '../cordis/members.js'
 import { frameOf } from '../package/evaluate.js'
 import type { Link } from '../package/link.js'
 import {
@@ -30,6 +31,12 @@ export function sitesOf<O extends Op>(link: Link, op: O): Site<O>[] {
 
 export function valuesAt({ frame, op }: Site): Values {
   return frame.values[op.index]!
+}
+
+/** Whether it reads from a context something that is not Cordis's own. */
+export function readsService(site: Site): boolean {
+  return site.op.kind === 'get' && !CORDIS_4_MEMBERS.has(site.op.key ?? '')
+    && valuesAt(beside(site, site.op.subject)).some(({ kind }) => kind === 'context')
 }
 
 /** Without `null` and `undefined`. */

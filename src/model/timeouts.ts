@@ -5,7 +5,7 @@ import { calleeNameOf, opsOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
 import { isForgotten } from './forgotten-stops.js'
 import { allStops, asksForUnload, stopsOf } from './loop-stops.js'
-import { partsOfTest } from './once-guards.js'
+import { partsTestedFor } from './once-guards.js'
 import { question, type Question } from './question.js'
 import { roleOf } from './roles.js'
 import { beside, callsAt, sourceOf, valuesAt } from './sites.js'
@@ -76,8 +76,8 @@ export function stopsOfLoop(link: Link, call: Call): Site[] | undefined {
 export function isForgottenRound(link: Link, call: Call, releases: Site[]): boolean {
   const isAfterFailure = ({ op }: Site): boolean => regionsOf(op).some(({ kind }) => kind === 'catch')
   // Tries, steps and queues run out.
-  const isCounted = (site: Site): boolean => regionsOf(site.op).flatMap(({ test }) => test ? partsOfTest(beside(site, test)) : [])
-    .some(([{ op }]) => op.kind === 'compute' ? /^[<>]=?$/.test(op.key) : /^(?:length|size|done)$/.test(op.key ?? ''))
+  const isCounted = (site: Site): boolean => partsTestedFor(site)
+    .some(({ op }) => op.kind === 'compute' ? /^[<>]=?$/.test(op.key) : /^(?:length|size|done)$/.test(op.key ?? ''))
   if (platformPathOf(call.callee) !== 'setTimeout' || !releases.some(release => isForgotten(link, release))) return false
   return roundsOf(link, call).some(round => !round.some(site => asksForUnload(link, site) || isAfterFailure(site) || isCounted(site)))
 }

@@ -7,7 +7,7 @@ import { receiverOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { question, siteQuestion, type Question } from './question.js'
 import { fiberSettingUp, mayBeReachedByUnload } from './reach.js'
-import { roleOf } from './roles.js'
+import { isStartHook, roleOf } from './roles.js'
 import { beside, platformCalleeAt, sitesOf } from './sites.js'
 import { endOfChain, useOf } from './uses.js'
 
@@ -62,12 +62,12 @@ export const waitersAt: Question<Site, Waiter[]> = siteQuestion([], (link, site)
 
 /** Who waits for the function that a call runs. */
 export function waitersOfCall(link: Link, call: Call): Waiter[] {
-  const { how, op, via, frame } = call
+  const { how, op, frame } = call
   const role = roleOf(link, call)
   if (role === 'mount') return [{ kind: dropsResult(link, call.callee, call) ? 'start-up' : 'plugin' }]
   if (how === 'effect') return useOf(op).kind === 'awaited' ? waitersOf(link, frame) : [{ kind: 'effect', call }]
   if (role === 'handler' || role === 'listener') return [{ kind: 'handler' }]
-  if (role === 'later' && via && (how === 'then' || via.callee.kind === 'method')) return [{ kind: 'start-up' }]
+  if (isStartHook(link, call)) return [{ kind: 'start-up' }]
   if (how === 'callback' && (role === 'timer' || role === 'later')) {
     const promises = frame.callers.filter(each => each.how === 'iterate' && each.op.kind === 'new')
     return promises.length > 0 ? promises.flatMap(each => waitersAt(link, beside(each, each.op))) : NOBODY
