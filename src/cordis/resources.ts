@@ -14,6 +14,12 @@ export interface ResourceKind {
   functions?: RegExp
   /** The functions that release it without its handle. */
   sweepers?: RegExp
+  /** Its maker, or the method that starts it, takes an AbortSignal that releases it. */
+  takesSignal?: boolean
+  /** `process.kill` ends it by its `pid`. */
+  hasPid?: boolean
+  /** It is started with a transport, whose release is its own too. */
+  hasTransport?: boolean
   /** Only what it receives ends with its release: it sends by HTTP. */
   sendsWhenReleased?: boolean
   /** Whether it goes on doing things by itself, and is not merely held open. */
@@ -49,6 +55,9 @@ export const OBSERVER: ResourceKind = {
 
 const active = { isActive: true, ends: 'never' } as const
 const connection = { isActive: true, ends: 'after-use' } as const
+const watcher = { ...active, noun: 'watcher', takesSignal: true } as const
+const server = { ...active, noun: 'server', takesSignal: true } as const
+const socket = { ...connection, noun: 'socket', takesSignal: true } as const
 const client = { ...connection, noun: 'client' } as const
 const inbox = { ...client, sendsWhenReleased: true } as const
 const held = { isActive: false, ends: 'after-use' } as const
@@ -58,17 +67,16 @@ const RESOURCES: readonly ResourceKind[] = [
   TIMEOUT,
   ELEMENT,
   OBSERVER,
-  { ...active, noun: 'watcher', makers: /^(?:fs|chokidar)\.watch$|^node-watch$/, methods: ['close'] },
-  { ...active, noun: 'watcher', makers: /^fs\.watchFile$/, methods: [], sweepers: /^fs\.unwatchFile$/ },
-  { ...active, noun: 'watcher', makers: /^@parcel\/watcher\.subscribe$/, methods: ['unsubscribe'], sweepers: /^@parcel\/watcher\.unsub/ },
+  { ...watcher, makers: /^(?:fs|chokidar)\.watch$|^node-watch$/, methods: ['close'] },
+  { ...watcher, makers: /^fs\.watchFile$/, methods: [], sweepers: /^fs\.unwatchFile$/ },
+  { ...watcher, makers: /^@parcel\/watcher\.subscribe$/, methods: ['unsubscribe'], sweepers: /^@parcel\/watcher\.unsub/ },
   {
-    ...active,
-    noun: 'server',
+    ...server,
     makers: /^(?:https?|http2|net|tls)\.(?:create(?:Secure)?)?Server$|^(?:express|koa|fastify(?:\.fastify)?)$/,
     startedBy: ['listen'],
     methods: ['close'],
   },
-  { ...active, noun: 'server', makers: /^ws\.(?:WebSocket)?Server$/, methods: ['close'] },
+  { ...server, makers: /^ws\.(?:WebSocket)?Server$/, methods: ['close'] },
   {
     ...active,
     noun: 'job',
@@ -85,32 +93,15 @@ const RESOURCES: readonly ResourceKind[] = [
     sweepers: /^node-schedule\.(?:cancelJob|gracefulShutdown|scheduledJobs)/,
   },
   { ...active, noun: 'channel', makers: /^(?:worker_threads\.)?BroadcastChannel$/, methods: ['close'], ends: 'after-use' },
+  { ...socket, makers: /^(?:(?:ws\.|undici\.)?WebSocket|ws|isomorphic-ws|reconnecting-websocket)$/, methods: ['close', 'terminate'] },
   {
-    ...connection,
-    noun: 'socket',
-    makers: /^(?:(?:ws\.|undici\.)?WebSocket|ws|isomorphic-ws|reconnecting-websocket)$/,
-    methods: ['close', 'terminate'],
-  },
-  {
-    ...connection,
-    noun: 'socket',
+    ...socket,
     makers: /^(?:eventsource\.)?EventSource$|^eventsource$|^http2\.connect$|^dgram\.createSocket$/,
     methods: ['close', 'destroy'],
   },
-  {
-    ...connection,
-    noun: 'socket',
-    makers: /^(?:net|tls)\.(?:connect|createConnection)$/,
-    methods: ['destroy', 'end', 'destroySoon', 'resetAndDestroy'],
-  },
-  {
-    ...connection,
-    noun: 'socket',
-    makers: /^net\.Socket$/,
-    startedBy: ['connect'],
-    methods: ['destroy', 'end', 'destroySoon', 'resetAndDestroy'],
-  },
-  { ...connection, noun: 'socket', makers: /^socket\.io-client(?:\.io|\.connect)?$/, methods: ['disconnect', 'close'] },
+  { ...socket, makers: /^(?:net|tls)\.(?:connect|createConnection)$/, methods: ['destroy', 'end', 'destroySoon', 'resetAndDestroy'] },
+  { ...socket, makers: /^net\.Socket$/, startedBy: ['connect'], methods: ['destroy', 'end', 'destroySoon', 'resetAndDestroy'] },
+  { ...socket, makers: /^socket\.io-client(?:\.io|\.connect)?$/, methods: ['disconnect', 'close'] },
   { ...client, makers: /^mqtt\.connect(?:Async)?$|^mineflayer\.createBot$/, methods: ['end', 'endAsync', 'quit'] },
   { ...client, makers: /^amqplib\.connect$|^nats\.connect$/, methods: ['close', 'drain'] },
   { ...client, makers: /^discord\.js\.Client$/, startedBy: ['login'], methods: ['destroy'] },
@@ -126,7 +117,13 @@ const RESOURCES: readonly ResourceKind[] = [
   { ...client, makers: /^@slack\/socket-mode\.SocketModeClient$/, startedBy: ['start'], methods: ['disconnect'] },
   { ...client, makers: /^icqq\.(?:createClient|Client)$/, startedBy: ['login'], methods: ['logout', 'terminate'] },
   { ...client, makers: /^imapflow\.ImapFlow$/, startedBy: ['connect'], methods: ['close', 'logout'] },
-  { ...client, makers: /^@modelcontextprotocol\/sdk\/client(?:\/index\.js)?\.Client$/, startedBy: ['connect'], methods: ['close'] },
+  {
+    ...client,
+    makers: /^@modelcontextprotocol\/sdk\/client(?:\/index\.js)?\.Client$/,
+    startedBy: ['connect'],
+    methods: ['close'],
+    hasTransport: true,
+  },
   { ...connection, noun: 'view', makers: /^ink\.render$/, methods: ['unmount'] },
   { ...connection, noun: 'reader', makers: /^readline(?:\/promises)?\.createInterface$/, methods: ['close'] },
   { ...connection, noun: 'worker', makers: /^(?:worker_threads\.)?Worker$/, methods: ['terminate'] },
@@ -135,6 +132,8 @@ const RESOURCES: readonly ResourceKind[] = [
     noun: 'process',
     makers: /^child_process\.(?:spawn|fork)$|^(?:node-pty\.spawn|cross-spawn)$/,
     methods: ['kill', 'disconnect'],
+    takesSignal: true,
+    hasPid: true,
     ends: 'by-itself',
   },
   {

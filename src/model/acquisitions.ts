@@ -78,8 +78,7 @@ function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: 
   const isReleaser = (taker: Call): boolean =>
     kind === ELEMENT ? /^(?:removeChild|replaceChild)$/.test(keyOf(taker)) : !!kind.functions?.test(platformPathOf(taker.callee) ?? '')
   const isHarmless = (taker: Call): boolean => kind === ELEMENT || isReleaser(taker) || USES_HANDLE.test(platformPathOf(taker.callee) ?? '')
-  const takesSignal = kind.noun === 'watcher' || kind.noun === 'server' || kind.noun === 'socket' || kind.noun === 'process'
-  const aborts = takesSignal ? abortsOf(link, [...call.args, ...start === call ? [] : start.args]) : []
+  const aborts = kind.takesSignal ? abortsOf(link, [...call.args, ...start === call ? [] : start.args]) : []
   const hasUnseenOptions =
     platformPathOf(call.callee) === 'fs.watch' && call.args.length > 2 && call.args[1]!.some(({ kind: each }) => each === 'foreign')
   // Whoever is given an instance may call its methods, but does not clear the timers in its fields.
@@ -87,20 +86,17 @@ function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: 
   const escapes = (handle.escapes ?? []).filter(({ isInField }) => !(isPrivate && isInField)).some(
     site => !isInvocation(site.op) || !directCallsAt(site).some(taker => borrows(taker) || (takers.includes(taker) && isHarmless(taker))),
   )
+  const transports = kind.hasTransport ? start.args[0] ?? link.unknowns : NONE
   const releases = [
     ...methodCallsOn(link, handle).filter(each => kind.methods.includes(keyOf(each)) || /^(?:@Symbol\.|\[\])/.test(keyOf(each))),
     ...takers.filter(isReleaser), ...callsMatching(link, kind.sweepers).filter(sweeper => maySweep(sweeper, call)),
     ...kind === ELEMENT ? blindRemovalsOf(link, handle, starts) : [], ...aborts ?? [],
-    ...kind.noun === 'process' ? killsByPid(link, handle) : [],
-    // A client ends with the transport that it is given.
-    ...kind.noun === 'client' && start !== call
-      ? start.args.flat().flatMap(each => methodCallsOn(link, each)).filter(each => kind.methods.includes(keyOf(each)))
-      : [],
+    ...kind.hasPid ? killsByPid(link, handle) : [],
+    ...transports.flatMap(each => methodCallsOn(link, each)).filter(each => kind.methods.includes(keyOf(each))),
   ]
   // Put into another element, it goes with that.
   const isMoved = kind === ELEMENT && takers.some(each => INSERTS_NODE.test(keyOf(each)) && !starts.includes(each))
-  const hasUnseenTransport = makerPathOf(call.callee).startsWith('@modelcontextprotocol')
-    && !start.args[0]?.every(each => each.kind === 'foreign' && each.key === undefined && each.call?.op.kind === 'new')
+  const hasUnseenTransport = !transports.every(each => each.kind === 'foreign' && each.key === undefined && each.call?.op.kind === 'new')
   // A method that is taken off the handle and passed on may be called anywhere.
   const isMethodLoose =
     kind.methods.some(key => handle.children?.has(key)) && !methodCallsOn(link, handle).some(each => kind.methods.includes(keyOf(each)))

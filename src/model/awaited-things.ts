@@ -5,6 +5,7 @@ import { THEN } from '../package/promises.js'
 import { isPrimitive, platformPathOf, type Call, type Frame, type Site, type Value } from '../package/values.js'
 import { calleeNameOf, receiverOf, regionsOf } from '../summary/ops.js'
 import { question, siteQuestion, type Question } from './question.js'
+import { IN_SEQUENCE } from './search.js'
 import { contentsAt } from './sequence.js'
 import { beside, callsAt, directCallsAt, platformCalleeAt, sitesIn, sourceOf, valuesAt } from './sites.js'
 
@@ -35,7 +36,7 @@ function joinsOfCall(link: Link, site: Site): Join[] {
   if (op.kind === 'new') return valuesAt(site).some(isDeferred) && !settlesByItself(site) ? [{ site, by: 'signal' }] : []
   if (PROMISE_COMBINATORS.test(platformCalleeAt(site))) return op.operands.flatMap(operand => joinsAt(link, beside(site, operand)))
   const inner = callsAt(site)
-    .flatMap(({ how, target }) => target && (how === 'call' || how === 'iterate' || how === 'then') ? joinsIn(link, target) : [])
+    .flatMap(({ how, target }) => target && IN_SEQUENCE.includes(how) ? joinsIn(link, target) : [])
   if (earlier) return [...joinsAt(link, beside(site, earlier)), ...inner]
   const isSignal = ({ callee }: Call): boolean =>
     callee.kind === 'foreign' ? WAITS_FOR_OTHERS.test(calleeNameOf(op)) : callee.kind === 'disposer' || callee.kind === 'scope-dispose'

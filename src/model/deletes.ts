@@ -2,12 +2,11 @@
 import type { Link } from '../package/link.js'
 import type { Call, Frame, Site, Value } from '../package/values.js'
 import { opsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { IN_SEQUENCE } from './search.js'
 import { beside, callsAt, isCordisCall, sitesIn, valuesAt } from './sites.js'
 import { dropSitesOf, useOf } from './uses.js'
 import { callsReturnedOnUnload, waitersOf } from './waits.js'
 
-/** The ways of calling after which the caller, or its chain of promises, goes on. */
-const IN_SEQUENCE = ['call', 'iterate', 'then']
 /** How many functions around a delete are read. */
 const MAX_FRAMES = 40
 

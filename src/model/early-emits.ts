@@ -9,7 +9,7 @@ import { cleanupFramesAt, handoversOf } from './bodies.js'
 import { mayBeHeld } from './held-cleanups.js'
 import { groupBy, question, type Question } from './question.js'
 import { isRelease } from './releases.js'
-import { framesFrom } from './search.js'
+import { framesFrom, INLINE } from './search.js'
 import { beside, callsAt, directCallsAt, isCordisCall, presentAt, sitesIn } from './sites.js'
 
 /** A change to state that was there before, or that outlasts the function. */
@@ -52,7 +52,7 @@ function changedByCall(link: Link, site: Site): Values {
 
 function mutationsAt(link: Link, site: Site): Mutation[] {
   const { frame, op } = site
-  const inner = callsAt(site).flatMap(({ how, target }) => target && (how === 'call' || how === 'iterate') ? mutationsOf(link, target) : [])
+  const inner = callsAt(site).flatMap(({ how, target }) => target && INLINE.includes(how) ? mutationsOf(link, target) : [])
   const isOutside = (value: Value): boolean =>
     !isPrimitive(value) && !((value.kind === 'list' || value.kind === 'object') && value.site.frame === frame)
   if (op.kind === 'write') {
@@ -88,7 +88,7 @@ export const emitsAt = (link: Link, site: Site): boolean =>
     call =>
       isCordisCall(call, 'emit')
       || (!!call.target
-        && (call.how === 'call' || call.how === 'iterate')
+        && INLINE.includes(call.how)
         && !call.target.fn.isAsync
         && !call.target.fn.isGenerator
         && emitsIn(link, call.target)),
@@ -102,7 +102,7 @@ function undosOf(link: Link, frame: Frame): Map<object, (Mutation & { position: 
     const frames = cleanupFramesAt(handover)
     const itself = presentAt(handover).map(value => ({ op: handover.op, target: identityOf(value), how: 'call' }))
     // `this.list = this.list.filter(…)` changes the list as much as the member.
-    const replaced = [...framesFrom(frames, ['call', 'iterate'])]
+    const replaced = [...framesFrom(frames, INLINE)]
       .flatMap(each => sitesIn(each, 'set', 'write'))
       .filter(({ op }) => op.kind === 'set' || op.key === '=')
       .flatMap(site =>

@@ -2,7 +2,7 @@
 import { FLAG_OF_END, FLAG_OF_LIFE } from '../cordis/platform.js'
 import type { Link } from '../package/link.js'
 import { isNullish, NONE, platformPathOf, type Call, type Frame, type Site } from '../package/values.js'
-import { calleeNameOf, opsOf, regionsOf } from '../summary/ops.js'
+import { calleeNameOf, opsOf } from '../summary/ops.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { methodCallsOn } from './foreign-calls.js'
 import { isAlsoCalledOnUnload } from './held-cleanups.js'
@@ -10,11 +10,10 @@ import { libraryAcquisitionsOf } from './library-handles.js'
 import { isFirstValue } from './loop-stops.js'
 import { assignedAt } from './places.js'
 import { isLastingFrame, wayTo } from './reach.js'
-import { onlyAsksFor, SET_UP } from './releases.js'
-import { framesFrom } from './search.js'
+import { isCertain, SET_UP } from './releases.js'
+import { framesFrom, IN_SEQUENCE } from './search.js'
 import { beside, birthFrameOf, callsAt, constantAt, isCordisCall, sitesIn, sitesOf, storesTo, valuesAt } from './sites.js'
 
-const IN_ITS_COURSE = ['call', 'iterate', 'then'] as const
 const STARTS_AGAIN = /^(?:observe|watch|subscribe|schedule|run|re(?:start|connect|load|open|fresh|new|set))(?![a-z])/
 
 /** `disposed = true`, or `active = false`. */
@@ -61,7 +60,7 @@ function isFinal(link: Link, site: Site): boolean {
 /** The first operation of the body that ends something for good. */
 export function endingOf(link: Link, body: Frame): Site | undefined {
   if (body.fn.isGenerator || !body.result.values.every(isNullish)) return undefined
-  const course = framesFrom([body], IN_ITS_COURSE)
+  const course = framesFrom([body], IN_SEQUENCE)
   if (!isOfThisLoad(link, body) || startsSomething(link, body, course)) return undefined
   const releases = new Set([...acquisitionsOf(link), ...libraryAcquisitionsOf(link)]
     .flatMap(each => each.site.frame.isInPlugin && !course.has(each.site.frame) && isNeededLater(link, each, course) ? each.releases : []))
@@ -69,10 +68,7 @@ export function endingOf(link: Link, body: Frame): Site | undefined {
     || (call.callee.kind === 'disposer' && !!call.callee.call)
     || isAbort(call))
   const leadsToEnd = (site: Site): boolean => callsAt(site).some(call => ends(call)
-    || (!!call.target && [...framesFrom([call.target], IN_ITS_COURSE)].some(({ calls }) => calls.some(ends))))
-  // A step that depends on anything but its own subject is a decision that set-up makes.
-  const isCertain = (site: Site): boolean => regionsOf(site.op).every(({ kind, test, when }) =>
-    when === undefined ? kind !== 'case' && kind !== 'catch' : when && onlyAsksFor(site, test!, site.op))
+    || (!!call.target && [...framesFrom([call.target], IN_SEQUENCE)].some(({ calls }) => calls.some(ends))))
   return sitesIn(body, 'call', 'new').find(site => isCertain(site) && leadsToEnd(site))
     ?? sitesIn(body, 'write', 'set').find(site => isCertain(site) && endsLifetime(site) && isFinal(link, site))
 }

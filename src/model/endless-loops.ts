@@ -11,12 +11,11 @@ import { abortsOf, abortsOfSignal, callsTaking, methodCallsOn } from './foreign-
 import { isForgotten } from './forgotten-stops.js'
 import { allStops, asksForUnload, mayStopOnUnload, stopsOf } from './loop-stops.js'
 import { mayBeReachedByUnload } from './reach.js'
-import { framesFrom } from './search.js'
+import { framesFrom, IN_SEQUENCE } from './search.js'
 import { callsAt, isCordisCall, onlyOf, readsService, sitesIn, stringOf, valuesAt } from './sites.js'
 
 /** A flag of such a name turns a loop on or off. */
 const SWITCH = /running|polling|active|alive|enabled|stopp|dispos/i
-const RUN_BY_A_ROUND = ['call', 'iterate', 'then'] as const
 
 /** An object that a spread of something unseen went into may hold anything, but is hardly how unload ends a loop that has a switch. */
 const signalsAmong = (values: Values): Values => values.filter(({ members }) => members?.get('signal')?.values.length)
@@ -28,7 +27,7 @@ function isCaughtWithin(loop: Region, op: Op): boolean {
 /** The calls that these operations make, themselves or through the package's functions. */
 function callsUnder(frame: Frame, ops: Op[]): Call[] {
   const own = ops.flatMap(op => callsAt({ frame, op }))
-  return [...own, ...[...framesFrom(own.flatMap(({ target }) => target ?? []), RUN_BY_A_ROUND)].flatMap(({ calls }) => calls)]
+  return [...own, ...[...framesFrom(own.flatMap(({ target }) => target ?? []), IN_SEQUENCE)].flatMap(({ calls }) => calls)]
 }
 
 /**

@@ -5,7 +5,7 @@ import { areBeside, chainedHandoversOf, isRepeated, obstacleTo, placesOf, takesT
 import { allBodiesOf, cleanupFramesAt, cleanupsOf, handoversOf } from './bodies.js'
 import { isWithin } from './fibers.js'
 import { groupBy, question, siteQuestion, type Question } from './question.js'
-import { framesFrom } from './search.js'
+import { framesFrom, IN_SEQUENCE } from './search.js'
 import { callsAt, presentAt } from './sites.js'
 import { stallOf, type Stall } from './stalls.js'
 import { cleanupsBehind, throwsOf } from './throws.js'
@@ -30,7 +30,7 @@ const stallBehind: Question<Value, Stall | undefined> = question(undefined, (lin
 const riskOfHandover: Question<Site, Risk | undefined> = siteQuestion(undefined, (link, site) => {
   const [values, own] = [presentAt(site), cleanupFramesAt(site)]
   if ([...own, ...values.flatMap(cleanupsBehind)].some(frame => throwsOf(link, frame).length > 0)) return 'laterThrows'
-  const called = [...framesFrom(own, ['call', 'iterate', 'then'])].flatMap(({ calls }) => calls.map(({ callee }) => callee))
+  const called = [...framesFrom(own, IN_SEQUENCE)].flatMap(({ calls }) => calls.map(({ callee }) => callee))
   return [...own.map(frame => stallOf(link, frame)), ...[...values, ...called].map(value => stallBehind(link, value))].find(Boolean)
 })
 

@@ -10,7 +10,7 @@ import { cleanupsOf } from './bodies.js'
 import { isLive } from './liveness.js'
 import { question, type Question } from './question.js'
 import { isLogging } from './releases.js'
-import { framesFrom } from './search.js'
+import { framesFrom, IN_SEQUENCE, INLINE } from './search.js'
 import { onlyOf } from './sites.js'
 
 const PLUMBING = /^(?:Object\.(?:keys|values|entries)|Array\.\w+|Promise|String|Boolean)$/
@@ -42,7 +42,7 @@ export function mayCallHeld(link: Link, { callee, receiver }: Call): boolean {
 
 /** The calls out of the package that a function makes, itself or through others. */
 export function outwardCallsOf(frame: Frame): Call[] {
-  return [...framesFrom([frame], ['call', 'iterate', 'then'])]
+  return [...framesFrom([frame], IN_SEQUENCE)]
     .flatMap(({ calls }) => calls)
     .filter(
       call =>
@@ -61,7 +61,7 @@ export const doesOwnWork: Question<Frame, boolean> = question(false, (link, star
     const value = op.kind === 'set' ? op.operands[0]! : op.subject
     return (op.kind === 'set' || op.key === '=') && value.kind === 'literal' && typeof value.detail === 'boolean'
   })
-  return [...framesFrom([start], ['call', 'iterate'])].some(setsFlag) || outwardCallsOf(start).some(call => !mayCallHeld(link, call))
+  return [...framesFrom([start], INLINE)].some(setsFlag) || outwardCallsOf(start).some(call => !mayCallHeld(link, call))
 })
 
 /** `clearInterval(a)` and `clearInterval(b)` are told apart by what they are given. */
@@ -74,7 +74,7 @@ function subjectOf({ args }: Call): Value | undefined {
 const workOnUnload: Question<void, Map<Value, Set<Value | undefined>>> = question(new Map(), link => {
   const work = new Map<Value, Set<Value | undefined>>()
   const cleanups = [...cleanupsOf(link), ...link.outwardCalls.filter(({ how }) => how === 'cleanup')].filter(call => isLive(link, call))
-  const frames = framesFrom(cleanups.flatMap(({ target }) => target ?? []), ['call', 'iterate', 'then'])
+  const frames = framesFrom(cleanups.flatMap(({ target }) => target ?? []), IN_SEQUENCE)
   for (const call of [...cleanups, ...[...frames].flatMap(({ calls }) => calls)]) {
     work.set(identityOf(call.callee), (work.get(identityOf(call.callee)) ?? new Set()).add(subjectOf(call)))
   }

@@ -15,7 +15,7 @@ import { question, type Question } from './question.js'
 import { isReachedByUnload, mayBeReachedByUnload, wayThroughPage, wayTo, type Way } from './reach.js'
 import { reconnects } from './reconnections.js'
 import { roleOf } from './roles.js'
-import { framesFrom } from './search.js'
+import { framesFrom, IN_SEQUENCE } from './search.js'
 import { beside, callsAt, cordisCalls, sitesIn, sitesOf, stringOf, valuesAt } from './sites.js'
 import { isForgottenRound, isLongTimeout, stopsOfLoop } from './timeouts.js'
 import { carriersOf, useOf } from './uses.js'
@@ -32,7 +32,7 @@ export interface Leak extends Acquisition {
 /** The methods that unload calls on something that the analysis has lost sight of. */
 const namesCalledBlindly: Question<void, Set<string>> = question(new Set(), link => {
   const cleanups = [...link.frames.values()].flat().filter(({ callers }) => callers.some(call => roleOf(link, call) === 'unload'))
-  return new Set([...framesFrom(cleanups, ['call', 'iterate', 'then'])].flatMap(frame => sitesIn(frame, 'call')).flatMap(site => {
+  return new Set([...framesFrom(cleanups, IN_SEQUENCE)].flatMap(frame => sitesIn(frame, 'call')).flatMap(site => {
     const receiver = receiverOf(site.op)
     const values = receiver && valuesAt(beside(site, receiver))
     const isUnseen =

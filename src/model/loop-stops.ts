@@ -6,6 +6,7 @@ import type { Op } from '../summary/vocabulary.js'
 import { abortsOfSignal } from './foreign-calls.js'
 import { partsTestedFor } from './once-guards.js'
 import { optionOf, truthOfConstants } from './options.js'
+import { entriesBehind } from './places.js'
 import { mayBeReachedByUnload, writesOf } from './reach.js'
 import { beside, birthFrameOf, onlyOf, valuesAt } from './sites.js'
 
@@ -58,16 +59,11 @@ export function isFirstValue(site: Site): boolean {
   return op.fn.form === 'constructor' || valuesAt(beside(site, op.subject)).some(isMadeHere)
 }
 
-function entriesOf(holder: Value, key: string | undefined): Site[] {
-  if (holder.kind !== 'object' || holder.form !== 'literal') return []
-  return holder.site.op.operands.filter(op => op.kind === 'entry' && op.key === key).map(op => beside(holder.site, op))
-}
-
 function startsAs(link: Link, site: Site, truth: boolean): boolean {
   const { op } = site
   if (op.kind === 'compute') return op.key === '!' && startsAs(link, beside(site, op.operands[0]!), !truth)
   if (op.key === 'aborted') return !truth
-  const entries = op.kind === 'get' ? valuesAt(beside(site, op.subject)).flatMap(holder => entriesOf(holder, op.key)) : []
+  const entries = entriesBehind(site).filter(entry => entry.op.kind === 'entry')
   const initial = [...entries, ...writesOf(link, site).filter(isFirstValue)]
   return initial.length > 0 && initial.every(each => truthOfConstants(valuesAt(each)) === truth)
 }

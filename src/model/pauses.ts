@@ -7,6 +7,7 @@ import { areExclusive, calleeNameOf, callOf, contains, opsOf, partsOf, receiverO
 import type { Op } from '../summary/vocabulary.js'
 import type { Closing } from './closings.js'
 import { assignedAt, placesAt } from './places.js'
+import { INLINE } from './search.js'
 import { isContinuation } from './sequence.js'
 import { suspends } from './shapes.js'
 import { beside, callsAt, directCallsAt, isCordisCall, sitesIn, sourceOf, targetsAt, valuesAt } from './sites.js'
@@ -71,7 +72,7 @@ export class PauseFinder {
       this.left.add(site.frame)
       entered.push(site.frame)
       for (const call of site.frame.callers.filter(isOnWay)) {
-        if (call.how === 'call' || call.how === 'iterate') sites.push(call)
+        if (INLINE.includes(call.how)) sites.push(call)
         else if (isContinuation(this.link, call) ? !this.isCutShort(call, call.target) : this.isDelayed(call))
           pauses.push({ site: call, use })
       }

@@ -31,6 +31,14 @@ export function assignedAt(site: Site): Site {
   return beside(site, site.op.kind === 'set' ? site.op.operands[0]! : site.op.subject!)
 }
 
+/** The entries and spreads of object literals that may have given a member its first value. */
+export function entriesBehind({ frame, op }: Site): Site[] {
+  return (op.kind === 'get' ? frame.values[op.subject.index]! : NONE).flatMap(holder =>
+    holder.kind === 'object' && holder.form === 'literal'
+      ? holder.site.op.operands.filter(({ kind, key }) => key === op.key || kind === 'spread').map(entry => beside(holder.site, entry))
+      : [])
+}
+
 /** The reads of what an assignment assigns to. */
 export function readsOf(link: Link, assignment: Site): Site[] {
   const { op } = assignment

@@ -3,14 +3,14 @@ import { ADDS_LISTENER, REMOVES_LISTENER } from '../cordis/platform.js'
 import { resourceKindOf, TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { memberOf } from '../package/members.js'
-import { isPrimitive, makerPathOf, type Call, type Frame, type Site, type Value } from '../package/values.js'
+import { isPrimitive, makerPathOf, type Call, type Site, type Value } from '../package/values.js'
 import { calleeNameOf, nameOf, opsOf, partsOf, regionsOf } from '../summary/ops.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { callsTaking, methodCallsOn } from './foreign-calls.js'
 import { isLive } from './liveness.js'
 import { isReachedByUnload, mayBeReachedByUnload, wayTo, writesOf } from './reach.js'
 import { roleOf } from './roles.js'
-import { AT_ONCE, framesAbove } from './search.js'
+import { AT_ONCE, framesAbove, waysDown } from './search.js'
 import { beside, callsAt, readsService, sitesIn, stringOf, valuesAt } from './sites.js'
 
 interface Reconnection {
@@ -27,15 +27,9 @@ function closeListeningsOn(link: Link, handle: Value): Site[] {
 
 function reconnectionsOf(link: Link, { kind, handle, call }: Acquisition): Reconnection[] {
   return (kind?.noun === 'socket' ? closeListeningsOn(link, handle!) : []).flatMap(listening => {
-    const ways = new Map<Frame, Site[]>(callsAt(listening).flatMap(({ target }) => target ? [[target, []]] : []))
-    for (const [frame, way] of ways) {
-      if (frame.fn === call!.op.fn) return [{ listening, steps: [...way, { frame, op: call!.op }] }]
-      for (const next of frame.calls) {
-        if (next.target && !ways.has(next.target) && ['now', 'later', 'timer'].includes(roleOf(link, next)))
-          ways.set(next.target, [...way, next])
-      }
-    }
-    return []
+    const listeners = callsAt(listening).flatMap(({ target }) => target ?? [])
+    const [steps] = waysDown(listeners, call!.op, next => ['now', 'later', 'timer'].includes(roleOf(link, next)))
+    return steps ? [{ listening, steps }] : []
   })
 }
 

@@ -99,6 +99,12 @@ export function onlyAsksFor(site: Site, test: Op, release: Op): boolean {
   return sides.length === 1 && subjectsOf(release).some(subject => isSameReference(subject, sides[0]!))
 }
 
+/** A release that depends on anything but its own subject is a decision that set-up makes. */
+export function isCertain(release: Site): boolean {
+  return regionsOf(release.op).every(({ kind, test, when }) =>
+    when === undefined ? kind !== 'case' && kind !== 'catch' : when && onlyAsksFor(release, test!, release.op))
+}
+
 /** The first release of a function that does nothing but release, bookkeeping and logging aside. */
 export const soleReleaseOf: Question<Frame, Site | undefined> = question(undefined, (link, frame) => {
   const { fn } = frame
@@ -120,10 +126,8 @@ export const soleReleaseOf: Question<Frame, Site | undefined> = question(undefin
     return undefined
   const actions = opsOf(fn, 'call', 'new').filter(op => (isAction(op) || op.user?.kind === 'await')
     && !isLogging(op) && !isInCatch(op) && !receiverOf(op, 'catch'))
-  // A release that depends on anything but its own subject is a decision that set-up makes.
-  const isUnconditional = (op: Op): boolean =>
-    regionsOf(op).every(({ kind, test, when }) => (when === undefined ? kind !== 'case' : when && onlyAsksFor({ frame, op }, test!, op)))
-  return actions[0] && actions.every(op => isRelease(link, { frame, op }) && isUnconditional(op)) ? { frame, op: actions[0] } : undefined
+  const steps = actions.map(op => ({ frame, op }))
+  return steps.every(step => isRelease(link, step) && isCertain(step)) ? steps[0] : undefined
 })
 
 /** A function that is declared elsewhere, and by its name and its result is a cleanup. */

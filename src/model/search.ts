@@ -1,7 +1,8 @@
 // Searches of the call graph.
 import type { Link } from '../package/link.js'
 import { mapPerLink } from '../package/per-link.js'
-import type { Call, Frame, How } from '../package/values.js'
+import type { Call, Frame, How, Site } from '../package/values.js'
+import type { Op } from '../summary/vocabulary.js'
 import type { Question } from './question.js'
 
 export type Step = 'found' | 'blocked' | 'onward'
@@ -31,8 +32,12 @@ export function searchUp(stepOf: (link: Link, call: Call) => Step): Question<Fra
   }
 }
 
-/** The ways of calling that run a function before the caller goes on. */
-export const AT_ONCE: readonly How[] = ['call', 'iterate', 'effect']
+/** The ways of calling that run a function as a part of the caller's own work, before it goes on. */
+export const INLINE: readonly How[] = ['call', 'iterate']
+/** The same, or as the body of an effect, which Cordis runs on the spot. */
+export const AT_ONCE: readonly How[] = [...INLINE, 'effect']
+/** The same as `INLINE`, or as the next step in the caller's chain of promises. */
+export const IN_SEQUENCE: readonly How[] = [...INLINE, 'then']
 
 /** The frames, and all that they run in one of these ways. With no ways, in any. */
 export function framesFrom(frames: Iterable<Frame>, ways?: readonly How[]): Set<Frame> {
@@ -50,4 +55,13 @@ export function framesAbove(frames: Iterable<Frame>, ways?: readonly How[]): Set
     for (const { how, frame } of callers) if (!ways || ways.includes(how)) reached.add(frame)
   }
   return reached
+}
+
+/** The shortest way from one of the frames to each run of `goal`, as the sites that lead there. */
+export function waysDown(frames: Frame[], goal: Op, follows: (call: Call) => boolean): Site[][] {
+  const ways = new Map<Frame, Site[]>(frames.map(frame => [frame, []]))
+  for (const [{ calls }, way] of ways) {
+    for (const call of calls) if (call.target && !ways.has(call.target) && follows(call)) ways.set(call.target, [...way, call])
+  }
+  return [...ways].flatMap(([frame, way]) => frame.fn === goal.fn ? [[...way, { frame, op: goal }]] : [])
 }

@@ -7,7 +7,7 @@ import { areExclusive, opsOf, receiverOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { isOnLivePath } from './liveness.js'
 import { roleOf } from './roles.js'
-import { AT_ONCE } from './search.js'
+import { AT_ONCE, INLINE } from './search.js'
 import { beside, callsAt, platformCalleeAt, valuesAt } from './sites.js'
 
 /** How many calls deep the code is followed. */
@@ -23,7 +23,7 @@ export function runOf(link: Link, start: Frame): Set<Frame> {
   const frames = new Set([start])
   for (const { calls } of frames) {
     for (const call of calls) {
-      const follows = call.how === 'call' || call.how === 'iterate' || isContinuation(link, call)
+      const follows = INLINE.includes(call.how) || isContinuation(link, call)
       if (call.target && follows && isOnLivePath(link, call)) frames.add(call.target)
     }
   }

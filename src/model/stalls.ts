@@ -9,7 +9,7 @@ import { listsAt } from './list-parts.js'
 import { optionOf } from './options.js'
 import { question, type Question } from './question.js'
 import { fiberSettingUp } from './reach.js'
-import { framesFrom } from './search.js'
+import { framesFrom, IN_SEQUENCE } from './search.js'
 import { beside, callsAt, platformCalleeAt, presentAt, sitesIn, sourceOf, stringOf } from './sites.js'
 
 export type Stall = 'laterLoops' | 'laterWaits'
@@ -86,7 +86,7 @@ function resolvesByItself(link: Link, made: Site): boolean {
 }
 
 export const stallOf: Question<Frame, Stall | undefined> = question(undefined, (link, start) => {
-  const frames = framesFrom([start], ['call', 'iterate', 'then'])
+  const frames = framesFrom([start], IN_SEQUENCE)
   if ([...frames].some(frame => loopsOnOutsideState(link, frame))) return 'laterLoops'
   const waits = [...frames].flatMap(frame => sitesIn(frame, 'await', 'return')).map(site => beside(site, site.op.subject))
   const isOutside = (site: Site): boolean =>

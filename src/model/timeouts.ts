@@ -8,6 +8,7 @@ import { allStops, asksForUnload, stopsOf } from './loop-stops.js'
 import { partsTestedFor } from './once-guards.js'
 import { question, type Question } from './question.js'
 import { roleOf } from './roles.js'
+import { waysDown } from './search.js'
 import { beside, callsAt, sourceOf, valuesAt } from './sites.js'
 
 /** From this delay on, a reload is likely to come first. */
@@ -37,17 +38,8 @@ const framesLeadingTo: Question<Fn, Set<Frame>> = question(new Set(), (link, fn)
 
 /** Each way from the callback of a timeout to the same timeout being set again, as the sites that lead there. */
 function roundsOf(link: Link, call: Call): Site[][] {
-  const ways = new Map<Frame, Site[]>(callbacksOf(call).map(frame => [frame, []]))
   const leading = framesLeadingTo(link, call.op.fn)
-  const rounds: Site[][] = []
-  for (const [frame, way] of ways) {
-    if (frame.fn === call.op.fn) rounds.push([...way, { frame, op: call.op }])
-    for (const next of frame.calls) {
-      const { target } = next
-      if (target && leading.has(target) && !ways.has(target) && goesOn(link, next)) ways.set(target, [...way, next])
-    }
-  }
-  return rounds
+  return waysDown(callbacksOf(call), call.op, next => leading.has(next.target!) && goesOn(link, next))
 }
 
 /** For a timeout that always sets the next one: the assignments that would end the loop. */

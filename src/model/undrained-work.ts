@@ -16,6 +16,7 @@ import { PauseFinder, signsOf, type Pause, type Signs } from './pauses.js'
 import { question, type Question } from './question.js'
 import { fiberSettingUp, mayBeReachedByUnload, wayTo } from './reach.js'
 import { roleOf } from './roles.js'
+import { IN_SEQUENCE } from './search.js'
 import { awaitsBefore, contentsAt, isContinuation, isWaitedOnTheSpot, runOf } from './sequence.js'
 import { beside, isCordisCall, sitesIn } from './sites.js'
 import { carriersOf, endOfChain, isDropped, useOf } from './uses.js'
@@ -123,7 +124,7 @@ function startsOf(link: Link, { site }: Pause): Start[] {
       if (call.frame.callers.some(({ how, op }) => how === 'iterate' && op.kind === 'new'))
         pending.push({ call: call.frame.callers[0]!, stored, isHandled })
       else if (isLeftToRun(link, call)) starts.push({ site: call, frame, stored, isHandled })
-    } else if (isInvocation(call.op) && (call.how === 'call' || call.how === 'iterate' || call.how === 'then')) {
+    } else if (isInvocation(call.op) && IN_SEQUENCE.includes(call.how)) {
       const isForEach = receiverOf(call.op, 'forEach') && call.how === 'iterate'
       const fate = frame.fn.isGenerator ? { isWaited: true, stored } : isForEach ? { isWaited: false, stored } : fateOf(call)
       const all = fate?.stored || stored ? [...stored ?? [], ...fate?.stored ?? []] : undefined

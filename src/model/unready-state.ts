@@ -6,10 +6,11 @@ import type { Op } from '../summary/vocabulary.js'
 import { joinsOfWait } from './awaited-things.js'
 import { mentions, needsPath } from './closings.js'
 import { isOnLivePath } from './liveness.js'
-import { assignedAt, placesAt } from './places.js'
+import { assignedAt, entriesBehind, placesAt } from './places.js'
 import { pushTo } from './question.js'
 import { fiberSettingUp, writesOf } from './reach.js'
 import { isLogging, isSameReference } from './releases.js'
+import { INLINE } from './search.js'
 import { awaitsBefore, contentsAt, isContinuation, isWaitedOnTheSpot, runOf, turnsAfter, type Turn } from './sequence.js'
 import { beside, callsAt, directCallsAt, isCordisCall, platformCalleeAt, sitesIn, stringOf, valuesAt, type CordisCall } from './sites.js'
 import { carriersOf, useOf } from './uses.js'
@@ -38,9 +39,9 @@ function sitesAfterPause(link: Link, body: Frame): Site[] {
     )
     // What the effect itself leaves to run on its own is not waited for by an `await` either.
     for (const call of frame.calls.filter(({ target, op }) => target && (!target.fn.isAsync || isWaitedOnTheSpot({ frame, op })))) {
-      if (isContinuation(link, call) ? isWaitedOnTheSpot(call) : isLate(call.op) && (call.how === 'call' || call.how === 'iterate'))
+      if (isContinuation(link, call) ? isWaitedOnTheSpot(call) : isLate(call.op) && INLINE.includes(call.how))
         for (const each of runOf(link, call.target!)) late.add(each)
-      else if (call.how === 'call' || call.how === 'iterate') early.add(call.target!)
+      else if (INLINE.includes(call.how)) early.add(call.target!)
     }
   }
   return [...sites, ...[...late].flatMap(frame => sitesIn(frame, 'write', 'set', 'call'))]
@@ -118,16 +119,7 @@ class PendingState {
   private reliesOnPlace(turn: Turn): boolean {
     const { site } = turn
     const { op } = site
-    const entries =
-      op.kind !== 'get'
-        ? []
-        : valuesAt(beside(site, op.subject)).flatMap(holder =>
-            holder.kind === 'object' && holder.form === 'literal'
-              ? holder.site.op.operands
-                  .filter(({ key, kind }) => key === op.key || kind === 'spread')
-                  .map(entry => beside(holder.site, entry.subject!))
-              : [],
-          )
+    const entries = entriesBehind(site).map(assignedAt)
     const starts = [...entries, ...writesOf(this.link, site).filter(write => this.isMadeEarlier(write)).map(assignedAt)]
     const isBlank = (start: Site): boolean => valuesAt(start).length > 0 && valuesAt(start).every(isEmpty)
     // A starting value that is more than a placeholder is meant to be used.

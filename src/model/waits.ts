@@ -5,7 +5,7 @@ import { receiverOf } from '../summary/ops.js'
 import { cleanupsOf, handoversOf } from './bodies.js'
 import { isLive } from './liveness.js'
 import { question, type Question } from './question.js'
-import { framesFrom } from './search.js'
+import { framesFrom, INLINE } from './search.js'
 import { shapeAt } from './shapes.js'
 import { beside, callsAt, callsOfDisposer, onlyOf, presentAt, sitesIn, valuesAt } from './sites.js'
 
@@ -25,8 +25,8 @@ export const callsReturnedOnUnload: Question<void, Set<Call | undefined>> = ques
 function sitesAfter({ frame, op }: Site): Site[] {
   const own = sitesIn(frame, 'call', 'await').filter(site => site.op.start >= op.end)
   const frames = framesFrom(
-    own.flatMap(site => callsAt(site)).flatMap(({ how, target }) => (target && (how === 'call' || how === 'iterate') ? [target] : [])),
-    ['call', 'iterate'],
+    own.flatMap(site => callsAt(site)).flatMap(({ how, target }) => (target && INLINE.includes(how) ? [target] : [])),
+    INLINE,
   )
   return [...own, ...[...frames].flatMap(each => sitesIn(each, 'call', 'await'))]
 }

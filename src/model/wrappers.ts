@@ -8,7 +8,7 @@ import { isNullish, type Call, type Disposer, type Frame, type Site, type Value 
 import { opsOf, receiverOf, rootOf, textOf } from '../summary/ops.js'
 import type { Fn, Op, Read } from '../summary/vocabulary.js'
 import { isOnLivePath } from './liveness.js'
-import { framesFrom } from './search.js'
+import { framesFrom, IN_SEQUENCE } from './search.js'
 import { beside, callsAt, disposerAmong, onlyOf, platformCalleeAt, presentAt, sourceOf, storesNamed, storesTo, valuesAt } from './sites.js'
 
 export interface Forward {
@@ -91,7 +91,7 @@ function wrapperOf(link: Link, site: Site, value: Value): Wrapper | undefined {
     inner?.kind === 'closure'
       ? (inner.frames.find(({ callers }) => callers.some(({ how }) => how === 'cleanup')) ?? inner.frames[0])
       : undefined
-  const frames = frame && framesFrom([frame], ['call', 'iterate', 'then'])
+  const frames = frame && framesFrom([frame], IN_SEQUENCE)
   if (!frames || frames.size > MAX_FRAMES) return undefined
   const forwards = [...frames].flatMap(({ calls }) => calls).flatMap(call => {
     const { op, callee } = call
