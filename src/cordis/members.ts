@@ -32,3 +32,5 @@ export const KOISHI_REGISTRATIONS: ReadonlySet<string> = new Set([
   'server.all', 'server.del', 'server.delete', 'server.get', 'server.head', 'server.options', 'server.patch', 'server.post',
   'server.put', 'server.use', 'server.ws',
 ])
+/** This ends with the calling context too, and its owner may also close it by hand. */
+export const KOISHI_SOCKET = 'http.ws'

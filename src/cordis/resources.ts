@@ -20,6 +20,10 @@ export interface ResourceKind {
   hasPid?: boolean
   /** It is started with a transport, whose release is its own too. */
   hasTransport?: boolean
+  /** These methods, of the handle or of one of its streams, may tell it to end itself. */
+  messages?: readonly string[]
+  /** Its maker gives null where there is nothing to start. */
+  mayBeNull?: boolean
   /** Only what it receives ends with its release: it sends by HTTP. */
   sendsWhenReleased?: boolean
   /** Whether it goes on doing things by itself, and is not merely held open. */
@@ -90,6 +94,7 @@ const RESOURCES: readonly ResourceKind[] = [
     noun: 'job',
     makers: /^node-schedule\.scheduleJob$/,
     methods: ['cancel'],
+    mayBeNull: true,
     sweepers: /^node-schedule\.(?:cancelJob|gracefulShutdown|scheduledJobs)/,
   },
   { ...active, noun: 'channel', makers: /^(?:worker_threads\.)?BroadcastChannel$/, methods: ['close'], ends: 'after-use' },
@@ -126,7 +131,7 @@ const RESOURCES: readonly ResourceKind[] = [
   },
   { ...connection, noun: 'view', makers: /^ink\.render$/, methods: ['unmount'] },
   { ...connection, noun: 'reader', makers: /^readline(?:\/promises)?\.createInterface$/, methods: ['close'] },
-  { ...connection, noun: 'worker', makers: /^(?:worker_threads\.)?Worker$/, methods: ['terminate'] },
+  { ...connection, noun: 'worker', makers: /^(?:worker_threads\.)?Worker$/, methods: ['terminate'], messages: ['postMessage'] },
   {
     ...connection,
     noun: 'process',
@@ -134,6 +139,7 @@ const RESOURCES: readonly ResourceKind[] = [
     methods: ['kill', 'disconnect'],
     takesSignal: true,
     hasPid: true,
+    messages: ['send', 'write', 'end'],
     ends: 'by-itself',
   },
   {
@@ -164,6 +170,10 @@ const RESOURCES: readonly ResourceKind[] = [
   },
   { ...held, noun: 'database', makers: /^ioredis(?:\.Redis)?$/, methods: ['quit', 'disconnect'] },
   { ...held, noun: 'database', makers: /^mongodb\.MongoClient(?:\.connect)?$/, methods: ['close'] },
+  { ...held, noun: 'database', makers: /^mongoose\.createConnection$/, methods: ['close', 'destroy'], sweepers: /^mongoose\.disconnect$/ },
+  { ...held, noun: 'database', makers: /^typeorm\.DataSource$/, startedBy: ['initialize'], methods: ['destroy'] },
+  { ...held, noun: 'database', makers: /^@prisma\/client\.PrismaClient$/, methods: ['$disconnect'] },
+  { ...held, noun: 'database', makers: /^knex(?:\.knex)?$/, methods: ['destroy'] },
   // dsh ties it to no Fiber, and refuses to open it a second time.
   { ...held, noun: 'storage domain', makers: /^ctx\.storageDomain\.open$/, methods: ['close'], ends: 'never' },
   { ...held, noun: 'file', makers: /^fs\.openSync$/, methods: [], functions: /^fs\.close(?:Sync)?$/ },

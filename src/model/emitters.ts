@@ -72,8 +72,9 @@ const removalsByListener: Question<void, Map<Value | undefined, Call[]>> = quest
 function nameOfEmitter(call: Call): unknown {
   const emitter = emitterOf(call)
   if (emitter?.kind !== 'foreign') return emitter
+  if (!emitter.key && platformPathOf(emitter.call?.callee) === 'matchMedia') return 'matchMedia()'
   // Two lookups may give one object.
-  const isMadeAnew = !emitter.key && /^(?!matchMedia$|document\.)./.test(platformPathOf(emitter.call?.callee) ?? '')
+  const isMadeAnew = !emitter.key && /^(?!document\.)./.test(platformPathOf(emitter.call?.callee) ?? '')
   return emitter.path ?? (isMadeAnew ? emitter : undefined)
 }
 

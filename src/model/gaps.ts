@@ -1,6 +1,6 @@
 // The waits before a site during which its plugin can unload unnoticed.
 import { LISTEN, MOUNT, TIMERS } from '../cordis/api.js'
-import { KOISHI_REGISTRATIONS } from '../cordis/members.js'
+import { KOISHI_REGISTRATIONS, KOISHI_SOCKET } from '../cordis/members.js'
 import type { Link } from '../package/link.js'
 import { platformPathOf, type Call, type Fiber, type Frame, type Site } from '../package/values.js'
 import { areExclusive, calleeNameOf, isCaught, nameOf, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
@@ -39,7 +39,8 @@ export function fiberRegisteredOn(link: Link, call: Call): Fiber | undefined {
   if (callee.kind === 'method')
     return REGISTERS.includes(callee.name) || (callee.name === 'set' && link.runsOnly(op, 'cordis-3')) ? callee.fiber : undefined
   if (result?.kind === 'disposer') return result.origin === 'tied' ? result.fiber : undefined
-  const isKoishis = callee.kind === 'foreign' && callee.context && KOISHI_REGISTRATIONS.has(callee.path!) && link.runsOnly(op, 'cordis-3')
+  const isKoishis = callee.kind === 'foreign' && callee.context && link.runsOnly(op, 'cordis-3')
+    && (KOISHI_REGISTRATIONS.has(callee.path!) || callee.path === KOISHI_SOCKET)
   return isKoishis ? callee.context!.fiber : undefined
 }
 

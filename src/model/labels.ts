@@ -34,6 +34,11 @@ export function labelOf(op: Op): string {
   return text.length > MAX_LABEL_LENGTH ? `${[...text].slice(0, CUT_LABEL_LENGTH).join('')}…` : text
 }
 
+/** What an assignment assigns to. */
+export function labelOfPlace(op: Op): string {
+  return op.kind === 'write' ? op.detail.name : `${labelOf(op.subject!)}${op.key ? `.${op.key}` : `[${labelOf(op.operands.at(-1)!)}]`}`
+}
+
 export function lineOf({ fn: { file }, start }: Op): number {
   if (!lineStarts.has(file)) lineStarts.set(file, Array.from(file.text.matchAll(/\r\n|[\r\n\u2028\u2029]/g), ({ index }) => index))
   const breaks = lineStarts.get(file)!
@@ -83,7 +88,7 @@ export function handleNameOf({ noun, functions }: ResourceKind): string {
 /** The code that would release a leaked resource, given the name of its handle or its listener. */
 export function releaseTextOf({ sort, kind, site }: Acquisition, name?: string): string {
   const { op } = site
-  if (op.kind === 'set') return `{ ${labelOf(op.subject)}${op.key ? `.${op.key}` : `[${labelOf(op.operands.at(-1)!)}]`} = original }`
+  if (op.kind === 'set') return `{ ${labelOfPlace(op)} = original }`
   const target = receiverOf(op)
   if (sort === 'listener') {
     const remover = calleeNameOf(op) === 'addEventListener' ? 'removeEventListener' : 'off'
@@ -93,7 +98,8 @@ export function releaseTextOf({ sort, kind, site }: Acquisition, name?: string):
   }
   const handle = name ?? handleNameOf(kind!)
   if (kind!.functions === CANCELLERS) return `${calleeNameOf(op).replace(/^set/, 'clear').replace(/^request/, 'cancel')}(${handle})`
-  return kind!.methods[0] ? `${handle}.${kind!.methods[0]}()` : kind!.functions ? `closeSync(${handle})` : 'unwatchFile(…)'
+  if (kind!.methods[0]) return `${handle}${kind!.mayBeNull ? '?.' : '.'}${kind!.methods[0]}()`
+  return kind!.functions ? `closeSync(${handle})` : 'unwatchFile(…)'
 }
 
 /** The exact disposer that a wrapper calls, as its caller names it. */

@@ -137,14 +137,22 @@ function isWaitedOut(link: Link, { handle }: Acquisition): boolean {
   return [...framesFrom(listeners, ['call'])].some(({ calls }) => calls.some(({ callee }) => callee.kind === 'resolver'))
 }
 
+/** A worker or a child may end itself on the message that unload sends. */
+function isToldToEnd(link: Link, { kind, handle }: Acquisition): boolean {
+  return !!kind?.messages && link.outwardCalls.some(call => call.callee.kind === 'foreign' && kind.messages!.includes(call.callee.key ?? '')
+    && [call.callee.holder, call.callee.holder?.holder].some(holder => holder && identityOf(holder) === handle)
+    && mayBeReachedByUnload(link, call))
+}
+
 /** Whether it is the kind of thing, in the kind of place, that stays unless it is released. */
 function isMeantToBeReleased(link: Link, acquisition: Acquisition, way: Way | undefined): boolean {
-  const { kind, sort, releases } = acquisition
+  const { kind, sort, releases, call } = acquisition
   if (sort === 'registration') return true
-  if (!way) return false
+  if (!way || isToldToEnd(link, acquisition)) return false
   if (sort === 'patch' || sort === 'subscription' || kind === ELEMENT) return way.isSetUp
   if (kind?.ends === 'by-itself') return way.isSetUp && releases.length > 0 && !isWaitedOut(link, acquisition)
-  return kind?.ends !== 'after-use' || way.isSetUp || isKept(acquisition)
+  // What set-up makes is not for one request, although the first request may start it.
+  return kind?.ends !== 'after-use' || way.isSetUp || isKept(acquisition) || !!wayTo(link, call!)?.isSetUp
 }
 
 function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {

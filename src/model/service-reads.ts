@@ -22,6 +22,7 @@ export interface ServiceRead extends Site<Get> {
 /** Members that authors expect from Cordis 3 or from an emitter, each with what to write. */
 export const REMOVED_MEMBERS: ReadonlyMap<string, string> = new Map([
   ['config', 'Take the configuration from the plugin\'s second parameter'],
+  ['baseDir', 'Take the folder from the configuration, or from the URL in `ctx.baseUrl`'],
   ['off', 'Call the disposer that `ctx.on()` returns, or leave that to unload'],
   ['removeListener', 'Call the disposer that `ctx.on()` returns, or leave that to unload'],
   ['removeAllListeners', 'Call the disposers that `ctx.on()` returns, or leave that to unload'],

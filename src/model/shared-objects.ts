@@ -24,6 +24,12 @@ const TAKES_OUT = ['delete', 'clear', 'splice', 'pop', 'shift', 'filter']
 const holdersAt = (site: Site): readonly Value[] => valuesAt(beside(site, site.op.subject!)).map(identityOf)
 const keyAt = (site: Site): string => site.op.key ?? keyAmong(valuesAt(beside(site, site.op.operands.at(-1)!)))
 
+/** A loop over a list of names replaces them all, so the first stands for the rest. */
+function firstKeyAt(site: Site): string {
+  const keys = site.op.key === undefined ? valuesAt(beside(site, site.op.operands.at(-1)!)) : NONE
+  return keys.length > 1 && keys.every(({ kind }) => kind === 'constant') ? keyAmong(keys.slice(0, 1)) : keyAt(site)
+}
+
 /** A service is the same one from whichever context it is read. */
 function isSame(one: Value, other: Value): boolean {
   return one === other || (one.kind === 'foreign' && other.kind === 'foreign' && one.path !== undefined && one.path === other.path)
@@ -39,7 +45,7 @@ function keepsOriginal(link: Link, site: Site, target: Value, key: string): bool
 }
 
 function patchOf(link: Link, site: Site, target: Value): Change[] {
-  const key = site.op.kind === 'set' && closuresIn(valuesAt(site)).length > 0 ? keyAt(site) : ANY_KEY
+  const key = site.op.kind === 'set' && closuresIn(valuesAt(site)).length > 0 ? firstKeyAt(site) : ANY_KEY
   if (key === ANY_KEY || /^(?:on[a-z]|@)/.test(key)) return []
   const isBuiltIn = target.kind === 'foreign' && BUILT_IN_FUNCTION.test(target.path ? `${target.path}.${key}` : key)
   if (!isBuiltIn && !keepsOriginal(link, site, target, key)) return []

@@ -53,11 +53,13 @@ export function membersOf(link: Link, site: Site, values: Values, key: string): 
   return all
 }
 
-function runFor(link: Link, site: Site, callbacks: Values | undefined, args: Values[]): Values {
-  return (callbacks ?? NONE).reduce(
-    (all, callback) => union(all, link.perform(link.callAt(site, 'iterate', callback, undefined, args))),
-    NONE,
-  )
+function runFor(link: Link, site: Site, callbacks: Values | undefined, args: Values[], selves: Values = NONE): Values {
+  let all = NONE
+  for (const callback of callbacks ?? NONE) {
+    for (const self of selves.length > 0 ? selves : [undefined])
+      all = union(all, link.perform(link.callAt(site, 'iterate', callback, self, args)))
+  }
+  return all
 }
 
 /** A method of `ITERATING`, on a collection of the package's or on a foreign one. */
@@ -71,7 +73,7 @@ export function iterate(link: Link, site: Site, receiver: Value, key: string, ar
     return total.values
   }
   const second = isMap ? link.read(site.frame, receiver.keys!) : /sort/i.test(key) ? elements : link.primitive
-  const results = runFor(link, site, args[0], [elements, second])
+  const results = runFor(link, site, args[0], [elements, second], args[1])
   if (key === 'forEach') return link.undefined
   if (key !== 'map' && key !== 'flatMap') return TAKING.test(key) ? elements : SELECTING.test(key) ? [receiver] : link.primitive
   const mapped = listAt(link, site)

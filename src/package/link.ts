@@ -27,6 +27,8 @@ export interface Surroundings {
   settings: Settings
   /** Whether its manifest says that dsh is its host. */
   isForDsh: boolean
+  /** Whether its manifest says that it is a plugin, of dsh or of Koishi. */
+  isPlugin: boolean
   /** What the package's patch files inject. Undefined where that cannot be known. */
   patchInjects: readonly string[] | undefined
   /** The package's other groups of files, each linked by itself, where `isRelevant` holds for one of its files. */

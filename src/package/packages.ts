@@ -6,7 +6,7 @@ import { readText } from '../project/file-cache.js'
 import { readManifest } from '../project/manifest.js'
 import { listSources, packageRootOf } from '../project/package-files.js'
 import { injectedByPatches } from '../project/patch-file.js'
-import { isForDsh, pluginManifestsOf } from '../project/plugin-manifests.js'
+import { isForDsh, isPlugin, pluginManifestsOf } from '../project/plugin-manifests.js'
 import { createResolver, type Resolver } from '../project/resolver.js'
 import type { Settings } from '../project/settings.js'
 import type { FileSummary } from '../summary/vocabulary.js'
@@ -102,9 +102,11 @@ export class Package {
       }
       return targets.get(file)!
     }
+    const manifest = readManifest(root)
     return {
       root, settings, patchInjects, read, targetsOf, links: new Map(),
-      isNamedEntry: entryTestOf(root, readManifest(root)),
+      isNamedEntry: entryTestOf(root, manifest),
+      isPlugin: isPlugin(manifest),
       isForDsh: pluginManifestsOf(join(root, 'index.js')).some(isForDsh),
     }
   }

@@ -73,6 +73,12 @@ function contextUseOf(fn: Fn | undefined): ContextUse {
   return members.some(({ key = '' }) => isContextMember(key) && !/^[gs]et$/.test(key)) ? 'reads' : 'reads-others'
 }
 
+/** Only a caller that dictates the signature explains a first parameter that is never read, before a config that is. */
+function skipsFirstParameter(fn: Fn | undefined): boolean {
+  const [first, config] = fn?.parameters ?? []
+  return first?.variable?.reads.length === 0 && readsOf(config).some(({ user }) => user?.kind === 'get')
+}
+
 export function isServiceClass(cls: Class): boolean {
   return foreignBasesOf(cls).some(base => platformPathOf(base) === 'cordis.Service')
 }
@@ -101,7 +107,11 @@ export function offersPlugin(link: Link, holder: Value, key: 'apply' | 'default'
   const has = (name: string): boolean =>
     [holder, value].some(each => memberOf(link, undefined, each, name).some(({ kind }) => kind !== 'foreign'))
   if (declared || isUsedAsContext || has('inject') || has('Config')) return true
-  if (key === 'default') return use === 'calls' || (has('name') && use !== 'reads-others')
+  if (key === 'default') {
+    // The host mounts the default export of a package whose manifest calls it a plugin, whatever that reads.
+    const isMounted = link.surroundings.isPlugin && link.surroundings.isNamedEntry(value.site.op.fn.file)
+    return isMounted || use === 'calls' || (use !== 'reads-others' && has('name')) || (use === 'silent' && skipsFirstParameter(fn))
+  }
   if (holder.kind !== 'object') return false
   const isExported = holder.form === 'namespace' || holder.members!.get(key)?.writers?.some(({ op }) => op.kind === 'set')
   // The loader mounts the `apply` of the file that the manifest names, whatever that reads.

@@ -17,6 +17,7 @@ export interface Layout {
   root: string
   settings: Settings
   isForDsh: boolean
+  isPlugin: boolean
   isNamedEntry: (path: string) => boolean
   patchInjects: readonly string[] | undefined
   read: (path: string) => Source | undefined
@@ -149,6 +150,7 @@ export class Snapshot {
       versionOf,
       patchInjects: layout.patchInjects,
       isForDsh: layout.isForDsh,
+      isPlugin: layout.isPlugin,
       usesCordis: this.usesCordis(files),
       resolve: (file, specifier) => byPath.get(layout.targetsOf(file).get(specifier) ?? ''),
       isEntry: memoize(isEntry),

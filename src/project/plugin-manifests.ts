@@ -30,6 +30,10 @@ function isDshPlugin(manifest: Manifest | undefined): manifest is Manifest {
   return manifest !== undefined && (isForDsh(manifest) || hasPatchFile(manifest))
 }
 
+export function isPlugin(manifest: Manifest | undefined): boolean {
+  return manifest !== undefined && (isForKoishi(manifest) || isDshPlugin(manifest))
+}
+
 const pluginFoldersIn = briefly(directory => foldersIn(directory)
   .filter(folder => !SIDE_SHOW.test(basename(folder)) && isDshPlugin(readManifest(folder))))
 
@@ -39,7 +43,7 @@ const pluginFoldersIn = briefly(directory => foldersIn(directory)
  */
 export function pluginManifestsOf(file: string): Manifest[] {
   const own = manifestOf(file)
-  if (own && (isDshPlugin(own) || isForKoishi(own))) return [own]
+  if (own && isPlugin(own)) return [own]
   const beside = manifestsBeside(file, own)
   return own ? [own, ...beside] : beside
 }

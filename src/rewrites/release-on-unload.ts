@@ -10,7 +10,7 @@ import { addAfter, blockAt, newlineAt, semicolonOf, standsInBlock, type Fix, typ
 import { answerToLateness } from './late-release.js'
 import type { OpenFile } from './open-file.js'
 import { ownerAt } from './pass-context.js'
-import { canTakeEffect, endsHarmlessly, isSharedByCallers, mayNotRepeat } from './safety.js'
+import { canTakeEffect, endsHarmlessly, guardsAnother, isSharedByCallers, mayNotRepeat } from './safety.js'
 
 /** The code that ends a resource, and the edits that give it the names which it uses. */
 interface Release {
@@ -146,7 +146,7 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
   return {
     advice: `${unreached}${owner.advice}Follow it with \`${oneLine(effect)}\`.${caveat}`,
     // Where the package has a release of its own, that may do more, or hold a newer handle.
-    isSafe: !unreached && endsHarmlessly(leak) && (isActive || !!answer) && !isSharedByCallers(link, op),
+    isSafe: !unreached && endsHarmlessly(leak) && !guardsAnother(link, leak) && (isActive || !!answer) && !isSharedByCallers(link, op),
     fix: fixer => [...owner.prepare(fixer), ...prepare?.(fixer) ?? [], addAfter(file, fixer, statement, added, !!answer)],
   }
 }

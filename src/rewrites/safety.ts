@@ -1,14 +1,14 @@
 // When adding an effect changes nothing but unload, so that `--fix` may do it unasked.
 import { ELEMENT } from '../cordis/resources.js'
-import type { Acquisition } from '../model/acquisitions.js'
+import { acquisitionsOf, type Acquisition } from '../model/acquisitions.js'
 import { courseOf } from '../model/courses.js'
 import { clearedTimersOf } from '../model/gaps.js'
 import { liveSitesOf } from '../model/liveness.js'
 import { flagsGuarding } from '../model/once-guards.js'
-import { isDoneOnce, isDoneOnceFor, wayTo } from '../model/reach.js'
+import { isDoneOnce, isDoneOnceFor, isReachedByUnload, wayTo } from '../model/reach.js'
 import { roleOf } from '../model/roles.js'
-import { searchUp } from '../model/search.js'
-import { isCordisCall, sitesOf } from '../model/sites.js'
+import { framesFrom, IN_SEQUENCE, searchUp } from '../model/search.js'
+import { callsAt, isCordisCall, sitesOf } from '../model/sites.js'
 import { methodFrameOf } from '../package/calls.js'
 import type { Link } from '../package/link.js'
 import type { Site } from '../package/values.js'
@@ -23,6 +23,13 @@ const ASSERTS = /assert|invariant|ensure|check/i
 /** Something may still use a connection or a database while the plugin unloads, and another plugin may have wrapped the same method. */
 export function endsHarmlessly({ sort, kind }: Acquisition): boolean {
   return sort === 'listener' || kind === ELEMENT || (!!kind?.isActive && kind.ends === 'never')
+}
+
+/** An `exit` listener may be all that ends a child process, and taking it off would leave that to outlive the host. */
+export function guardsAnother(link: Link, { sort, call }: Acquisition): boolean {
+  const listeners = sort === 'listener' ? framesFrom(callsAt(call!).flatMap(({ target }) => target ?? []), IN_SEQUENCE) : new Set()
+  return acquisitionsOf(link).some(({ kind, releases }) => kind?.hasPid
+    && releases.some(({ frame }) => listeners.has(frame)) && !releases.some(release => isReachedByUnload(link, release)))
 }
 
 function followsAwait({ op }: Site): boolean {

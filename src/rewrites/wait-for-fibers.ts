@@ -17,8 +17,10 @@ function isUsedAsRecord(carrier: Op): boolean {
 export function waitForFibers(file: OpenFile, op: Op): Rewrite | undefined {
   const call = file.nodeAt(op, 'CallExpression')
   if (!call || carriersOf(op).some(isUsedAsRecord) || wrapped(call).type !== 'CallExpression') return undefined
+  const isUnawaited = carriersOf(op).map(useOf).every(({ kind }) => kind === 'dropped' || kind === 'variable')
+  if (isUnawaited && !op.fn.isAsync) return undefined
   return fixer => [
-    fixer.insertTextBefore(call, 'Promise.allSettled([...('),
+    fixer.insertTextBefore(call, `${isUnawaited ? 'await ' : ''}Promise.allSettled([...(`),
     fixer.insertTextAfter(call, '?.fibers ?? [])].map(fiber => fiber.await()))'),
   ]
 }

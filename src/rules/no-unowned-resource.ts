@@ -1,7 +1,8 @@
 import { ELEMENT, INTERVAL, TIMEOUT } from '../cordis/resources.js'
 import { earlyReturnsOf } from '../model/early-returns.js'
-import { labelOf, placeOf, startOfLeak } from '../model/labels.js'
+import { labelOf, labelOfPlace, placeOf, releaseTextOf, startOfLeak } from '../model/labels.js'
 import { leaksOf, type Leak } from '../model/leaks.js'
+import { overwritesOf } from '../model/overwritten-handles.js'
 import { revivalsOf } from '../model/reconnections.js'
 import { callOwnRelease } from '../rewrites/call-own-release.js'
 import { remediesOf } from '../rewrites/edits.js'
@@ -34,6 +35,7 @@ export default createRule({
       handle: 'This {{noun}}{{start}} stays open after unload{{again}}. {{advice}}',
       skipped: 'Where set-up leaves by the `return` ({{place}}), Cordis never gets the cleanup of this {{noun}}, so it stays after unload. Test first, or hand over the cleanup before the test.',
       revived: 'Unload calls `{{release}}` ({{place}}), and the `close` listener ({{listener}}) then opens this socket again, so it stays connected after unload. Set a flag in the cleanup and have the listener test it, or take the listener off before closing.',
+      overwritten: 'Each time that the handler ({{place}}) runs, this replaces the last {{noun}} in `{{name}}`, and unload ends only the newest. Run `{{release}}` first, or return if there is one.',
       release: '{{advice}}',
     },
   },
@@ -42,6 +44,12 @@ export default createRule({
     ...earlyReturnsOf(link).filter(({ sort }) => sort !== 'registration').map(({ site, noun, exit }): Finding<MessageId> => ({
       site, mark: markOf(site.op), messageId: 'skipped', data: { noun, place: placeOf(exit, site.op) },
     })),
+    ...overwritesOf(link).map((overwrite): Finding<MessageId> => {
+      const { site, kind, handler } = overwrite
+      const name = labelOfPlace(site.op.user!)
+      const data = { noun: kind!.noun, name, place: placeOf(handler.op, site.op), release: releaseTextOf(overwrite, name) }
+      return { site, mark: markOf(site.op), messageId: 'overwritten', data }
+    }),
     ...revivalsOf(link).map(({ site, listening, release }): Finding<MessageId> => ({
       site,
       mark: markOf(site.op),
@@ -51,7 +59,7 @@ export default createRule({
   ],
 })
 
-type MessageId = Fault | 'skipped' | 'revived' | 'release'
+type MessageId = Fault | 'skipped' | 'overwritten' | 'revived' | 'release'
 
 /** The callback can be long, so only the start is marked. */
 function markOf(op: Op): Finding['mark'] {

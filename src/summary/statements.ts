@@ -147,7 +147,11 @@ function readSwitch(builder: Builder, node: NodeOf<'SwitchStatement'>): void {
   hoistNames(builder, node.cases.flatMap(({ consequent }) => consequent))
   for (const branch of node.cases) {
     if (branch.test) testOp(builder, branch.test)
-    builder.inRegion(builder.enter('case', branch, test, undefined, exitOf(branch)), () => statements(builder, branch.consequent))
+    builder.inRegion(builder.enter('case', branch, test, undefined, exitOf(branch)), () => {
+      // A region is found by its operations, and a lone `break` has none.
+      if (branch.consequent.length === 1 && exitOf(branch) === 'break') builder.literal(branch, undefined)
+      statements(builder, branch.consequent)
+    })
   }
 }
 

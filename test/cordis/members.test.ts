@@ -1,7 +1,10 @@
+import { once } from 'node:events'
 import { createRequire } from 'node:module'
 import Timer from '@deepseek-ai/cordis-plugin-timer'
 import { describe, expect, it, onTestFinished } from 'vitest'
-import { CORDIS_4_MEMBERS, isExemptMember, KOISHI_FILTERS, KOISHI_REGISTRATIONS, TIMER_MIXINS } from '../../src/cordis/members.js'
+import {
+  CORDIS_4_MEMBERS, isExemptMember, KOISHI_FILTERS, KOISHI_REGISTRATIONS, KOISHI_SOCKET, TIMER_MIXINS,
+} from '../../src/cordis/members.js'
 import { CORDIS_4 } from '../runtime-shim/runtimes.js'
 import type { Untyped } from './dsh.js'
 
@@ -118,5 +121,21 @@ describe('Koishi', () => {
     unload()
     await root.lifecycle.flush()
     expect([during, count(root)]).toEqual([before + 1, before])
+  })
+
+  it(`${KOISHI_SOCKET}() ends with the calling context, and throws after that`, async () => {
+    const { WebSocketServer } = require('ws')
+    const server = new WebSocketServer({ host: '127.0.0.1', port: 0 })
+    await once(server, 'listening')
+    const { ctx, unload } = await start()
+    const connect = () => ctx.http.ws(`ws://127.0.0.1:${server.address().port}`)
+    const socket = connect()
+    await once(socket, 'open')
+    unload()
+    await once(socket, 'close')
+    expect(connect).toThrow('inactive context')
+    const [stray] = await once(server, 'connection')
+    stray.close()
+    await new Promise(resolve => server.close(resolve))
   })
 })

@@ -81,6 +81,44 @@ export const unownedTimers: Proof = [
     didItsJob: trace => trace.has('poll', 'unload+', 'clearInterval'),
   },
   {
+    title: 'A handle that the next event overwrites',
+    fault: 'The event comes twice, and unload clears only the second timer.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare module '@deepseek-ai/cordis' { interface Events { 'feed/connect'(): void } }
+      declare function poll(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        let timer: NodeJS.Timeout | undefined
+        ctx.on('feed/connect', () => {
+          timer = setInterval(poll, 1000)
+        })
+        ctx.effect(() => () => clearInterval(timer))
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        let timer: NodeJS.Timeout | undefined
+        ctx.on('feed/connect', () => {
+          clearInterval(timer)
+          timer = setInterval(poll, 1000)
+        })
+        ctx.effect(() => () => clearInterval(timer))
+      }
+    `,
+    async drive(host) {
+      await host.load()
+      await host.emit('feed/connect')
+      await host.emit('feed/connect')
+      await host.tick()
+      await host.unload()
+      await host.tick()
+    },
+    showsFault: trace => trace.has('unload-', 'poll'),
+    didItsJob: trace => trace.has('poll', 'unload+', 'clearInterval'),
+  },
+  {
     title: 'A timeout that arms itself again',
     fault: 'It is an interval in all but name, and goes on after unload.',
     prelude: ts`
