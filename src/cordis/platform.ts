@@ -41,6 +41,8 @@ export const FLAG_OF_LIFE = /running|polling|(?<!in)active|alive/i
 
 /** These change a member of their first argument. */
 export const REDEFINES = /^(?:Object\.(?:assign|defineProperty)|Reflect\.(?:set|deleteProperty|defineProperty))$/
+/** This chooses the agent, such as a proxy, of every `fetch` in the process. */
+export const SETS_DISPATCHER = /^undici\.setGlobalDispatcher$/
 /** The members of Koishi's `Time`, in milliseconds. */
 export const KOISHI_DURATIONS: ReadonlyMap<string, number> = new Map(
   Object.entries({ second: 1e3, minute: 6e4, hour: 36e5, day: 864e5, week: 6048e5 }),

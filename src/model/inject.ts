@@ -1,6 +1,7 @@
 // Which services a context may read. Wherever a list cannot be known, the answer is "it may".
 import { familyOf } from '../cordis/packages.js'
 import { DSH_OTHER_NAMES } from '../cordis/service-needs.js'
+import { DSH_SERVICES } from '../cordis/services.js'
 import { keyAmong } from '../package/built-ins.js'
 import { contextOf } from '../package/fibers.js'
 import { ANY_KEY } from '../package/foreign.js'
@@ -144,9 +145,6 @@ export const providersOf: Question<void, Map<string | undefined, Provider[]>> = 
 
 /** What is provided in a way that does not show on which Fiber. `undefined` stands for a computed name. */
 const providedAnywhere: Question<void, Set<string | undefined>> = question(new Set(), link => {
-  // `new Tools(ctx)` provides a service, which only the class's own package names.
-  const constructsForeignService = link.outwardCalls.some(({ op, callee, args }) => op.kind === 'new'
-    && familyOf(platformPathOf(callee)?.split('.')[0] ?? '') === 'dsh' && args[0]?.some(({ kind }) => kind === 'context'))
   const holders = [...link.definitions, ...link.offers].filter(({ members }) => members?.get('provide')?.writers)
   return new Set([
     ...cordisCalls(link, 'accessor').map(({ args }) => stringOf(args[0])),
@@ -154,7 +152,7 @@ const providedAnywhere: Question<void, Set<string | undefined>> = question(new S
     ...cordisCalls(link, 'extend').flatMap(({ args }) => namesIn(link, args[0] ?? NONE) ?? []),
     ...[...link.patches].flatMap(([target, sites]) => target.kind === 'context' ? sites.map(({ op }) => op.key) : []),
     ...holders.flatMap(({ members }) => stringOf(members!.get('provide')!.values) ?? namesIn(link, members!.get('provide')!.values) ?? []),
-    ...constructsForeignService || providersOf(link).has(undefined) ? [undefined] : [],
+    ...providersOf(link).has(undefined) ? [undefined] : [],
   ])
 })
 
@@ -173,9 +171,27 @@ function mayProvide({ members, functions }: FileSummary): boolean {
 const providedByNeighbours: Question<void, Set<string | undefined>> = question(new Set(), link =>
   new Set(link.surroundings.neighbours(mayProvide).flatMap(neighbour => [...providedIn(neighbour)])))
 
+/** Whether one of dsh's classes, or its package, is named after the service, and so may be that service. */
+function isNamedAfter(cls: Value, service: string): boolean {
+  const name = platformPathOf(cls)?.replace(/^@deepseek-ai\/dsh|-/g, '').toLowerCase() ?? ''
+  return name.includes(service.toLowerCase().replace(/s$/, '')) || !!DSH_OTHER_NAMES.get(service)?.test(name)
+}
+
+const dshClassesConstructed: Question<void, Value[]> = question([], link => link.outwardCalls.flatMap(({ op, callee, args }) =>
+  op.kind === 'new' && familyOf(platformPathOf(callee)?.split('.')[0] ?? '') === 'dsh' && args[0]?.some(({ kind }) => kind === 'context')
+    ? callee
+    : []))
+
+/** `new Tools(ctx)` provides one service. A class that is named after none of those known may be any. */
+function mayBeConstructed(link: Link, service: string): boolean {
+  return dshClassesConstructed(link).some(cls => isNamedAfter(cls, service) || !DSH_SERVICES.has(service)
+    || ![...DSH_SERVICES].some(other => isNamedAfter(cls, other)))
+}
+
 /** Whether something in the package provides the service, or may. */
 export function mayBeProvided(link: Link, service: string): boolean {
-  return providedIn(link).has(undefined) || providedIn(link).has(service) || providedByNeighbours(link).has(service)
+  return providedIn(link).has(undefined) || providedIn(link).has(service) || mayBeConstructed(link, service)
+    || providedByNeighbours(link).has(service)
 }
 
 /** What a plugin provides can be read without `inject` only by itself and by those below it. */
@@ -184,9 +200,8 @@ function isProvidedOutOfReach(link: Link, fiber: Fiber, service: string): boolea
     !!context
     && chainOf(context.fiber).every(({ kind }) => kind === 'plugin' || kind === 'scope')
     && !chainOf(fiber).includes(context.fiber)
-  return (
-    !providedAnywhere(link).has(undefined) && !providedAnywhere(link).has(service) && !!providersOf(link).get(service)?.every(isOutOfReach)
-  )
+  return !providedAnywhere(link).has(undefined) && !providedAnywhere(link).has(service) && !mayBeConstructed(link, service)
+    && !!providersOf(link).get(service)?.every(isOutOfReach)
 }
 
 /** Whether the service comes from a plugin that this Fiber mounts, so that it would wait for ever if it injected it. */
@@ -194,12 +209,10 @@ export function isProvidedBelow(link: Link, fiber: Fiber, service: string): bool
   return !!providersOf(link).get(service)?.every(({ context }) => context && isWithin(context.fiber, fiber))
 }
 
-/** Whether the plugin extends one of dsh's classes that is named after the service, and so may be that service. */
+/** Whether the plugin extends a class of dsh that may be the service. */
 export function mayProvideByBase(fiber: Fiber, service: string): boolean {
-  const stem = service.toLowerCase().replace(/s$/, '')
   return chainOf(fiber).flatMap(({ holders }) => [...holders]).flatMap(holder => holder.kind === 'class' ? foreignBasesOf(holder) : [])
-    .map(base => platformPathOf(base)?.replace(/^@deepseek-ai\/dsh|-/g, '').toLowerCase() ?? '')
-    .some(name => name.includes(stem) || DSH_OTHER_NAMES.get(service)?.test(name))
+    .some(base => isNamedAfter(base, service))
 }
 
 /** False only where reading the service from a context of this Fiber certainly throws, unless the host provides it at the root. */

@@ -1,15 +1,16 @@
 // What a plugin leaves in objects that outlast it: a method in place of another, or a listener in a list.
-import { REDEFINES } from '../cordis/platform.js'
+import { REDEFINES, SETS_DISPATCHER } from '../cordis/platform.js'
 import { keyAmong } from '../package/built-ins.js'
 import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
-import { identityOf, isLocalFunction, NONE, type List, type Site, type Value } from '../package/values.js'
+import { identityOf, isLocalFunction, NONE, type Call, type List, type Site, type Value } from '../package/values.js'
 import { calleeNameOf, callOf, opsOf, receiverOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { callsMatching } from './foreign-calls.js'
+import { optionOf } from './options.js'
 import { question, type Question } from './question.js'
-import { isLastingFrame } from './reach.js'
-import { beside, birthFrameOf, closuresIn, sitesOf, storesNamed, valuesAt } from './sites.js'
+import { isLastingFrame, mayBeReachedByUnload } from './reach.js'
+import { beside, birthFrameOf, closuresIn, onlyOf, platformCalleeAt, sitesOf, storesNamed, valuesAt } from './sites.js'
 import { useOf } from './uses.js'
 
 /** A change to a shared object, and the places that may take it back. */
@@ -44,20 +45,40 @@ function keepsOriginal(link: Link, site: Site, target: Value, key: string): bool
   return reads.filter(isKept).flatMap(read => sitesOf(link, read)).some(read => holdersAt(read).some(holder => isSame(holder, target)))
 }
 
-function patchOf(link: Link, site: Site, target: Value): Change[] {
-  const key = site.op.kind === 'set' && closuresIn(valuesAt(site)).length > 0 ? firstKeyAt(site) : ANY_KEY
-  if (key === ANY_KEY || /^(?:on[a-z]|@)/.test(key)) return []
-  const isBuiltIn = target.kind === 'foreign' && BUILT_IN_FUNCTION.test(target.path ? `${target.path}.${key}` : key)
-  if (!isBuiltIn && !keepsOriginal(link, site, target, key)) return []
+const isBuiltIn = (target: Value, key: string): boolean =>
+  target.kind === 'foreign' && BUILT_IN_FUNCTION.test(target.path ? `${target.path}.${key}` : key)
+
+/** One helper may both make the change and take it back. */
+function changeAmong(link: Link, site: Site, changes: Site[]): Change {
+  return { site, releases: changes.filter(other => other.op !== site.op || mayBeReachedByUnload(link, other)) }
+}
+
+function changeAt(link: Link, site: Site, target: Value, key: string): Change {
   const isNameless = (value: Value): boolean => value.kind === 'foreign' && value.path === undefined
   const stores = [...storesNamed(link, key), ...storesNamed(link, undefined)]
-    .filter(other => other !== site.op)
     .flatMap(other => sitesOf(link, other))
     .filter(other => [key, ANY_KEY].includes(keyAt(other)))
     .filter(other => holdersAt(other).some(holder => isSame(holder, target) || (isNameless(holder) && !!other.op.key)))
   const redefinitions = callsMatching(link, REDEFINES)
     .filter(({ args }) => args[0]?.some(value => isSame(value, target)) && [key, ANY_KEY].includes(keyAmong(args[1] ?? NONE)))
-  return [{ site, releases: [...stores, ...redefinitions] }]
+  return changeAmong(link, site, [...stores, ...redefinitions])
+}
+
+function patchOf(link: Link, site: Site, target: Value): Change[] {
+  const key = site.op.kind === 'set' && closuresIn(valuesAt(site)).length > 0 ? firstKeyAt(site) : ANY_KEY
+  if (key === ANY_KEY || /^(?:on[a-z]|@)/.test(key)) return []
+  return isBuiltIn(target, key) || keepsOriginal(link, site, target, key) ? [changeAt(link, site, target, key)] : []
+}
+
+/** `Object.defineProperty(globalThis, 'fetch', { value })`, or `Object.assign(globalThis, { fetch })`. */
+function redefinitionOf(link: Link, call: Call): Change[] {
+  const [target, members] = [onlyOf(call.args[0]), onlyOf(call.args[1])]
+  const holdsFunction = (holder: Value | undefined, key: string): boolean => closuresIn(optionOf(holder, key)).length > 0
+  const keys = members?.kind === 'object'
+    ? [...members.members!.keys()].filter(key => holdsFunction(members, key))
+    : holdsFunction(onlyOf(call.args[2]), 'value') ? [keyAmong(call.args[1]!)] : []
+  const key = target && keys.find(each => isBuiltIn(target, each))
+  return key ? [changeAt(link, call, target, key)] : []
 }
 
 const isShared = (link: Link, value: Value): boolean => value.kind === 'object' && isLastingFrame(link, birthFrameOf(value))
@@ -75,11 +96,18 @@ function ownPatches(link: Link): Change[] {
     })
 }
 
-/** The functions that are put in the place of a method of a service, a module or a global. */
+export const setsDispatcher = (site: Site): boolean => SETS_DISPATCHER.test(platformCalleeAt(site) ?? '')
+
+const isMadeByNew = (value: Value): boolean => value.kind === 'foreign' && value.call?.op.kind === 'new'
+
+/** What is put in the place of a method of a service, a module or a global, or of the agent behind every `fetch`. */
 export const patchesOf: Question<void, Change[]> = question([], link => [
   ...[...link.patches].flatMap(([target, sites]) =>
     target.kind === 'foreign' && target.path !== undefined ? sites.flatMap(site => patchOf(link, site, target)) : []),
   ...ownPatches(link),
+  ...callsMatching(link, REDEFINES).flatMap(call => redefinitionOf(link, call)),
+  ...callsMatching(link, SETS_DISPATCHER).flatMap((site, _, all) =>
+    site.args[0]?.some(isMadeByNew) ? [changeAmong(link, site, all)] : []),
 ])
 
 const sitesCalling = (link: Link, names: readonly string[]): Site[] =>

@@ -106,7 +106,8 @@ function restoreMethod(file: OpenFile, member: Node, statement: Node): Release |
 function releaseOf(file: OpenFile, leak: Leak): (Release & { statement: Node }) | undefined {
   const node = file.nodeAt(leak.site.op, 'CallExpression', 'NewExpression', 'AssignmentExpression')
   if (!node || leak.isLoop || leak.isEndless || leak.sort === 'subscription') return undefined
-  if (leak.site.op.operands.some(({ kind }) => kind === 'spread')) return undefined
+  const isPatchByCall = leak.sort === 'patch' && node.type !== 'AssignmentExpression'
+  if (isPatchByCall || leak.site.op.operands.some(({ kind }) => kind === 'spread')) return undefined
   const parent = parentOf(node)
   const statement = parent.type === 'VariableDeclarator' || parent.type === 'AssignmentExpression' ? parent.parent : parent
   if (!['ExpressionStatement', 'VariableDeclaration'].includes(statement.type) || !standsInBlock(statement)) return undefined

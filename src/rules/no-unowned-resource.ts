@@ -4,6 +4,7 @@ import { labelOf, labelOfPlace, placeOf, releaseTextOf, startOfLeak } from '../m
 import { leaksOf, type Leak } from '../model/leaks.js'
 import { overwritesOf } from '../model/overwritten-handles.js'
 import { revivalsOf } from '../model/reconnections.js'
+import { setsDispatcher } from '../model/shared-objects.js'
 import { callOwnRelease } from '../rewrites/call-own-release.js'
 import { remediesOf } from '../rewrites/edits.js'
 import { endLoop } from '../rewrites/end-loop.js'
@@ -29,6 +30,7 @@ export default createRule({
       timeout: 'This timeout{{start}} still fires if the plugin unloads first. {{advice}}',
       listener: 'This listener{{start}} still runs after unload{{again}}. {{advice}}',
       patch: 'This replaced method{{start}} stays in place after unload{{again}}. {{advice}}',
+      dispatcher: 'This dispatcher{{start}} still carries every `fetch` of the process after unload. {{advice}}',
       element: 'This element{{start}} stays in the page after unload{{again}}. {{advice}}',
       watcher: 'This watcher{{start}} keeps firing after unload{{again}}. {{advice}}',
       server: 'This server{{start}} keeps its port after unload, so a reload cannot listen there. {{advice}}',
@@ -85,9 +87,11 @@ function repetitionOf({ way, sort, isLoop }: Leak): string {
   return way?.isOnce ? '' : `, and each reload ${sort === 'patch' ? 'wraps it again' : isLoop ? 'adds another loop' : 'adds another'}`
 }
 
-type Fault = 'interval' | 'loop' | 'asyncLoop' | 'timeout' | 'listener' | 'patch' | 'element' | 'watcher' | 'server' | 'handle'
+type Fault =
+  'interval' | 'loop' | 'asyncLoop' | 'timeout' | 'listener' | 'patch' | 'dispatcher' | 'element' | 'watcher' | 'server' | 'handle'
 
-function messageOf({ sort, kind, isLoop }: Leak): Fault {
+function messageOf({ sort, kind, isLoop, site }: Leak): Fault {
+  if (setsDispatcher(site)) return 'dispatcher'
   if (sort === 'loop') return 'asyncLoop'
   if (sort === 'listener' || sort === 'patch') return sort
   if (sort === 'subscription') return 'listener'
