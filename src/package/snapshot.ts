@@ -5,12 +5,12 @@ import { cordisOfPackage, type CordisVersion } from '../project/cordis-version.j
 import { statOf } from '../project/file-cache.js'
 import { memoize } from '../project/memoize.js'
 import { isTestPath } from '../project/package-files.js'
-import { routeFrom } from '../project/paths.js'
 import type { Settings } from '../project/settings.js'
 import type { FileSummary } from '../summary/vocabulary.js'
 import type { Link } from './link.js'
 import { linkFiles } from './linker.js'
 import type { Source } from './summaries.js'
+import { isTest, isTrialScript } from './test-files.js'
 
 /** What stays the same while only the texts of files change. */
 export interface Layout {
@@ -27,20 +27,13 @@ export interface Layout {
   links: Map<string, Link>
 }
 
-const TEST_NAME = /\.(?:test|spec|e2e)\.\w+$|(?:^|\/)(?:fixtures?|__fixtures__)\//
-const TEST_CODE = /\bnew Context\(|\b(?:describe|it|test|expect|assert)[.(]/
-
 function importsCordis({ specifiers }: FileSummary): boolean {
   return [...specifiers].some(specifier => familyOf(packageNameOf(specifier)))
 }
 
-/** A helper of the tests that is an ordinary plugin is judged like any other. A fixture may be wrong on purpose. */
-function isTest(root: string, { path, text }: FileSummary): boolean {
-  return isTestPath(root, path) && (TEST_NAME.test(routeFrom(root, path)) || TEST_CODE.test(text))
-}
-
 export class Snapshot {
   private readonly members = new Map<string, FileSummary>()
+  private readonly trialScripts = new Set<string>()
   private readonly importers = new Map<string, string[]>()
   private readonly links = new Map<FileSummary, Link>()
   private readonly relevant = new Map<object, FileSummary[]>()
@@ -59,6 +52,11 @@ export class Snapshot {
       }
     }
     this.importsCordis = [...this.members.values()].some(importsCordis)
+    for (const [path, file] of this.members) {
+      if (this.importers.has(path) || layout.isNamedEntry(path) || !isTrialScript(layout.root, file)) continue
+      this.trialScripts.add(path)
+      this.members.delete(path)
+    }
   }
 
   /** The link of the group that `file` belongs to. It stands in for the file of its path on the disk. */
@@ -95,10 +93,14 @@ export class Snapshot {
     return link
   }
 
+  private isTest(file: FileSummary): boolean {
+    return this.trialScripts.has(file.path) || isTest(this.layout.root, file)
+  }
+
   /** A file that is no source sees what it imports, and no source sees it. */
   private groupOf(file: FileSummary, isMember: boolean): FileSummary[] {
     // To a test the sources are like another package: linking them again for each test would be quadratic.
-    if (!isMember && isTest(this.layout.root, file))
+    if (!isMember && this.isTest(file))
       return this.reach(file, false, path => this.members.has(path) ? undefined : this.outsiderAt(path))
     return this.reach(file, isMember, path => this.members.get(path) ?? (isMember ? undefined : this.outsiderAt(path)))
   }
@@ -155,8 +157,8 @@ export class Snapshot {
       resolve: (file, specifier) => byPath.get(layout.targetsOf(file).get(specifier) ?? ''),
       isEntry: memoize(isEntry),
       isNamedEntry: ({ path }) => layout.isNamedEntry(path),
-      isJudged: file => areMembers || (!members.has(file.path) && (hasRealContexts || !isTest(root, file))),
-      isTest: memoize(file => isTest(root, file)),
+      isJudged: file => areMembers || (!members.has(file.path) && (hasRealContexts || !this.isTest(file))),
+      isTest: memoize(file => this.isTest(file)),
       neighbours: isRelevant => {
         // What it learns from them holds only until one of them changes.
         if (layout.links.get(files[0]!.path)?.files === files) layout.links.delete(files[0]!.path)
