@@ -40,7 +40,7 @@ export const FLAG_OF_END = /stopp(?:ed|ing)|dispos(?:ed|ing)|closed|closing|unlo
 export const FLAG_OF_LIFE = /running|polling|(?<!in)active|alive/i
 
 /** These change a member of their first argument. */
-export const REDEFINES = /^(?:Object\.(?:assign|defineProperty)|Reflect\.(?:set|deleteProperty|defineProperty))$/
+export const REDEFINES = /^(?:Object\.(?:assign|definePropert(?:y|ies))|Reflect\.(?:set|deleteProperty|defineProperty))$/
 /** This chooses the agent, such as a proxy, of every `fetch` in the process. */
 export const SETS_DISPATCHER = /^undici\.setGlobalDispatcher$/
 /** The members of Koishi's `Time`, in milliseconds. */

@@ -188,5 +188,8 @@ export function resourceKindOf(path: string): ResourceKind | undefined {
   return kinds.get(path)
 }
 
+/** Methods that may give their handle back, at once or by a promise, or a view that shares its connection. */
+export const GIVES_HANDLE = /^(?:connect|open|start|initialize|asPromise|useDb|\$extends)$/
+
 /** Functions that use a handle and do not keep it. */
 export const USES_HANDLE = /^fs\.(?:read|write|appendFile|writeFile|readFile|f(?:stat|sync|datasync|truncate|chmod))v?(?:Sync)?$|^getComputedStyle$|^events\.once$/

@@ -1,6 +1,6 @@
 // What a package acquires outside Cordis, each with every place that may release it.
 import { INSERTS_NODE } from '../cordis/platform.js'
-import { ELEMENT, OBSERVER, resourceKindOf, TIMEOUT, USES_HANDLE, type ResourceKind } from '../cordis/resources.js'
+import { ELEMENT, GIVES_HANDLE, OBSERVER, resourceKindOf, TIMEOUT, USES_HANDLE, type ResourceKind } from '../cordis/resources.js'
 import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { isPrimitive, makerPathOf, NONE, platformPathOf, type Call, type Foreign, type Site, type Value } from '../package/values.js'
@@ -43,6 +43,8 @@ function startsByItself({ callee, args }: Call): boolean {
   const path = makerPathOf(callee)
   if (path.startsWith('ws.') && path.endsWith('Server')) return !!optionOf(onlyOf(args[0]), 'port')?.length
   if (path.startsWith('readline')) return platformPathOf(onlyOf(optionOf(onlyOf(args[0]), 'input'))) === 'process.stdin'
+  // Without a connection, knex only builds queries.
+  if (path.startsWith('knex')) return optionOf(onlyOf(args[0]), 'connection')?.length !== 0
   if (path.startsWith('cron.')) return truthOfConstants(args[3]) ?? isOptionSet(args[0] ?? NONE, 'start') ?? false
   const scheduled = path === 'node-cron.schedule' ? optionOf(onlyOf(args[2]), 'scheduled') : undefined
   if (scheduled?.length) return truthOfConstants(scheduled) ?? false
@@ -70,10 +72,22 @@ function maySweep(sweeper: Call, maker: Call): boolean {
   return platformPathOf(maker.callee) !== 'fs.watchFile' || swept === undefined || watched === undefined || swept === watched
 }
 
+/** The handle, and what may be the same thing, as the result of `await client.connect()` is. */
+function aliasesOf(link: Link, handle: Foreign): Foreign[] {
+  const aliases = new Set([handle])
+  for (const alias of aliases) {
+    for (const call of methodCallsOn(link, alias)) {
+      if (call.result?.kind === 'foreign' && GIVES_HANDLE.test(keyOf(call))) aliases.add(call.result)
+    }
+  }
+  return [...aliases]
+}
+
 function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: Foreign): Acquisition[] {
   const starts = startsOf(link, kind, call, handle)
   const [start] = starts
   if (!start) return []
+  const aliases = aliasesOf(link, handle)
   const takers = callsTaking(link, handle)
   const isReleaser = (taker: Call): boolean =>
     kind === ELEMENT ? /^(?:removeChild|replaceChild)$/.test(keyOf(taker)) : !!kind.functions?.test(platformPathOf(taker.callee) ?? '')
@@ -83,12 +97,13 @@ function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: 
     platformPathOf(call.callee) === 'fs.watch' && call.args.length > 2 && call.args[1]!.some(({ kind: each }) => each === 'foreign')
   // Whoever is given an instance may call its methods, but does not clear the timers in its fields.
   const isPrivate = kind.isActive && kind.ends === 'never' && kind.noun !== 'server'
-  const escapes = (handle.escapes ?? []).filter(({ isInField }) => !(isPrivate && isInField)).some(
+  const escapes = aliases.flatMap(each => each.escapes ?? []).filter(({ isInField }) => !(isPrivate && isInField)).some(
     site => !isInvocation(site.op) || !directCallsAt(site).some(taker => borrows(taker) || (takers.includes(taker) && isHarmless(taker))),
   )
   const transports = kind.hasTransport ? start.args[0] ?? link.unknowns : NONE
   const releases = [
-    ...methodCallsOn(link, handle).filter(each => kind.methods.includes(keyOf(each)) || /^(?:@Symbol\.|\[\])/.test(keyOf(each))),
+    ...aliases.flatMap(each => methodCallsOn(link, each))
+      .filter(each => kind.methods.includes(keyOf(each)) || /^(?:@Symbol\.|\[\])/.test(keyOf(each))),
     ...takers.filter(isReleaser), ...callsMatching(link, kind.sweepers).filter(sweeper => maySweep(sweeper, call)),
     ...kind === ELEMENT ? blindRemovalsOf(link, handle, starts) : [], ...aborts ?? [],
     ...kind.hasPid ? killsByPid(link, handle) : [],

@@ -39,7 +39,7 @@ const DOMAIN_WRITES = /^(?:put|update|delete|set)$/
 const HARMLESS = /^(?:(?:un)?ref|then|catch|finally|emit|pause|resume|unpipe|address|toString|setTimeout|(?:re)?(?:connect|open)|(?:is|has)[A-Z].*)$/
 const TEMPORARY_DIRECTORY = /^fs(?:\/promises)?\.mkdtemp(?:Sync)?$/
 const REMOVES_DIRECTORY = /^fs(?:\/promises)?\.rm(?:dir)?(?:Sync)?$/
-const NEEDS_PATH = /^fs(?:\/promises)?\.(?:(?:read|write|append|copy)File|readdir|rename|open|stat|create(?:Read|Write)Stream)(?:Sync)?$/
+const NEEDS_PATH = /^fs(?:\/promises)?\.(?:(?:read|write|append|copy)File|cp|readdir|rename|open|stat|create(?:Read|Write)Stream)(?:Sync)?$/
 const ONLY_ASKS = /^(?:assert|ensure|check|throwIf)/
 
 export const framesOfCleanup: Question<Cleanup, Set<Frame>> = question(new Set(), (link, { target }) => runOf(link, target))

@@ -6,7 +6,9 @@ import { isServiceClass } from '../package/plugin-shapes.js'
 import { isNullish, type Call, type Fiber, type List, type Obj, type Site, type Value } from '../package/values.js'
 import { partsOf, regionsOf } from '../summary/ops.js'
 import { ancestorsOf } from './fibers.js'
-import { decoratedNamesOf, dependenciesOf, isProvidedBelow, legacyKeysOf, listsOf, namesIn, providedIn, providersOf } from './inject.js'
+import {
+  decoratedNamesOf, dependenciesOf, isProvidedBelow, legacyKeysOf, listsOf, mayBeProvided, namesIn, providedIn, providersOf,
+} from './inject.js'
 import { listsAt, partsOfList } from './list-parts.js'
 import { optionOf, truthOfConstants } from './options.js'
 import { beside, cordisCalls, isCordisCall, stringOf, valuesAt } from './sites.js'
@@ -74,10 +76,19 @@ function isDshPackage(name: string): boolean {
   return rest !== undefined && [...DSH_SERVICES].some(service => service.toLowerCase() === rest)
 }
 
-export function packageNamesIn(link: Link, lists: (List | Obj)[]): Listed[] {
+/** The service of dsh that a name misses only by its capitals or its hyphens. */
+export function meantBy(name: string): string | undefined {
+  const letters = name.replace(/[-_]/g, '').toLowerCase()
+  return DSH_SERVICES.has(name) ? undefined : [...DSH_SERVICES].find(service => service.toLowerCase() === letters)
+}
+
+/** The entries that name a package, or misspell a service. */
+export function wrongNamesIn(link: Link, lists: (List | Obj)[]): Listed[] {
   const decorated = link.definitions.flatMap(each => each.kind === 'class' && isServiceClass(each) ? decoratedNamesOf(each) : [])
   return [...lists.flatMap(requiredIn), ...decorated.map(site => ({ site, name: stringOf(valuesAt(site)) ?? '' }))]
-    .filter(({ name }) => (PACKAGE_NAME.test(name) || isDshPackage(name)) && !providedIn(link).has(name))
+    .filter(({ name, site }) => PACKAGE_NAME.test(name) || isDshPackage(name) || (!!meantBy(name) && link.runsOnDsh(site.op)))
+    .filter(({ name }) => !providedIn(link).has(name) && !link.surroundings.settings.services.has(name))
+    .filter(({ name }) => !meantBy(name) || !mayBeProvided(link, name))
 }
 
 /** An early return that does not look at the context cannot mean that another plugin provides the service. */

@@ -11,7 +11,6 @@ import type { Acquisition } from './acquisitions.js'
 import { captureOf } from './emitters.js'
 import type { Leak } from './leaks.js'
 import { roleOf } from './roles.js'
-import { setsDispatcher } from './shared-objects.js'
 import { sourceOf } from './sites.js'
 import type { Forward } from './wrappers.js'
 
@@ -90,9 +89,7 @@ export function handleNameOf({ noun, functions }: ResourceKind): string {
 export function releaseTextOf({ sort, kind, site }: Acquisition, name?: string): string {
   const { op } = site
   if (op.kind === 'set') return `{ ${labelOfPlace(op)} = original }`
-  if (sort === 'patch') {
-    return setsDispatcher(site) ? `${labelOf(op.subject!)}(original)` : `Object.assign(${labelOf(op.operands[0]!)}, originals)`
-  }
+  if (sort === 'patch') return `${labelOf(op.subject!)}(${[...op.operands.slice(0, -1).map(labelOf), 'original'].join(', ')})`
   const target = receiverOf(op)
   if (sort === 'listener') {
     const remover = calleeNameOf(op) === 'addEventListener' ? 'removeEventListener' : 'off'

@@ -1,17 +1,21 @@
 // Resources and registrations that can come after the unload that was to end them.
 import { TIMERS } from '../cordis/api.js'
+import { KOISHI_SOCKET } from '../cordis/members.js'
 import { ELEMENT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
-import type { Call, Site } from '../package/values.js'
+import { makerPathOf, type Call, type Fiber, type Site } from '../package/values.js'
 import { calleeNameOf, contains, isCaught, regionsOf } from '../summary/ops.js'
 import { isFailureHandled } from './closings.js'
 import { courseOf, sitesAlong, stretchesBetween } from './courses.js'
 import { earlyThrowOf } from './early-throws.js'
 import { isWithin } from './fibers.js'
+import { methodCallsOn } from './foreign-calls.js'
 import { expectsFailure, fiberRegisteredOn, gapsBefore, isOpenWait, type Gap } from './gaps.js'
 import { holdingsOf, waysToRelease, type Holding, type Owner } from './holdings.js'
 import { isOnlyLent, truthAt } from './liveness.js'
+import { question, type Question } from './question.js'
 import { isReachedByUnload, wayTo, type Way } from './reach.js'
+import { listenerOutlastingUnload } from './reconnections.js'
 import { roleOf } from './roles.js'
 import { beside, isCordisCall } from './sites.js'
 import { isGuardedSince, runsOnceUnloaded } from './unload-guards.js'
@@ -25,6 +29,8 @@ export type Lateness =
   | { kind: 'resource', site: Site, holding: Holding, wait: Site, isTimer: boolean }
   | { kind: 'registration', site: Call, wait: Site, isTimer: boolean }
   | { kind: 'cleanup', site: Call }
+  /** `wait` adds the `close` listener of a socket that unload closes. */
+  | { kind: 'closing', site: Call, wait: Site }
 
 /** The site, the call of its function and of that one's caller, and the mount. */
 const MAX_NEAR_CALLS = 4
@@ -114,12 +120,28 @@ function isMadeByCleanup(link: Link, call: Call): boolean {
     && course.slice(0, -1).every(step => isAlwaysReached(link, step))
 }
 
+const koishiSocketsOf: Question<void, Call[]> = question([], link => link.outwardCalls.filter(call =>
+  makerPathOf(call.callee) === `ctx.${KOISHI_SOCKET}` && fiberRegisteredOn(link, call) && call.result?.kind === 'foreign'
+  && !call.result.escapes && wayTo(link, call)))
+
+/** Koishi closes the sockets of `ctx.http.ws` on unload, so their `close` listeners run when the context is gone. */
+function closingBefore(link: Link, call: Call, fiber: Fiber): Lateness | undefined {
+  for (const socket of koishiSocketsOf(link).filter(each => fiberRegisteredOn(link, each) === fiber)) {
+    const closers = methodCallsOn(link, socket.result!).filter(each => isReachedByUnload(link, each)).map(({ frame }) => frame)
+    const wait = isCaught(call.op) ? undefined : listenerOutlastingUnload(link, socket.result!, call.op, closers)
+    if (wait) return { kind: 'closing', site: call, wait }
+  }
+  return undefined
+}
+
 function lateRegistrationOf(link: Link, call: Call): Lateness | undefined {
   const fiber = fiberRegisteredOn(link, call)
   if (!fiber || fiber.kind === 'root' || link.surroundings.isTest(call.op.fn.file)) return undefined
   if (isMadeByCleanup(link, call)) return { kind: 'cleanup', site: call }
   // That a wait on the context's timer throws is how a loop is meant to end.
   if (fiber.kind !== 'plugin' || (isCordisCall(call, ...TIMERS) && call.args.length < 2)) return undefined
+  const closing = closingBefore(link, call, fiber)
+  if (closing) return closing
   // In a listener or a command the error goes to whoever asked, and nothing is left behind.
   const gap = gapsBefore(link, beside(call, call.op))
     .find(each => !each.isBarred && each.waiters.some(({ kind }) => kind === 'nobody') && !expectsFailure(call, each))
@@ -143,7 +165,7 @@ export function latenessesOf(link: Link): Lateness[] {
   const effects = new Set<unknown>()
   return [...resources, ...link.outwardCalls.flatMap(call => lateRegistrationOf(link, call) ?? [])].filter(each => {
     if (each.kind === 'handover') return !effects.has(each.owner.site.op) && effects.add(each.owner.site.op)
-    if (each.kind !== 'resource' && each.kind !== 'registration') return true
+    if (each.kind !== 'resource' && each.kind !== 'registration' && each.kind !== 'closing') return true
     const isFirst = !waits.has(each.wait.op) && !waits.has(each.site.op)
     waits.add(each.wait.op)
     return isFirst

@@ -149,6 +149,8 @@ function isMeantToBeReleased(link: Link, acquisition: Acquisition, way: Way | un
   const { kind, sort, releases, call } = acquisition
   if (sort === 'registration') return true
   if (!way || isToldToEnd(link, acquisition)) return false
+  // A client that each request closes in a `finally` connects for that request.
+  if (kind?.isActive === false && releases.some(({ op }) => regionsOf(op).some(region => region.kind === 'finally'))) return false
   if (sort === 'patch' || sort === 'subscription' || kind === ELEMENT) return way.isSetUp
   if (kind?.ends === 'by-itself') return way.isSetUp && releases.length > 0 && !isWaitedOut(link, acquisition)
   // What set-up makes is not for one request, although the first request may start it.

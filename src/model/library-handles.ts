@@ -1,10 +1,10 @@
 // What a library gives when it is told to start something, and what the package later closes. The table of resources need not know it.
 import { RELEASES } from '../cordis/platform.js'
-import { resourceKindOf, type ResourceKind } from '../cordis/resources.js'
+import { GIVES_HANDLE, resourceKindOf, type ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { identityOf, isLocalFunction, makerPathOf, type Call, type Foreign, type Value } from '../package/values.js'
 import { calleeNameOf } from '../summary/ops.js'
-import type { Acquisition } from './acquisitions.js'
+import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { methodCallsOn } from './foreign-calls.js'
 import { isForgotten } from './forgotten-stops.js'
 import { mayBeHeld } from './held-cleanups.js'
@@ -21,9 +21,12 @@ export const libraryAcquisitionsOf: Question<void, Acquisition[]> = question([],
     const ended = callee.key === undefined ? callee : RELEASES.test(callee.key) || ENDS.test(callee.key) ? callee.holder : undefined
     return ended?.call && ended.key === undefined ? [{ release, handle: identityOf(ended) as Foreign }] : []
   })
+  // What `client.connect()` gives is that client, which the table knows.
+  const listed = new Set(acquisitionsOf(link).flatMap(({ releases }) => releases))
   return [...groupBy(endings, ({ handle }) => handle)].flatMap(([handle, group]): Acquisition[] => {
     const call = handle.call!
     if (call.callee.kind !== 'foreign' || mayBeHeld(handle) || resourceKindOf(makerPathOf(call.callee))) return []
+    if (GIVES_HANDLE.test(calleeNameOf(call.op)) && group.every(({ release }) => listed.has(release))) return []
     const site = [call, ...methodCallsOn(link, handle)].find(({ op, how }) => how === 'call' && STARTS.test(calleeNameOf(op)))
     return site ? [{ sort: 'handle', site, call, handle, releases: group.map(({ release }) => release), escapes: false }] : []
   })

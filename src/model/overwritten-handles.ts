@@ -1,22 +1,27 @@
 // A handler that puts a new handle in the one place where unload looks, without ending the last.
 import { LISTEN } from '../cordis/api.js'
+import { CHAINED } from '../cordis/platform.js'
 import { TIMEOUT } from '../cordis/resources.js'
 import { frameOf } from '../package/evaluate.js'
 import type { Link } from '../package/link.js'
-import type { Call, Frame, Site } from '../package/values.js'
-import { regionsOf } from '../summary/ops.js'
+import { isPrimitive, type Call, type Frame, type Site, type Value } from '../package/values.js'
+import { calleeNameOf, callOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { courseOf } from './courses.js'
 import { callsTaking, methodCallsOn } from './foreign-calls.js'
 import { isLive } from './liveness.js'
+import { partsTestedFor } from './once-guards.js'
 import { placesAt, readsOf } from './places.js'
 import { isReachedByUnload, wayTo } from './reach.js'
 import { roleOf } from './roles.js'
-import { framesFrom, IN_SEQUENCE } from './search.js'
+import { framesAbove, framesFrom, IN_SEQUENCE } from './search.js'
 import { beside, birthFrameOf, isCordisCall, sitesIn, stringOf, valuesAt } from './sites.js'
 import { useOf } from './uses.js'
 
 export interface Overwrite extends Acquisition {
+  /** The assignment. */
+  store: Site
   /** The call that is given the handler. */
   handler: Call
 }
@@ -46,29 +51,49 @@ function isOnlyAssignment({ frame, op }: Site): boolean {
     && (!op.user || (op.user.kind === 'return' && frame.callers.every(({ how }) => how === 'callback')))
 }
 
+/** `watch(path).on(…)` gives the watcher too. */
+function lastOfChain(op: Op): Op {
+  const next = op.user?.kind === 'get' && CHAINED.test(op.user.key ?? '') ? callOf(op.user) : undefined
+  return next ? lastOfChain(next) : op
+}
+
+/** A test of nothing but what the handler is given cannot know of the last handle. */
+function asksOnlyTheCaller(site: Site): boolean {
+  const isGiven = (value: Value): boolean => isPrimitive(value) || (value.kind === 'foreign' && value.origin === 'given')
+  return partsTestedFor(site).every(part => part.op.kind !== 'call' && valuesAt(part).every(isGiven)
+    && (part.op.kind !== 'read' || part.op.detail.fn === part.op.fn))
+}
+
+/** Whether the handler's run may end the last handle, refuse a second, or take the handler itself away. */
+function mayPrevent(link: Link, { releases }: Acquisition, store: Site, run: Set<Frame>): boolean {
+  const releasing = framesAbove(releases.map(({ frame }) => frame), IN_SEQUENCE)
+  const mayRefuse = ({ frame, op }: Site): boolean => !releasing.has(frame) && ['tested', 'returned'].includes(useOf(op).kind)
+  const unregisters = ({ callee, op }: Call): boolean => callee.kind === 'disposer' || calleeNameOf(op) === 'dispose'
+  return readsOf(link, store).some(read => run.has(read.frame) || mayRefuse(read))
+    || [...run].some(frame => sitesIn(frame, 'throw').length > 0 || frame.calls.some(unregisters))
+}
+
 function overwriteOf(link: Link, acquisition: Acquisition): Overwrite[] {
   const { kind, site, call, handle, releases, escapes } = acquisition
   if (!kind?.isActive || kind.ends !== 'never' || kind === TIMEOUT || escapes || site !== call) return []
-  const store = site.op.user && beside(site, site.op.user)
+  const { user } = lastOfChain(site.op)
+  const store = user && beside(site, user)
   if (!store || !isOnlyAssignment(store) || !releases.some(release => isReachedByUnload(link, release))) return []
   // A signal, or a library's own list, ends those that the package has lost too.
   const byHandle: Site[] = [...methodCallsOn(link, handle!), ...callsTaking(link, handle!)]
   if (!releases.every(release => byHandle.includes(release)) || !isLive(link, site)) return []
   const course = courseOf(link, site)
   const top = course.at(-1)!.frame
-  // Where another event releases, the two may come in pairs.
+  // Where another event releases, the two may come in pairs. A test of what an event carries may let only one through.
+  const isRepeatedEvent = (handler: Call): boolean => isForEvent(handler) && releases.every(release => isReachedByUnload(link, release))
+    && course.every(step => partsTestedFor(step).length === 0)
   const handler = top.callers.find(each => roleOf(link, each) === 'handler'
-    && (isOnDemand(each) || (isForEvent(each) && releases.every(release => isReachedByUnload(link, release)))))
+    && (isOnDemand(each) ? course.every(asksOnlyTheCaller) : isRepeatedEvent(each)))
   if (!handler || !wayTo(link, site) || placesAt(store).length !== 1) return []
   const run = framesFrom([top], IN_SEQUENCE)
   const homes = homesOf(store)
-  // Whatever reads the place may end the last handle, or refuse a second.
-  const mayBeLookedAt = readsOf(link, store).some(({ frame, op }) => run.has(frame) || useOf(op).kind === 'returned')
-    || [...run].some(frame => sitesIn(frame, 'throw').length > 0)
-  const isConditional = course.some(({ op }) => regionsOf(op).some(region => region.kind !== 'try'))
-  return homes.length > 0 && !homes.some(home => run.has(home)) && !mayBeLookedAt && !isConditional
-    ? [{ ...acquisition, handler: handler.via! }]
-    : []
+  const isLost = homes.length > 0 && !homes.some(home => run.has(home)) && !mayPrevent(link, acquisition, store, run)
+  return isLost ? [{ ...acquisition, store, handler: handler.via! }] : []
 }
 
 export function overwritesOf(link: Link): Overwrite[] {

@@ -3,8 +3,9 @@ import { ADDS_LISTENER, REMOVES_LISTENER } from '../cordis/platform.js'
 import { resourceKindOf, TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { memberOf } from '../package/members.js'
-import { isPrimitive, makerPathOf, type Call, type Site, type Value } from '../package/values.js'
+import { isPrimitive, makerPathOf, type Call, type Frame, type Site, type Value } from '../package/values.js'
 import { calleeNameOf, nameOf, opsOf, partsOf, regionsOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { callsTaking, methodCallsOn } from './foreign-calls.js'
 import { isLive } from './liveness.js'
@@ -25,16 +26,17 @@ function closeListeningsOn(link: Link, handle: Value): Site[] {
     .filter(site => /^(?:on)?close$/.test('args' in site ? stringOf((site as Call).args[0]) ?? '' : site.op.key ?? ''))
 }
 
-function reconnectionsOf(link: Link, { kind, handle, call }: Acquisition): Reconnection[] {
-  return (kind?.noun === 'socket' ? closeListeningsOn(link, handle!) : []).flatMap(listening => {
+/** The ways from a socket's `close` listeners to an operation. */
+function waysFromClose(link: Link, handle: Value, goal: Op): Reconnection[] {
+  return closeListeningsOn(link, handle).flatMap(listening => {
     const listeners = callsAt(listening).flatMap(({ target }) => target ?? [])
-    const [steps] = waysDown(listeners, call!.op, next => ['now', 'later', 'timer'].includes(roleOf(link, next)))
+    const [steps] = waysDown(listeners, goal, next => ['now', 'later', 'timer'].includes(roleOf(link, next)))
     return steps ? [{ listening, steps }] : []
   })
 }
 
-export function reconnects(link: Link, acquisition: Acquisition): boolean {
-  return reconnectionsOf(link, acquisition).length > 0
+export function reconnects(link: Link, { kind, handle, call }: Acquisition): boolean {
+  return kind?.noun === 'socket' && waysFromClose(link, handle!, call!.op).length > 0
 }
 
 const isTimer = (value: Value): boolean => value.kind === 'foreign' && resourceKindOf(makerPathOf(value.call?.callee)) === TIMEOUT
@@ -61,7 +63,7 @@ function happensAfterUnload(link: Link, step: Site): boolean {
   // An effect is refused once the plugin is gone.
   return (!('how' in step) || (step.how !== 'effect' && (step.how !== 'iterate' || op.kind === 'new')))
     && regionsOf(op).every(({ kind }) => kind !== 'loop' && kind !== 'catch')
-    && !before.some(site => readsService(site) || mayRefuse(site))
+    && !before.some(site => (readsService(site) && !link.runsOnly(op, 'cordis-3')) || mayRefuse(site))
     && tested.flatMap(partsOf).every(part => isUnmovedByUnload(link, beside(step, part)))
     && !writesOf(link, beside(step, op.subject!)).some(write => mayBeReachedByUnload(link, write))
 }
@@ -74,26 +76,30 @@ export interface Revival {
   release: Site
 }
 
+/** The `close` listener that leads to `goal` once unload has closed the socket. `closers` are the frames that do that. */
+export function listenerOutlastingUnload(link: Link, handle: Value, goal: Op, closers: Frame[]): Site | undefined {
+  const mayConcernClose = (call: Call): boolean => [ADDS_LISTENER, REMOVES_LISTENER].some(names => names.test(calleeNameOf(call.op)))
+    && (stringOf(call.args[0]) ?? 'close') === 'close'
+  const deafenings = [
+    ...methodCallsOn(link, handle).filter(mayConcernClose),
+    ...link.patches.get(handle)?.filter(({ op }) => (op.key ?? 'onclose') === 'onclose') ?? [],
+    ...callsTaking(link, handle),
+  ]
+  if (deafenings.some(each => mayBeReachedByUnload(link, each))) return undefined
+  // A cleanup that waits may see the socket close, and then clear the timer.
+  const waits = [...framesAbove(closers, AT_ONCE)].some(({ fn }) => fn.isAsync || opsOf(fn, 'call', 'new').some(op =>
+    /^(?:Promise|then|finally|setTimeout)$/.test(calleeNameOf(op))))
+  return waysFromClose(link, handle, goal).find(({ listening, steps }) => listening.op.operands.length <= 2
+    && !(waits && steps.some(step => 'how' in step && step.how !== 'call'))
+    && steps.every(step => happensAfterUnload(link, step)))?.listening
+}
+
 /** The sockets that unload closes, only for their `close` listener to open the next. */
 export function revivalsOf(link: Link): Revival[] {
-  return acquisitionsOf(link).flatMap(acquisition => {
-    const { kind, handle, site, releases, escapes } = acquisition
+  return acquisitionsOf(link).flatMap(({ kind, handle, site, call, releases, escapes }) => {
     const release = kind?.noun === 'socket' && !escapes ? releases.find(each => isReachedByUnload(link, each)) : undefined
     if (!release || !wayTo(link, site) || !isLive(link, site)) return []
-    const mayConcernClose = (call: Call): boolean => [ADDS_LISTENER, REMOVES_LISTENER].some(names => names.test(calleeNameOf(call.op)))
-      && (stringOf(call.args[0]) ?? 'close') === 'close'
-    const deafenings = [
-      ...methodCallsOn(link, handle!).filter(mayConcernClose),
-      ...link.patches.get(handle!)?.filter(({ op }) => (op.key ?? 'onclose') === 'onclose') ?? [],
-      ...callsTaking(link, handle!),
-    ]
-    // A cleanup that waits may see the socket close, and then clear the timer.
-    const waits = [...framesAbove([release.frame], AT_ONCE)].some(({ fn }) => fn.isAsync || opsOf(fn, 'call', 'new').some(op =>
-      /^(?:Promise|then|finally|setTimeout)$/.test(calleeNameOf(op))))
-    const found = reconnectionsOf(link, acquisition).find(({ listening, steps }) => listening.op.operands.length <= 2
-      && !(waits && steps.some(step => 'how' in step && step.how !== 'call'))
-      && steps.every(step => happensAfterUnload(link, step)))
-    const isDeafened = deafenings.some(each => mayBeReachedByUnload(link, each))
-    return found && !isDeafened ? [{ site, listening: found.listening, release }] : []
+    const listening = listenerOutlastingUnload(link, handle!, call!.op, [release.frame])
+    return listening ? [{ site, listening, release }] : []
   })
 }

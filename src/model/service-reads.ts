@@ -3,7 +3,7 @@ import { CORDIS_4_MEMBERS, isExemptMember, TIMER_MIXINS } from '../cordis/member
 import { DSH_ROOT_MEMBERS, DSH_SERVICES, namespacedServiceOf } from '../cordis/services.js'
 import type { Link } from '../package/link.js'
 import type { Fiber, Frame, Site, Value } from '../package/values.js'
-import { contains, opsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { callOf, contains, opsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Get, Op } from '../summary/vocabulary.js'
 import { allInjectedFor, hasOpenExtensions, mayRead, providersOf } from './inject.js'
 import { liveSitesOf } from './liveness.js'
@@ -36,6 +36,11 @@ export const REMOVED_MEMBERS: ReadonlyMap<string, string> = new Map([
 
 function isKnownService(link: Link, name: string): boolean {
   return DSH_SERVICES.has(name) || link.surroundings.settings.services.has(name)
+}
+
+/** A method that no service is known to mix in is more likely a slip, or another host's, and waiting for it would only hide the error. */
+export function isUnknownMethod(link: Link, { op, service }: ServiceRead): boolean {
+  return !!callOf(op) && !isFeatureTest(op) && !isKnownService(link, service.split('.')[0]!) && !providersOf(link).has(service)
 }
 
 /** On dsh it is known what the root has. Another host may provide anything there, and a third party's service may mix in any name. */

@@ -1,7 +1,7 @@
 // What a plugin leaves in objects that outlast it: a method in place of another, or a listener in a list.
 import { REDEFINES, SETS_DISPATCHER } from '../cordis/platform.js'
 import { keyAmong } from '../package/built-ins.js'
-import { ANY_KEY } from '../package/foreign.js'
+import { ANY_KEY, globalOf } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { identityOf, isLocalFunction, NONE, type Call, type List, type Site, type Value } from '../package/values.js'
 import { calleeNameOf, callOf, opsOf, receiverOf } from '../summary/ops.js'
@@ -100,14 +100,20 @@ export const setsDispatcher = (site: Site): boolean => SETS_DISPATCHER.test(plat
 
 const isMadeByNew = (value: Value): boolean => value.kind === 'foreign' && value.call?.op.kind === 'new'
 
+function dispatchersOf(link: Link): Change[] {
+  const setters = callsMatching(link, SETS_DISPATCHER)
+  // undici keeps it in a global whose key is a symbol.
+  const stores = link.patches.get(globalOf(link, 'globalThis'))?.filter(site => site.op.kind === 'set' && keyAt(site).startsWith('@')) ?? []
+  return setters.filter(({ args }) => args[0]?.some(isMadeByNew)).map(site => changeAmong(link, site, [...setters, ...stores]))
+}
+
 /** What is put in the place of a method of a service, a module or a global, or of the agent behind every `fetch`. */
 export const patchesOf: Question<void, Change[]> = question([], link => [
   ...[...link.patches].flatMap(([target, sites]) =>
     target.kind === 'foreign' && target.path !== undefined ? sites.flatMap(site => patchOf(link, site, target)) : []),
   ...ownPatches(link),
   ...callsMatching(link, REDEFINES).flatMap(call => redefinitionOf(link, call)),
-  ...callsMatching(link, SETS_DISPATCHER).flatMap((site, _, all) =>
-    site.args[0]?.some(isMadeByNew) ? [changeAmong(link, site, all)] : []),
+  ...dispatchersOf(link),
 ])
 
 const sitesCalling = (link: Link, names: readonly string[]): Site[] =>

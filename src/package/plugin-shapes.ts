@@ -108,9 +108,9 @@ export function offersPlugin(link: Link, holder: Value, key: 'apply' | 'default'
     [holder, value].some(each => memberOf(link, undefined, each, name).some(({ kind }) => kind !== 'foreign'))
   if (declared || isUsedAsContext || has('inject') || has('Config')) return true
   if (key === 'default') {
-    // The host mounts the default export of a package whose manifest calls it a plugin, whatever that reads.
+    // A package for several hosts may keep another host's entry in its main file, so what it reads still counts.
     const isMounted = link.surroundings.isPlugin && link.surroundings.isNamedEntry(value.site.op.fn.file)
-    return isMounted || use === 'calls' || (use !== 'reads-others' && has('name')) || (use === 'silent' && skipsFirstParameter(fn))
+    return use === 'calls' || (use !== 'reads-others' && (isMounted || has('name'))) || (use === 'silent' && skipsFirstParameter(fn))
   }
   if (holder.kind !== 'object') return false
   const isExported = holder.form === 'namespace' || holder.members!.get(key)?.writers?.some(({ op }) => op.kind === 'set')

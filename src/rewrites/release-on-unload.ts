@@ -134,7 +134,8 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
   }
   const { text, prepare, statement } = release
   const end = semicolonOf(file)
-  const effect = `${owner.name}.effect(() => () => { ${text}${end} })`
+  // Closing what is held open may take time, and unload waits for a promise that it is given.
+  const effect = `${owner.name}.effect(() => () => ${leak.kind?.isActive === false ? text : `{ ${text}${end} }`})`
   const isActive = canTakeEffect(link, op, false)
   // The effect throws once the plugin is gone, and it is then for this code to release.
   const answer = isActive ? undefined : answerToLateness(link, leak)

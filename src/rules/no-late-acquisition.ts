@@ -22,6 +22,7 @@ export default createRule({
       registration: 'Unload does not wait for the work at {{wait}}. After an unload `{{call}}` {{fate}}, and after a restart it registers twice. Register before the wait, or first test a flag that a cleanup sets.',
       timer: 'No cleanup clears the timer at {{wait}}, so `{{call}}` can run after unload, {{outcome}}. Clear the timer in `ctx.effect(() => () => clearTimeout(timer))`.',
       cleanup: 'The context is inactive by the time that its cleanups run, so `{{call}}` throws and the rest of the cleanup is skipped. Register during set-up, or do the work directly.',
+      closing: 'Unload closes the socket, and its `close` listener ({{wait}}) then leads to `{{call}}`, which throws `cannot create effect on inactive context`. Set a flag in a `dispose` listener, and return from the `close` listener if it is set.',
       release: 'Release it at once if the plugin has unloaded.',
       leave: 'Return after the wait if the plugin has unloaded.',
       handOver: '{{advice}}',

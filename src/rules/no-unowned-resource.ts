@@ -47,8 +47,8 @@ export default createRule({
       site, mark: markOf(site.op), messageId: 'skipped', data: { noun, place: placeOf(exit, site.op) },
     })),
     ...overwritesOf(link).map((overwrite): Finding<MessageId> => {
-      const { site, kind, handler } = overwrite
-      const name = labelOfPlace(site.op.user!)
+      const { site, kind, store, handler } = overwrite
+      const name = labelOfPlace(store.op)
       const data = { noun: kind!.noun, name, place: placeOf(handler.op, site.op), release: releaseTextOf(overwrite, name) }
       return { site, mark: markOf(site.op), messageId: 'overwritten', data }
     }),

@@ -1,7 +1,9 @@
 import { isProvidedBelow } from '../model/inject.js'
 import { labelOf, placeOf } from '../model/labels.js'
 import { decidingSampleOf, isBehind, type Sample } from '../model/samples.js'
-import { isAskedAround, isFeatureTest, REMOVED_MEMBERS, throwingReadsOf, type ServiceRead } from '../model/service-reads.js'
+import {
+  isAskedAround, isFeatureTest, isUnknownMethod, REMOVED_MEMBERS, throwingReadsOf, type ServiceRead,
+} from '../model/service-reads.js'
 import type { Remedy } from '../rewrites/edits.js'
 import { addToInject } from '../rewrites/inject-list.js'
 import type { OpenFile } from '../rewrites/open-file.js'
@@ -37,7 +39,7 @@ export default createRule({
       const instead = REMOVED_MEMBERS.get(name)
       if (instead) return { site, messageId: 'missing', data: { name, instead } }
       if (isProvidedBelow(link, site.fiber, service) && !isFeatureTest(op)) return { site, messageId: 'below', data: { service } }
-      if (sample) {
+      if (sample && !isUnknownMethod(link, site)) {
         const data = { service, use: labelOf(sample.decided[0]!.op), place: placeOf(sample.decided[0]!.op, op) }
         return { site, messageId: 'decides', data, remedies: file => ({ suggest: waysToWait(file, reads, sample) }) }
       }
@@ -49,7 +51,7 @@ export default createRule({
         site,
         messageId: name !== service && (service === 'timer' || !isFeatureTest(op)) ? 'behind' : isFeatureTest(op) ? 'test' : 'read',
         data: { name, service },
-        remedies: file => isBehindTest ? {} : { suggest: [remedyFor(file, reads, isTested)] },
+        remedies: file => isBehindTest || isUnknownMethod(link, site) ? {} : { suggest: [remedyFor(file, reads, isTested)] },
       }
     })
   },

@@ -1,5 +1,5 @@
 import { defaultExportsOf, hidesApply, hidesInject } from '../model/default-exports.js'
-import { injectListsOf, ownServicesAwaitedBy, packageNamesIn } from '../model/inject-lists.js'
+import { injectListsOf, meantBy, ownServicesAwaitedBy, wrongNamesIn } from '../model/inject-lists.js'
 import { legacyKeysOf } from '../model/inject.js'
 import type { Link } from '../package/link.js'
 import type { List, Obj, Site } from '../package/values.js'
@@ -18,6 +18,7 @@ export default createRule({
       hidden: 'The loader takes the default export and ignores the named `inject`, so the plugin does not wait for its services, and reading them throws "without inject". Remove the default export, or put `inject` on it.',
       hiddenApply: 'The loader takes the default export, which has no `apply`, so Cordis refuses it as an "invalid plugin" or, if it is a function, calls that instead. Remove the default export, or put `apply` on it.',
       packageName: '`{{name}}` is a package, and `inject` waits for services, so the plugin never starts. Name the service that the package provides.',
+      misspelt: 'dsh has no service `{{name}}`, so the plugin waits for it and never starts. Write `{{meant}}`.',
       ownService: 'The plugin waits for `{{name}}`, which only it or its child provides, so it never starts. Take `{{name}}` out of `inject`: a plugin can read what it provides, and a child\'s service in `ctx.inject()`.',
       list: 'List only the required services.',
       expose: 'Let the loader see `inject`.',
@@ -26,8 +27,9 @@ export default createRule({
   find: link => [
     ...injectListsOf(link).filter(list => isLegacy(link, list)).map((list): Finding<MessageId> =>
       ({ site: list.site, messageId: 'legacy', remedies: file => ({ suggest: [{ messageId: 'list', fix: listRequired(file, list) }] }) })),
-    ...packageNamesIn(link, injectListsOf(link).filter(list => !isLegacy(link, list)))
-      .map(({ site, name }): Finding<MessageId> => ({ site, messageId: 'packageName', data: { name } })),
+    ...wrongNamesIn(link, injectListsOf(link).filter(list => !isLegacy(link, list)))
+      .map(({ site, name }): Finding<MessageId> =>
+        ({ site, messageId: meantBy(name) ? 'misspelt' : 'packageName', data: { name, meant: meantBy(name) } })),
     ...ownServicesAwaitedBy(link).map(({ site, name }): Finding<MessageId> => ({ site, messageId: 'ownService', data: { name } })),
     ...defaultExportsOf(link).flatMap((found): Finding<MessageId>[] => {
       const place = { site: found.site, mark: markOf(found.site) }
@@ -38,7 +40,7 @@ export default createRule({
   ],
 })
 
-type MessageId = 'legacy' | 'hidden' | 'hiddenApply' | 'packageName' | 'ownService' | 'list' | 'expose'
+type MessageId = 'legacy' | 'hidden' | 'hiddenApply' | 'packageName' | 'misspelt' | 'ownService' | 'list' | 'expose'
 
 function isLegacy(link: Link, list: List | Obj): boolean {
   return legacyKeysOf(list).length > 0 && link.runsOnly(list.site.op, 'cordis-4')
