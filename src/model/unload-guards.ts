@@ -80,6 +80,10 @@ function runsOnly(link: Link, site: Site, { test, when, kind }: Region, isUnload
   return answer !== undefined && (answer === 'changes' || when === undefined || (answer === when) === isUnloaded)
 }
 
+export function runsOnlyWhileLoaded(link: Link, site: Site, region: Region): boolean {
+  return runsOnly(link, site, region, false, undefined)
+}
+
 /** `if (closed) here()` */
 export function runsOnceUnloaded(link: Link, site: Site, since?: Op): boolean {
   return regionsOf(site.op).some(region => runsOnly(link, site, region, true, since))

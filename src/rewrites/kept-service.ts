@@ -1,7 +1,10 @@
 // Remedies for a service that set-up looks up once, and keeps for later.
 import { writesOf } from '../model/reach.js'
+import { registersAt } from '../model/registering.js'
 import type { Sample } from '../model/samples.js'
-import { contains, textOf } from '../summary/ops.js'
+import { useOf } from '../model/uses.js'
+import { contains, partsOf, textOf } from '../summary/ops.js'
+import type { Variable } from '../summary/vocabulary.js'
 import { memberOn, type Node } from '../syntax/ast.js'
 import { addAfter, quoted, removeStatement, semicolonOf, standsInBlock, statementOf, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
@@ -45,4 +48,32 @@ export function refreshOnLoad(file: OpenFile, sample: Sample): Rewrite | undefin
   const [{ name }, key] = [read!.detail, quoted(file, service)]
   const assignment = contains(store!, sample.op) ? file.textOf(node!) : `${file.textOf(node!.left)} = ${textOf(sample.op)}`
   return fixer => addAfter(file, fixer, statement, `${name}.inject([${key}], ${parameter} => { ${assignment}${semicolonOf(file)} })`)
+}
+
+/** Whether TypeScript relies, inside a callback, on a test of the constant that stands outside it. A `let` would forget that. */
+function isNarrowedForCallback({ reads }: Variable): boolean {
+  return reads.some(test => useOf(test).kind === 'tested' && reads.some(({ fn }) => fn !== test.fn && contains(test.fn, fn)))
+}
+
+/** The same for `const kept = ctx.get(service)`, which becomes a `let`. */
+export function reassignOnLoad(file: OpenFile, sample: Sample): Rewrite | undefined {
+  const { kept, frame, service } = sample
+  const [read, store] = [contextReadOf(sample), kept[0]?.store.op]
+  const isOnlyKeeping = kept.every(each => each.store.op === store && each.store.frame === frame) && sample.asked === sample.fiber
+  if (!read || store?.kind !== 'write' || !isOnlyKeeping || !contains(store.subject, sample.op)) return undefined
+  const { detail: variable, subject: value } = store
+  const declarator = file.nodeAt(store, 'VariableDeclarator')
+  if (declarator?.id.type !== 'Identifier' || declarator.parent.declarations.length > 1 || variable.writes.length > 1) return undefined
+  // Its value is worked out again, so that must start nothing. What set-up has made of it would stay as it was.
+  const isRepeatable = partsOf(value).every(part => part.kind !== 'await' && part.kind !== 'new'
+    && !registersAt(file.link, { frame, op: part }))
+  if (!isRepeatable || variable.reads.some(({ fn }) => fn === store.fn)) return undefined
+  const statement = declarator.parent
+  const parameter = standsInBlock(statement) && !(file.isTypeScript && isNarrowedForCallback(variable)) && parameterFor(file, read)
+  if (!parameter) return undefined
+  const assignment = `${variable.name} = ${file.textOf(declarator.init!)}${semicolonOf(file)}`
+  return fixer => [
+    ...statement.kind === 'const' ? [fixer.replaceText(file.sourceCode.getFirstToken(statement)!, 'let')] : [],
+    addAfter(file, fixer, statement, `${read.detail.name}.inject([${quoted(file, service)}], ${parameter} => { ${assignment} })`),
+  ]
 }

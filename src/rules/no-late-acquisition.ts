@@ -49,7 +49,7 @@ export default createRule({
       },
       remedies: file => {
         if (late.kind === 'resource' || late.kind === 'registration') {
-          const leave = { messageId: 'leave' as const, fix: leaveOnceUnloaded(file, late.wait, site.op) }
+          const leave = { messageId: 'leave' as const, ...leaveOnceUnloaded(file, late.wait, site.op) }
           const release = late.kind === 'resource' && !late.isTimer ? releaseIfUnloaded(file, late.holding, late.wait) : undefined
           if (!release) return { suggest: [leave] }
           return { data: { remedy: release.advice }, suggest: [{ messageId: 'release', fix: release.fix, isSafe: release.isSafe }, leave] }

@@ -1,7 +1,9 @@
 import { labelOf, placeOf } from '../model/labels.js'
-import { samplesOf } from '../model/samples.js'
+import { samplesOf, type Sample } from '../model/samples.js'
 import { contextNamedAt } from '../rewrites/contexts.js'
-import { lookUpAtEachUse, refreshOnLoad } from '../rewrites/kept-service.js'
+import type { Remedy } from '../rewrites/edits.js'
+import { lookUpAtEachUse, reassignOnLoad, refreshOnLoad } from '../rewrites/kept-service.js'
+import type { OpenFile } from '../rewrites/open-file.js'
 import { moveIntoInject, waitWithPlugin } from '../rewrites/wait-for-service.js'
 import { createRule, type Finding } from './support/create-rule.js'
 
@@ -31,8 +33,15 @@ export default createRule({
         data: { ctx: contextNamedAt(file, sample.op, () => sample.fiber)?.text ?? 'ctx' },
         suggest: decided
           ? [{ messageId: 'inject', fix: waitWithPlugin(file, sample) }, { messageId: 'move', fix: moveIntoInject(file, sample) }]
-          : [{ messageId: 'eachUse', fix: lookUpAtEachUse(file, sample) }, { messageId: 'refresh', fix: refreshOnLoad(file, sample) }],
+          : waysToKeepUp(file, sample),
       }),
     }
   }),
 })
+
+function waysToKeepUp(file: OpenFile, sample: Sample): Remedy<'eachUse' | 'refresh'>[] {
+  const eachUse = lookUpAtEachUse(file, sample)
+  return eachUse
+    ? [{ messageId: 'eachUse', fix: eachUse }]
+    : [{ messageId: 'refresh', fix: refreshOnLoad(file, sample) ?? reassignOnLoad(file, sample) }]
+}

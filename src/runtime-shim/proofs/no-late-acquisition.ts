@@ -136,6 +136,51 @@ export const noLateAcquisition: Proof = [
     didItsJob: trace => trace.has('announce'),
   },
   {
+    title: 'A flag that is tested only before the wait',
+    fault: '`stop()` runs during the read, and the interval starts after it.',
+    prelude: intervalPrelude,
+    wrong: ts`
+      class Announcer {
+        closed = false
+        timer?: NodeJS.Timeout
+        async start() {
+          if (this.closed) return
+          const period = await readFile('period.txt', 'utf8')
+          this.timer = setInterval(announce, Number(period))
+        }
+        stop() { this.closed = true; clearInterval(this.timer) }
+      }
+
+      export function apply(ctx: Context) {
+        const announcer = new Announcer()
+        ctx.effect(() => () => announcer.stop())
+        void announcer.start()
+      }
+    `,
+    right: ts`
+      class Announcer {
+        closed = false
+        timer?: NodeJS.Timeout
+        async start() {
+          const period = await readFile('period.txt', 'utf8')
+          if (this.closed) return
+          this.timer = setInterval(announce, Number(period))
+        }
+        stop() { this.closed = true; clearInterval(this.timer) }
+      }
+
+      export function apply(ctx: Context) {
+        const announcer = new Announcer()
+        ctx.effect(() => () => announcer.stop())
+        void announcer.start()
+      }
+    `,
+    modules: nodeModules,
+    drive: disableDuringLoadAndEnable,
+    showsFault: trace => trace.count('announce') > 1,
+    didItsJob: trace => trace.has('announce'),
+  },
+  {
     title: 'A registration in detached code',
     fault: 'After a restart during the read, each event is handled twice. After an unload, `ctx.on` would throw.',
     prelude: ts`

@@ -91,6 +91,27 @@ export const noSampledService: Proof = [
     didItsJob: trace => trace.has('save'),
   },
   {
+    title: 'A kept service that is tested',
+    fault: 'The test fails for ever, although the database has loaded.',
+    prelude: databasePrelude,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        const database = ctx.get('database')
+        ctx.on('job/done', () => { if (database) database.save() })
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        ctx.inject(['database'], inner => {
+          inner.on('job/done', () => inner.database.save())
+        })
+      }
+    `,
+    drive: loadBeforeDatabase,
+    showsFault: trace => !trace.has('save'),
+    didItsJob: trace => trace.has('save'),
+  },
+  {
     title: 'A service that is kept in a field',
     fault: 'The field stays `undefined` after the database has loaded, so nothing is saved.',
     prelude: databasePrelude,
