@@ -161,12 +161,13 @@ const RESOURCES: readonly ResourceKind[] = [
     makers: /^(?:mysql2?(?:\/promise)?|mariadb)\.create(?:Pool|Connection)$|^pg\.Pool$|^postgres$/,
     methods: ['end', 'destroy', 'close'],
   },
+  { ...held, noun: 'database', makers: /^pg\.Client$/, startedBy: ['connect'], methods: ['end'] },
   {
     ...held,
     noun: 'database',
-    makers: /^(?:pg\.Client|redis\.createClient)$/,
+    makers: /^redis\.createClient$/,
     startedBy: ['connect'],
-    methods: ['end', 'quit', 'disconnect', 'destroy', 'close'],
+    methods: ['quit', 'QUIT', 'disconnect', 'destroy', 'close', 'end'],
   },
   { ...held, noun: 'database', makers: /^ioredis(?:\.Redis)?$/, methods: ['quit', 'disconnect'] },
   { ...held, noun: 'database', makers: /^mongodb\.MongoClient(?:\.connect)?$/, methods: ['close'] },
@@ -189,7 +190,7 @@ export function resourceKindOf(path: string): ResourceKind | undefined {
 }
 
 /** Methods that may give their handle back, at once or by a promise, or a view that shares its connection. */
-export const GIVES_HANDLE = /^(?:connect|open|start|initialize|asPromise|useDb|\$extends)$/
+export const GIVES_HANDLE = /^(?:connect|open|start|initialize|asPromise|useDb|getClient|\$extends)$/
 
 /** Functions that use a handle and do not keep it. */
 export const USES_HANDLE = /^fs\.(?:read|write|appendFile|writeFile|readFile|f(?:stat|sync|datasync|truncate|chmod))v?(?:Sync)?$|^getComputedStyle$|^events\.once$/

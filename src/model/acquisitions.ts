@@ -77,7 +77,11 @@ function aliasesOf(link: Link, handle: Foreign): Foreign[] {
   const aliases = new Set([handle])
   for (const alias of aliases) {
     for (const call of methodCallsOn(link, alias)) {
-      if (call.result?.kind === 'foreign' && GIVES_HANDLE.test(keyOf(call))) aliases.add(call.result)
+      if (call.result?.kind !== 'foreign') continue
+      if (GIVES_HANDLE.test(keyOf(call))) aliases.add(call.result)
+      // `client.db().client`
+      const owner = call.result.children?.get('client')
+      if (owner) aliases.add(owner)
     }
   }
   return [...aliases]

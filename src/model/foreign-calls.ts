@@ -15,7 +15,7 @@ const indexOf: Question<void, Index> = question({ holder: new Map(), argument: n
   const [holder, argument] = [new Map<Value, Call[]>(), new Map<Value, Call[]>()]
   for (const call of calls) {
     const owner = (call.callee as Foreign).holder
-    if (owner?.call) pushTo(holder, identityOf(owner), call)
+    if (owner?.call ?? owner?.holder?.call) pushTo(holder, identityOf(owner), call)
     for (const values of call.args) {
       for (const value of values) if (value.kind === 'foreign' && value.call) pushTo(argument, identityOf(value), call)
     }

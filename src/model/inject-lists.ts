@@ -82,13 +82,16 @@ export function meantBy(name: string): string | undefined {
   return DSH_SERVICES.has(name) ? undefined : [...DSH_SERVICES].find(service => service.toLowerCase() === letters)
 }
 
+/** A package that adds members to `Context` may know of services that dsh has not. */
+const declaresServices = (link: Link): boolean => link.files.some(({ text }) => /\binterface\s+Context\b/.test(text))
+
 /** The entries that name a package, or misspell a service. */
 export function wrongNamesIn(link: Link, lists: (List | Obj)[]): Listed[] {
   const decorated = link.definitions.flatMap(each => each.kind === 'class' && isServiceClass(each) ? decoratedNamesOf(each) : [])
   return [...lists.flatMap(requiredIn), ...decorated.map(site => ({ site, name: stringOf(valuesAt(site)) ?? '' }))]
     .filter(({ name, site }) => PACKAGE_NAME.test(name) || isDshPackage(name) || (!!meantBy(name) && link.runsOnDsh(site.op)))
     .filter(({ name }) => !providedIn(link).has(name) && !link.surroundings.settings.services.has(name))
-    .filter(({ name }) => !meantBy(name) || !mayBeProvided(link, name))
+    .filter(({ name }) => !meantBy(name) || !(mayBeProvided(link, name) || declaresServices(link)))
 }
 
 /** An early return that does not look at the context cannot mean that another plugin provides the service. */

@@ -1,7 +1,7 @@
 // A resource leaks when a plugin acquires it, it outlives that call, and nothing that unload reaches releases it.
 import { ELEMENT, TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
-import { identityOf, type Call, type Frame, type Site } from '../package/values.js'
+import { identityOf, type Call, type Foreign, type Frame, type Site } from '../package/values.js'
 import { areExclusive, calleeNameOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
@@ -139,16 +139,16 @@ function isWaitedOut(link: Link, { handle }: Acquisition): boolean {
 
 /** A worker or a child may end itself on the message that unload sends. */
 function isToldToEnd(link: Link, { kind, handle }: Acquisition): boolean {
-  return !!kind?.messages && link.outwardCalls.some(call => call.callee.kind === 'foreign' && kind.messages!.includes(call.callee.key ?? '')
-    && [call.callee.holder, call.callee.holder?.holder].some(holder => holder && identityOf(holder) === handle)
-    && mayBeReachedByUnload(link, call))
+  return !!kind?.messages && [handle!, ...(handle as Foreign).children?.values() ?? []].flatMap(each => methodCallsOn(link, each))
+    .some(call => kind.messages!.includes(calleeNameOf(call.op)) && mayBeReachedByUnload(link, call))
 }
 
 /** Whether it is the kind of thing, in the kind of place, that stays unless it is released. */
 function isMeantToBeReleased(link: Link, acquisition: Acquisition, way: Way | undefined): boolean {
   const { kind, sort, releases, call } = acquisition
   if (sort === 'registration') return true
-  if (!way || isToldToEnd(link, acquisition)) return false
+  // A test owns its process, and what its plugins leave goes with that.
+  if (!way || link.surroundings.isTest(acquisition.site.op.fn.file) || isToldToEnd(link, acquisition)) return false
   // A client that each request closes in a `finally` connects for that request.
   if (kind?.isActive === false && releases.some(({ op }) => regionsOf(op).some(region => region.kind === 'finally'))) return false
   if (sort === 'patch' || sort === 'subscription' || kind === ELEMENT) return way.isSetUp

@@ -2,9 +2,8 @@
 import { writesOf } from '../model/reach.js'
 import { registersAt } from '../model/registering.js'
 import type { Sample } from '../model/samples.js'
-import { useOf } from '../model/uses.js'
 import { contains, partsOf, textOf } from '../summary/ops.js'
-import type { Variable } from '../summary/vocabulary.js'
+import type { Op, Variable } from '../summary/vocabulary.js'
 import { memberOn, type Node } from '../syntax/ast.js'
 import { addAfter, quoted, removeStatement, semicolonOf, standsInBlock, statementOf, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
@@ -50,9 +49,18 @@ export function refreshOnLoad(file: OpenFile, sample: Sample): Rewrite | undefin
   return fixer => addAfter(file, fixer, statement, `${name}.inject([${key}], ${parameter} => { ${assignment}${semicolonOf(file)} })`)
 }
 
-/** Whether TypeScript relies, inside a callback, on a test of the constant that stands outside it. A `let` would forget that. */
-function isNarrowedForCallback({ reads }: Variable): boolean {
-  return reads.some(test => useOf(test).kind === 'tested' && reads.some(({ fn }) => fn !== test.fn && contains(test.fn, fn)))
+/** `const isThere = kept !== undefined` */
+function isInNamedCondition(op: Op, isCondition = false): boolean {
+  const { user } = op
+  if (!user || user.kind === 'write') return !!user && isCondition
+  const decides = user.kind === 'compute' || user.key === '&&' || (user.kind === 'call' && user.subject !== op)
+  return isInNamedCondition(user, isCondition || decides)
+}
+
+/** TypeScript keeps what it knows of a constant inside a callback, and behind a named condition. It does not for a `let`. */
+function mayNeedToBeConstant({ reads }: Variable): boolean {
+  const fns = [...new Set(reads.map(({ fn }) => fn))]
+  return reads.some(read => isInNamedCondition(read)) || fns.some(outer => fns.some(fn => fn !== outer && contains(outer, fn)))
 }
 
 /** The same for `const kept = ctx.get(service)`, which becomes a `let`. */
@@ -69,7 +77,7 @@ export function reassignOnLoad(file: OpenFile, sample: Sample): Rewrite | undefi
     && !registersAt(file.link, { frame, op: part }))
   if (!isRepeatable || variable.reads.some(({ fn }) => fn === store.fn)) return undefined
   const statement = declarator.parent
-  const parameter = standsInBlock(statement) && !(file.isTypeScript && isNarrowedForCallback(variable)) && parameterFor(file, read)
+  const parameter = standsInBlock(statement) && !(file.isTypeScript && mayNeedToBeConstant(variable)) && parameterFor(file, read)
   if (!parameter) return undefined
   const assignment = `${variable.name} = ${file.textOf(declarator.init!)}${semicolonOf(file)}`
   return fixer => [

@@ -1,26 +1,19 @@
 // Has detached work give up after a wait, if the plugin has unloaded meanwhile.
-import { TIMEOUT } from '../cordis/resources.js'
-import { acquisitionsOf } from '../model/acquisitions.js'
-import { libraryAcquisitionsOf } from '../model/library-handles.js'
-import { assignedAt } from '../model/places.js'
-import { isLogging } from '../model/releases.js'
-import { framesFrom, IN_SEQUENCE } from '../model/search.js'
-import { targetsAt } from '../model/sites.js'
+import { isFirstValue } from '../model/loop-stops.js'
+import { truthOfConstants } from '../model/options.js'
+import { isReachedByUnload, writesOf } from '../model/reach.js'
+import { beside, valuesAt } from '../model/sites.js'
+import { isOwnLocal, onlyStartsAfter, owesNothingAfter } from '../model/skippable-work.js'
 import { runsOnlyWhileLoaded } from '../model/unload-guards.js'
 import { useOf } from '../model/uses.js'
 import type { Link } from '../package/link.js'
 import type { Call, Site } from '../package/values.js'
-import { contains, isInvocation, opsOf, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { contains, opsOf, partsOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
 import { addAfter, statementOf, type Fix, type Fixer, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
 import { mayNotRepeat } from './safety.js'
 import { atStartOf, flagFor } from './unload-flag.js'
-
-/** How many calls deep a helper is read. */
-const MAX_HELPERS = 2
-
-const isOwnLocal = (op: Op): boolean => op.kind === 'write' && op.detail.fn === op.fn
 
 function givesNothing(fn: Fn): boolean {
   return !fn.isGenerator && opsOf(fn, 'return').every(({ subject }) => subject.kind === 'literal' && subject.detail === undefined)
@@ -39,24 +32,17 @@ function afterWait(file: OpenFile, wait: Site): ((fixer: Fixer, text: string) =>
 /** Whether a caller goes on once the function has ended, or the rest of it sets state that outlasts the plugin. */
 function isCountedOn({ frame, op }: Site): boolean {
   const setsModuleState = opsOf(op.fn, 'write').some(each => each.index > op.index && each.detail.fn.form === 'module')
-  return setsModuleState || (op.kind === 'await' && frame.callers.some(call => call.how === 'call' && call.op.user?.kind === 'await'))
+  const goesOn = ({ how, op: { user } }: Call): boolean => how === 'call' && (user?.kind === 'await' || user?.key === 'then')
+  return setsModuleState || (op.kind === 'await' && frame.callers.some(goesOn))
 }
 
-/** Whether all that follows the wait starts resources, keeps their handles or logs, so that skipping it loses nothing else. */
-function onlyStartsAfter(link: Link, { frame, op: wait }: Site): boolean {
-  const starts = new Set(acquisitionsOf(link).flatMap(({ site, call }) => [site.op, call?.op]))
-  const isStart = (op: Op): boolean => starts.has(op)
-  const onlyStarts = (site: Site, depth: number): boolean => {
-    const { op } = site
-    if (op.kind === 'write' || op.kind === 'set') return isStart(assignedAt(site).op)
-    if (!isInvocation(op)) return !['await', 'throw', 'delete', 'yield'].includes(op.kind)
-    const targets = depth < MAX_HELPERS ? targetsAt(site) : []
-    return isStart(op) || isLogging(op) || (!!receiverOf(op, 'push', 'add') && op.operands.every(isInvocation))
-      || (targets.length > 0 && targets.every(target => target.fn.ops.every(each => isOwnLocal(each)
-        || onlyStarts({ frame: target, op: each }, depth + 1))))
-  }
-  return wait.kind === 'await' && useOf(wait).kind === 'dropped'
-    && frame.fn.ops.slice(wait.index + 1).every(op => onlyStarts({ frame, op }, 0))
+/** A flag that other code turns the same way as unload is a switch, which may be turned back. */
+function isTurnedOnlyByUnload(link: Link, flag: Site): boolean {
+  const writes = writesOf(link, flag).filter(write => !isFirstValue(write))
+  const ends = writes.filter(write => isReachedByUnload(link, write))
+  const truthOf = (write: Site): boolean | undefined => truthOfConstants(valuesAt(write))
+  return writes.every(write => ends.some(({ op }) => op === write.op)
+    || ends.every(end => truthOf(write) !== undefined && truthOf(end) === !truthOf(write)))
 }
 
 /** The `if (this.closed) return` with which the function starts, where nothing is done between that and the wait. */
@@ -71,14 +57,8 @@ function ownGuardOf(file: OpenFile, wait: Site): string | undefined {
   const between = op.fn.ops.filter(each => each.start >= guard.range[1] && each.index < op.subject.index)
   const acts = between.some(each => ['call', 'new', 'set', 'delete', 'write'].includes(each.kind) && !isOwnLocal(each))
   const text = file.textOf(guard)
-  return isPlain && !acts && /^if\s*\([^()]*\)\s*return;?$/.test(text) ? text.replace(/;$/, '') : undefined
-}
-
-/** Whether what the wait brings may itself need a release, which the rest of the function would have seen to. */
-function bringsHandle(link: Link, { frame, op }: Site): boolean {
-  const work = framesFrom(targetsAt({ frame, op: op.subject! }), IN_SEQUENCE)
-  return [...acquisitionsOf(link), ...libraryAcquisitionsOf(link)].some(({ site, kind }) =>
-    kind !== TIMEOUT && (site.op === op.subject || work.has(site.frame)))
+  const isFinal = partsOf(test!).every(part => isTurnedOnlyByUnload(file.link, beside(wait, part)))
+  return isPlain && isFinal && !acts && /^if\s*\([^()]*\)\s*return;?$/.test(text) ? text.replace(/;$/, '') : undefined
 }
 
 /** `late` is what must not happen after unload. Where that is the very thing that is waited for, leaving would lose it. */
@@ -87,7 +67,7 @@ export function leaveOnceUnloaded(file: OpenFile, wait: Site, late: Op): Omit<Re
   const insert = file.has(wait.op) && wait.op !== late && !isCountedOn(wait) ? afterWait(file, wait) : undefined
   if (!insert) return {}
   const guard = ownGuardOf(file, wait)
-  if (guard) return { isSafe: !bringsHandle(link, wait), fix: fixer => insert(fixer, guard) }
+  if (guard) return { isSafe: onlyStartsAfter(link, wait) || owesNothingAfter(link, wait), fix: fixer => insert(fixer, guard) }
   const flag = flagFor(file, wait)
   if (!flag) return {}
   return {
