@@ -1,7 +1,10 @@
 import { join } from 'node:path'
 import { readText, statOf } from './file-cache.js'
+import { briefly } from './folders.js'
+import { scopeAround } from './ignores.js'
 import { isRecord, manifestOf, type Manifest } from './manifest.js'
 import { routeFrom } from './paths.js'
+import { walk } from './walk.js'
 
 const JAVASCRIPT = /\.[cm]?js$/i
 const OUTPUT_DIRECTORY = /^(?:lib|dist|build|out|output|esm|cjs)\//
@@ -92,4 +95,13 @@ function isBuiltFromSource(route: string, text: string, { directory, json }: Man
   const twin = stems.flatMap(name => SOURCE_EXTENSIONS.map(extension => name + extension)).find(statOf)
   if (!twin) return false
   return isBuilt || COMPILER_HELPERS.test(text.slice(0, HEAD_LENGTH)) || readText(twin) === text.replace(/^\uFEFF/, '')
+    || isMostlyCopied(join(directory, folder))
 }
+
+/** A copy stays one when its source is edited, as by `--fix`: the files beside it still show what the folder is. */
+const isMostlyCopied = briefly(output => {
+  const pairs = walk({ roots: [{ path: output, scope: scopeAround(output) }] })
+    .map(path => [path, join(output, '../src', routeFrom(output, path))].map(readText))
+    .filter(([, source]) => source !== undefined)
+  return pairs.filter(([copy, source]) => copy === source).length > pairs.length / 2
+})

@@ -9,10 +9,10 @@ import { stallOf } from '../model/stalls.js'
 import { useOf } from '../model/uses.js'
 import { methodFrameOf } from '../package/calls.js'
 import type { Link } from '../package/link.js'
-import { identityOf, type Site } from '../package/values.js'
+import { identityOf, type Frame, type Site } from '../package/values.js'
 import { calleeNameOf, contains, opsOf, receiverOf, regionsOf, textOf } from '../summary/ops.js'
-import { parentOf, type Node } from '../syntax/ast.js'
-import { blockAt, endOf, indented, indentStepAt, newlineAt, semicolonOf, standsInBlock, type Repair } from './edits.js'
+import { enclosingFunction, parentOf, type Node } from '../syntax/ast.js'
+import { blockAt, endOf, indented, indentStepAt, newlineAt, semicolonOf, standsInBlock, type Repair, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 /** How the code at the effect can name the handle: by the constant that takes it, or by the field on which it was started. */
@@ -63,20 +63,35 @@ function releasingHandle(file: OpenFile, holding: Holding, effect: Site, stateme
   return release ? { release, before: '', effect: indented(file, [statement], indentStepAt(file, statement)) } : undefined
 }
 
-/** Where the handle has no name here, the cleanup gets one, unless it needs what comes later or may wait for ever. */
-function runningCleanup(file: OpenFile, { owners: [owner] }: Holding, effect: Site, statement: Node): Refusal | undefined {
-  const body = file.nodeAt(effect.op, 'CallExpression')!.arguments[0]
-  const [cleanup, frame] = [body?.type === 'ArrowFunctionExpression' && !body.async ? body.body : undefined, owner!.cleanup.target]
+/** Gives the cleanup a name, unless it needs what comes later or may wait for ever. `effectOn` registers it by that name. */
+export function runningCleanup(
+  file: OpenFile, cleanup: Node | undefined, frame: Frame | undefined, statement: Node, effectOn: (name: string) => string,
+): Refusal | undefined {
   if (cleanup?.type !== 'ArrowFunctionExpression' || cleanup.params.length > 0 || !frame) return undefined
   const isSetLater = (name: Node): boolean => !!file.lookUp(file.textOf(name), name)?.references
     .some(reference => reference.isWrite() && reference.identifier.range[0] >= statement.range[1])
   const takesTime = suspends(file.link, frame)
-  const cannotWait = takesTime && (!effect.op.fn.isAsync || !!stallOf(file.link, frame))
+  const cannotWait = takesTime && (!enclosingFunction(statement)?.async || !!stallOf(file.link, frame))
   if (cannotWait || file.within(cleanup, 'Identifier').some(isSetLater) || file.own(cleanup, 'ThisExpression').length > 0) return undefined
-  const [name, { text }] = [file.claimName('cleanup'), file.sourceCode]
-  const call = text.slice(statement.range[0], cleanup.range[0]) + name + text.slice(cleanup.range[1], endOf(file, statement))
+  const name = file.claimName('cleanup')
   const before = `const ${name} = ${file.textOf(cleanup)}${semicolonOf(file)}${newlineAt(file, statement)}`
-  return call.includes('\n') ? undefined : { release: `${takesTime ? 'await ' : ''}${name}()`, before, effect: call }
+  return effectOn(name).includes('\n') ? undefined : { release: `${takesTime ? 'await ' : ''}${name}()`, before, effect: effectOn(name) }
+}
+
+function runningCleanupOfEffect(file: OpenFile, { owners: [owner] }: Holding, effect: Site, statement: Node): Refusal | undefined {
+  const body = file.nodeAt(effect.op, 'CallExpression')!.arguments[0]
+  const cleanup = body?.type === 'ArrowFunctionExpression' && !body.async ? body.body : undefined
+  const { text } = file.sourceCode
+  return runningCleanup(file, cleanup, owner!.cleanup.target, statement, name =>
+    text.slice(statement.range[0], cleanup!.range[0]) + name + text.slice(cleanup!.range[1], endOf(file, statement)))
+}
+
+/** Puts the effect in a `try` whose `catch` releases, and throws again. */
+export function catchRefusal(file: OpenFile, statement: Node, { release, before, effect }: Refusal): Rewrite {
+  const [error, end] = [/\berror\b/.test(release) ? 'cause' : 'error', semicolonOf(file)]
+  const [attempt, handler] = [blockAt(file, statement, effect), blockAt(file, statement, release + end, `throw ${error}${end}`)]
+  return fixer =>
+    fixer.replaceTextRange([statement.range[0], endOf(file, statement)], `${before}try ${attempt} catch (${error}) ${handler}`)
 }
 
 /** Nothing changes unless the effect throws, and then its cleanup would never have run. */
@@ -84,15 +99,12 @@ export function releaseIfRefused(file: OpenFile, holding: Holding, effect: Site)
   const call = file.has(effect.op) ? file.nodeAt(effect.op, 'CallExpression') : undefined
   const statement = call && parentOf(call)
   if (statement?.type !== 'ExpressionStatement' || !standsInBlock(statement) || !isOnlyRefusal(file.link, effect)) return undefined
-  const refusal = releasingHandle(file, holding, effect, statement) ?? runningCleanup(file, holding, effect, statement)
+  const refusal = releasingHandle(file, holding, effect, statement) ?? runningCleanupOfEffect(file, holding, effect, statement)
   if (!refusal) return undefined
   const { release, before } = refusal
-  const [error, end] = [/\berror\b/.test(release) ? 'cause' : 'error', semicolonOf(file)]
-  const [attempt, handler] = [blockAt(file, statement, refusal.effect), blockAt(file, statement, release + end, `throw ${error}${end}`)]
   return {
     advice: `Put that call in a \`try\`, whose \`catch\` runs ${before ? 'the same cleanup' : `\`${release}\``} and throws again.`,
     isSafe: true,
-    fix: fixer =>
-      fixer.replaceTextRange([statement.range[0], endOf(file, statement)], `${before}try ${attempt} catch (${error}) ${handler}`),
+    fix: catchRefusal(file, statement, refusal),
   }
 }

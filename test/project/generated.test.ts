@@ -5,6 +5,7 @@ import { project } from '../runtime-shim/projects.js'
 
 const CODE = 'export function apply(ctx) {}\n'
 const scripts = (given: object) => ({ 'package.json': { scripts: given }, 'src/index.js': '' })
+const copies = (...names: string[]) => Object.fromEntries(names.flatMap(name => [[`lib/${name}.js`, CODE], [`src/${name}.js`, CODE]]))
 const why = (name: string, text: string, others: object) =>
   whyGenerated(join(project({ 'package.json': { name: 'a' }, ...others }), name), text)
 
@@ -31,6 +32,7 @@ it.each([
   ['build output', 'lib/index.js', CODE, scripts({ release: 'cp -r src lib' })],
   ['build output', 'lib/index.js', CODE, scripts({ sync: 'node sync.js' })],
   ['build output', 'lib/index.js', CODE, { 'src/index.js': CODE }],
+  ['build output', 'lib/index.js', CODE, { ...copies('a', 'b'), 'lib/index.js': CODE, 'src/index.js': `${CODE}// edited` }],
   ['build output', 'lib/client.js', CODE, { ...scripts({ build: 'tsdown' }), 'src/client/index.tsx': '' }],
   ['build output', 'lib/chunk-YJ6H2MSU.mjs', CODE, scripts({ build: 'tsup' })],
   ['build output', 'js/a.js', CODE, { 'tsconfig.json': { compilerOptions: { outDir: './js', rootDir: 'host' } }, 'host/a.ts': '' }],
@@ -43,6 +45,7 @@ it.each([
 it.each([
   ['lib/ with no source beside it', 'lib/index.js', CODE, {}],
   ['lib/ with a namesake and no build', 'lib/index.js', CODE, { 'src/index.js': '' }],
+  ['lib/ that shares one file with src/', 'lib/index.js', CODE, { ...copies('a'), 'lib/index.js': CODE, 'src/index.js': '' }],
   ['a file of lib/ that the build does not make', 'lib/client.js', CODE, scripts({ build: 'tsc' })],
   ['a name that is no hash', 'lib/auth-Provider.js', CODE, scripts({ build: 'tsc' })],
   ['a region that names its own file', 'index.js', `//#region index.js\n${CODE}`, { 'index.js': '' }],
