@@ -29,8 +29,7 @@ export default createRule({
       asyncLoop: 'This loop{{start}} keeps running after unload{{again}}. {{advice}}',
       timeout: 'This timeout{{start}} still fires if the plugin unloads first. {{advice}}',
       listener: 'This listener{{start}} still runs after unload{{again}}. {{advice}}',
-      patch: 'This replaced method{{start}} stays in place after unload{{again}}. {{advice}}',
-      dispatcher: 'This dispatcher{{start}} still carries every `fetch` of the process after unload. {{advice}}',
+      patch: 'This replaced {{noun}}{{start}} stays in place after unload{{again}}. {{advice}}',
       element: 'This element{{start}} stays in the page after unload{{again}}. {{advice}}',
       watcher: 'This watcher{{start}} keeps firing after unload{{again}}. {{advice}}',
       server: 'This server{{start}} keeps its port after unload, so a reload cannot listen there. {{advice}}',
@@ -69,11 +68,12 @@ function markOf(op: Op): Finding['mark'] {
 }
 
 function findingOf(leak: Leak): Finding<MessageId> {
+  const replaced = setsDispatcher(leak.site) ? 'dispatcher of every `fetch`' : 'method'
   return {
     site: leak.site,
     mark: leak.sort === 'loop' ? leak.site.op : markOf(leak.site.op),
     messageId: messageOf(leak),
-    data: { noun: leak.kind?.noun, start: startOfLeak(leak), again: repetitionOf(leak) },
+    data: { noun: leak.kind?.noun ?? replaced, start: startOfLeak(leak), again: repetitionOf(leak) },
     remedies: file => {
       const timer = useKoishiTimer(file, leak)
       const release = callOwnRelease(file, leak) ?? (leak.sort === 'loop' ? endLoop : releaseOnUnload)(file, leak)
@@ -82,16 +82,15 @@ function findingOf(leak: Leak): Finding<MessageId> {
   }
 }
 
-/** Nothing, where a guard keeps the next load from acquiring. */
-function repetitionOf({ way, sort, isLoop }: Leak): string {
-  return way?.isOnce ? '' : `, and each reload ${sort === 'patch' ? 'wraps it again' : isLoop ? 'adds another loop' : 'adds another'}`
+/** Nothing, where a guard keeps the next load from acquiring, or that only takes the place of the last. */
+function repetitionOf({ way, sort, isLoop, site }: Leak): string {
+  if (way?.isOnce || setsDispatcher(site)) return ''
+  return `, and each reload ${sort === 'patch' ? 'wraps it again' : isLoop ? 'adds another loop' : 'adds another'}`
 }
 
-type Fault =
-  'interval' | 'loop' | 'asyncLoop' | 'timeout' | 'listener' | 'patch' | 'dispatcher' | 'element' | 'watcher' | 'server' | 'handle'
+type Fault = 'interval' | 'loop' | 'asyncLoop' | 'timeout' | 'listener' | 'patch' | 'element' | 'watcher' | 'server' | 'handle'
 
-function messageOf({ sort, kind, isLoop, site }: Leak): Fault {
-  if (setsDispatcher(site)) return 'dispatcher'
+function messageOf({ sort, kind, isLoop }: Leak): Fault {
   if (sort === 'loop') return 'asyncLoop'
   if (sort === 'listener' || sort === 'patch') return sort
   if (sort === 'subscription') return 'listener'

@@ -17,8 +17,7 @@ export default createRule({
       legacy: 'Cordis 4 takes `required` and `optional` for the names of services and waits for them, so the plugin never starts. List the required services in an array, and read optional ones with `ctx.get()`.',
       hidden: 'The loader takes the default export and ignores the named `inject`, so the plugin does not wait for its services, and reading them throws "without inject". Remove the default export, or put `inject` on it.',
       hiddenApply: 'The loader takes the default export, which has no `apply`, so Cordis refuses it as an "invalid plugin" or, if it is a function, calls that instead. Remove the default export, or put `apply` on it.',
-      packageName: '`{{name}}` is a package, and `inject` waits for services, so the plugin never starts. Name the service that the package provides.',
-      misspelt: 'dsh has no service `{{name}}`, so the plugin waits for it and never starts. Write `{{meant}}`.',
+      packageName: '`{{name}}` is {{nature}}, and `inject` waits for services, so the plugin never starts. {{remedy}}.',
       ownService: 'The plugin waits for `{{name}}`, which only it or its child provides, so it never starts. Take `{{name}}` out of `inject`: a plugin can read what it provides, and a child\'s service in `ctx.inject()`.',
       list: 'List only the required services.',
       expose: 'Let the loader see `inject`.',
@@ -28,8 +27,7 @@ export default createRule({
     ...injectListsOf(link).filter(list => isLegacy(link, list)).map((list): Finding<MessageId> =>
       ({ site: list.site, messageId: 'legacy', remedies: file => ({ suggest: [{ messageId: 'list', fix: listRequired(file, list) }] }) })),
     ...wrongNamesIn(link, injectListsOf(link).filter(list => !isLegacy(link, list)))
-      .map(({ site, name }): Finding<MessageId> =>
-        ({ site, messageId: meantBy(name) ? 'misspelt' : 'packageName', data: { name, meant: meantBy(name) } })),
+      .map(({ site, name }): Finding<MessageId> => ({ site, messageId: 'packageName', data: describeName(name) })),
     ...ownServicesAwaitedBy(link).map(({ site, name }): Finding<MessageId> => ({ site, messageId: 'ownService', data: { name } })),
     ...defaultExportsOf(link).flatMap((found): Finding<MessageId>[] => {
       const place = { site: found.site, mark: markOf(found.site) }
@@ -40,7 +38,14 @@ export default createRule({
   ],
 })
 
-type MessageId = 'legacy' | 'hidden' | 'hiddenApply' | 'packageName' | 'misspelt' | 'ownService' | 'list' | 'expose'
+type MessageId = 'legacy' | 'hidden' | 'hiddenApply' | 'packageName' | 'ownService' | 'list' | 'expose'
+
+function describeName(name: string): Record<string, string> {
+  const meant = meantBy(name)
+  return meant
+    ? { name, nature: 'no service of dsh', remedy: `Write \`${meant}\`` }
+    : { name, nature: 'a package', remedy: 'Name the service that the package provides' }
+}
 
 function isLegacy(link: Link, list: List | Obj): boolean {
   return legacyKeysOf(list).length > 0 && link.runsOnly(list.site.op, 'cordis-4')
