@@ -2,7 +2,7 @@
 import { FLAG_OF_END, FLAG_OF_LIFE } from '../cordis/platform.js'
 import type { Link } from '../package/link.js'
 import { isNullish, NONE, platformPathOf, type Call, type Frame, type Site } from '../package/values.js'
-import { calleeNameOf, opsOf } from '../summary/ops.js'
+import { calleeNameOf, opsOf, writesOwnVariable } from '../summary/ops.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { methodCallsOn } from './foreign-calls.js'
 import { isAlsoCalledOnUnload } from './held-cleanups.js'
@@ -19,7 +19,7 @@ const STARTS_AGAIN = /^(?:observe|watch|subscribe|schedule|run|re(?:start|connec
 /** `disposed = true`, or `active = false`. */
 function endsLifetime(site: Site): boolean {
   const { op } = site
-  if (op.kind === 'delete' || (op.kind === 'write' && op.detail.fn === op.fn)) return false
+  if (op.kind === 'delete' || writesOwnVariable(op)) return false
   const value = constantAt(assignedAt(site))?.value
   return typeof value === 'boolean' && (value ? FLAG_OF_END : FLAG_OF_LIFE).test(op.kind === 'write' ? op.detail.name : op.key ?? '')
 }

@@ -70,16 +70,17 @@ export function optionalServicesOf(link: Link, fiber: Fiber): string[] {
   })
 }
 
+const SERVICE_BY_LETTERS = new Map([...DSH_SERVICES].map(service => [service.toLowerCase(), service]))
+
 /** A package of dsh without its scope, such as `dsh-host-webserver`, is named after its service. */
 function isDshPackage(name: string): boolean {
   const rest = /^dsh-(?:host-|client-(?:ui-)?)?(.+)/.exec(name)?.[1]!.replaceAll('-', '')
-  return rest !== undefined && [...DSH_SERVICES].some(service => service.toLowerCase() === rest)
+  return rest !== undefined && SERVICE_BY_LETTERS.has(rest)
 }
 
 /** The service of dsh that a name misses only by its capitals or its hyphens. */
 export function meantBy(name: string): string | undefined {
-  const letters = name.replace(/[-_]/g, '').toLowerCase()
-  return DSH_SERVICES.has(name) ? undefined : [...DSH_SERVICES].find(service => service.toLowerCase() === letters)
+  return DSH_SERVICES.has(name) ? undefined : SERVICE_BY_LETTERS.get(name.replace(/[-_]/g, '').toLowerCase())
 }
 
 /** A package that adds members to `Context` may know of services that dsh has not. */

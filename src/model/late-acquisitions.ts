@@ -27,10 +27,9 @@ export type Lateness =
   | { kind: 'handover' | 'yield', site: Site, holding: Holding, wait: Site, owner: Owner }
   /** Its cleanup may have run already. */
   | { kind: 'resource', site: Site, holding: Holding, wait: Site, isTimer: boolean }
-  | { kind: 'registration', site: Call, wait: Site, isTimer: boolean }
+  /** With `isByClose`, `wait` adds the `close` listener of a socket that unload closes. */
+  | { kind: 'registration', site: Call, wait: Site, isTimer: boolean, isByClose?: true }
   | { kind: 'cleanup', site: Call }
-  /** `wait` adds the `close` listener of a socket that unload closes. */
-  | { kind: 'closing', site: Call, wait: Site }
 
 /** The site, the call of its function and of that one's caller, and the mount. */
 const MAX_NEAR_CALLS = 4
@@ -129,7 +128,7 @@ function closingBefore(link: Link, call: Call, fiber: Fiber): Lateness | undefin
   for (const socket of koishiSocketsOf(link).filter(each => fiberRegisteredOn(link, each) === fiber)) {
     const closers = methodCallsOn(link, socket.result!).filter(each => isReachedByUnload(link, each)).map(({ frame }) => frame)
     const wait = isCaught(call.op) ? undefined : listenerOutlastingUnload(link, socket.result!, call.op, closers)
-    if (wait) return { kind: 'closing', site: call, wait }
+    if (wait) return { kind: 'registration', site: call, wait, isTimer: false, isByClose: true }
   }
   return undefined
 }
@@ -165,7 +164,7 @@ export function latenessesOf(link: Link): Lateness[] {
   const effects = new Set<unknown>()
   return [...resources, ...link.outwardCalls.flatMap(call => lateRegistrationOf(link, call) ?? [])].filter(each => {
     if (each.kind === 'handover') return !effects.has(each.owner.site.op) && effects.add(each.owner.site.op)
-    if (each.kind !== 'resource' && each.kind !== 'registration' && each.kind !== 'closing') return true
+    if (each.kind !== 'resource' && each.kind !== 'registration') return true
     const isFirst = !waits.has(each.wait.op) && !waits.has(each.site.op)
     waits.add(each.wait.op)
     return isFirst

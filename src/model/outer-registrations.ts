@@ -3,14 +3,13 @@ import { LEGACY_EVENTS, LISTEN, MOUNT, TIMERS } from '../cordis/api.js'
 import { KOISHI_REGISTRATIONS } from '../cordis/members.js'
 import type { Link } from '../package/link.js'
 import type { Call, Fiber } from '../package/values.js'
-import { callOf } from '../summary/ops.js'
 import { ancestorsOf } from './fibers.js'
 import { isForgotten } from './forgotten-stops.js'
 import { gapsBefore } from './gaps.js'
 import { injectedBy, mayRead, providersOf } from './inject.js'
 import { fiberStarting, isDoneOnceFor } from './reach.js'
 import { beside, callsOfDisposer, cordisCalls, isCordisCall, registrationsOf, stringOf } from './sites.js'
-import { carriersOf, dropSitesOf, isDropped, useOf } from './uses.js'
+import { carriersOf, dropSitesOf, endOfChain, isDropped, useOf } from './uses.js'
 
 export interface OuterRegistration {
   call: Call
@@ -27,8 +26,7 @@ function isLost(link: Link, call: Call): boolean {
   // Cordis 3 does nothing with what a plugin returns.
   const isPluginsResult = useOf(call.op).kind === 'returned' && call.frame.callers.every(({ how }) => how === 'mount')
   if (isPluginsResult && link.runsOnly(call.op, 'cordis-3')) return true
-  let { op } = call
-  for (let next; op.user?.kind === 'get' && op.user.key !== 'dispose' && (next = callOf(op.user));) op = next
+  const op = endOfChain(call.op, key => key !== 'dispose')
   const isOnlyConfigured = carriersOf(op).map(useOf)
     .every(use => use.kind === 'variable' || (use.kind === 'member' && use.user.key !== 'dispose'))
   return isOnlyConfigured || dropSitesOf(link, beside(call, op)).length > 0

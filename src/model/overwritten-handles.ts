@@ -5,8 +5,7 @@ import { TIMEOUT } from '../cordis/resources.js'
 import { frameOf } from '../package/evaluate.js'
 import type { Link } from '../package/link.js'
 import { isPrimitive, type Call, type Frame, type Site, type Value } from '../package/values.js'
-import { calleeNameOf, callOf } from '../summary/ops.js'
-import type { Op } from '../summary/vocabulary.js'
+import { calleeNameOf } from '../summary/ops.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { courseOf } from './courses.js'
 import { callsTaking, methodCallsOn } from './foreign-calls.js'
@@ -17,7 +16,7 @@ import { isReachedByUnload, wayTo } from './reach.js'
 import { roleOf } from './roles.js'
 import { framesAbove, framesFrom, IN_SEQUENCE } from './search.js'
 import { beside, birthFrameOf, isCordisCall, sitesIn, stringOf, valuesAt } from './sites.js'
-import { useOf } from './uses.js'
+import { endOfChain, useOf } from './uses.js'
 
 export interface Overwrite extends Acquisition {
   /** The assignment. */
@@ -37,24 +36,18 @@ const isForEvent = ({ via }: Call): boolean =>
   !!via && isCordisCall(via, ...LISTEN) && via.callee.name !== 'once' && useOf(via.op).kind === 'dropped'
   && !SINGLE_EVENT.test(stringOf(via.args[0]) ?? 'ready')
 
-/** The frames that hold the variable, or have made the object, which an assignment fills. */
-function homesOf(store: Site): Frame[] {
+/** The frame that holds the variable, or has made the object, which an assignment fills. */
+function homeOf(store: Site): Frame | undefined {
   const { frame, op } = store
-  if (op.kind === 'write') return [frameOf(frame, op.detail)]
-  const holders = op.kind === 'set' && op.key !== undefined ? valuesAt(beside(store, op.subject)) : []
-  return holders.length === 1 && holders[0]!.kind === 'object' ? [birthFrameOf(holders[0])] : []
+  if (op.kind === 'write') return frameOf(frame, op.detail)
+  const [holder, ...others] = op.kind === 'set' && op.key !== undefined ? valuesAt(beside(store, op.subject)) : []
+  return holder?.kind === 'object' && others.length === 0 ? birthFrameOf(holder) : undefined
 }
 
 /** The value of an assignment may go on to a second place. A handler's own result goes nowhere. */
 function isOnlyAssignment({ frame, op }: Site): boolean {
   return (op.kind === 'write' || op.kind === 'set')
     && (!op.user || (op.user.kind === 'return' && frame.callers.every(({ how }) => how === 'callback')))
-}
-
-/** `watch(path).on(…)` gives the watcher too. */
-function lastOfChain(op: Op): Op {
-  const next = op.user?.kind === 'get' && CHAINED.test(op.user.key ?? '') ? callOf(op.user) : undefined
-  return next ? lastOfChain(next) : op
 }
 
 /** A test of nothing but what the handler is given cannot know of the last handle. */
@@ -76,7 +69,8 @@ function mayPrevent(link: Link, { releases }: Acquisition, store: Site, run: Set
 function overwriteOf(link: Link, acquisition: Acquisition): Overwrite[] {
   const { kind, site, call, handle, releases, escapes } = acquisition
   if (!kind?.isActive || kind.ends !== 'never' || kind === TIMEOUT || escapes || site !== call) return []
-  const { user } = lastOfChain(site.op)
+  // `watch(path).on(…)` gives the watcher too.
+  const { user } = endOfChain(site.op, key => CHAINED.test(key))
   const store = user && beside(site, user)
   if (!store || !isOnlyAssignment(store) || !releases.some(release => isReachedByUnload(link, release))) return []
   // A signal, or a library's own list, ends those that the package has lost too.
@@ -91,8 +85,8 @@ function overwriteOf(link: Link, acquisition: Acquisition): Overwrite[] {
     && (isOnDemand(each) ? course.every(asksOnlyTheCaller) : isRepeatedEvent(each)))
   if (!handler || !wayTo(link, site) || placesAt(store).length !== 1) return []
   const run = framesFrom([top], IN_SEQUENCE)
-  const homes = homesOf(store)
-  const isLost = homes.length > 0 && !homes.some(home => run.has(home)) && !mayPrevent(link, acquisition, store, run)
+  const home = homeOf(store)
+  const isLost = home && !run.has(home) && !mayPrevent(link, acquisition, store, run)
   return isLost ? [{ ...acquisition, store, handler: handler.via! }] : []
 }
 

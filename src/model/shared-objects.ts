@@ -96,12 +96,13 @@ function ownPatches(link: Link): Change[] {
     })
 }
 
-export const setsDispatcher = (site: Site): boolean => SETS_DISPATCHER.test(platformCalleeAt(site) ?? '')
+export const setsDispatcher = (site: Site): boolean => SETS_DISPATCHER.test(platformCalleeAt(site))
 
 const isMadeByNew = (value: Value): boolean => value.kind === 'foreign' && value.call?.op.kind === 'new'
 
 function dispatchersOf(link: Link): Change[] {
   const setters = callsMatching(link, SETS_DISPATCHER)
+  if (setters.length === 0) return []
   // undici keeps it in a global whose key is a symbol.
   const stores = link.patches.get(globalOf(link, 'globalThis'))?.filter(site => site.op.kind === 'set' && keyAt(site).startsWith('@')) ?? []
   return setters.filter(({ args }) => args[0]?.some(isMadeByNew)).map(site => changeAmong(link, site, [...setters, ...stores]))

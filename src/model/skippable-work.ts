@@ -3,12 +3,13 @@ import { soundsLikeRelease } from '../cordis/platform.js'
 import { TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import type { Site } from '../package/values.js'
-import { calleeNameOf, isInvocation, receiverOf } from '../summary/ops.js'
+import { calleeNameOf, isInvocation, receiverOf, writesOwnVariable } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { acquisitionsOf } from './acquisitions.js'
 import { sitesAlong } from './courses.js'
 import { libraryAcquisitionsOf } from './library-handles.js'
 import { assignedAt } from './places.js'
+import { question, type Question } from './question.js'
 import { isAction, isLogging } from './releases.js'
 import { framesFrom, IN_SEQUENCE } from './search.js'
 import { callsAt, targetsAt } from './sites.js'
@@ -19,12 +20,12 @@ const MAX_HELPERS = 2
 /** What a period or a time of day is worked out with. */
 const CALCULATES = /^(?:Number|String|Date|parse(?:Int|Float)|max|min|floor|ceil|round|now|split|trim|map)$/
 
-export const isOwnLocal = (op: Op): boolean => op.kind === 'write' && op.detail.fn === op.fn
+const startingOpsOf: Question<void, Set<Op | undefined>> = question(new Set(), link =>
+  new Set(acquisitionsOf(link).flatMap(({ site, call }) => [site.op, call?.op])))
 
 /** Whether all that follows the wait starts resources, keeps their handles or logs, so that skipping it loses nothing else. */
 export function onlyStartsAfter(link: Link, { frame, op: wait }: Site): boolean {
-  const starts = new Set(acquisitionsOf(link).flatMap(({ site, call }) => [site.op, call?.op]))
-  const isStart = (op: Op): boolean => starts.has(op)
+  const isStart = (op: Op): boolean => startingOpsOf(link).has(op)
   const onlyStarts = (site: Site, depth: number): boolean => {
     const { op } = site
     if (op.kind === 'write' || op.kind === 'set') return isStart(assignedAt(site).op)
@@ -32,7 +33,7 @@ export function onlyStartsAfter(link: Link, { frame, op: wait }: Site): boolean 
     const targets = depth < MAX_HELPERS ? targetsAt(site) : []
     const calculates = CALCULATES.test(calleeNameOf(op)) && !isAction(op) && callsAt(site).every(({ target }) => !target)
     return isStart(op) || calculates || isLogging(op) || (!!receiverOf(op, 'push', 'add') && op.operands.every(isInvocation))
-      || (targets.length > 0 && targets.every(target => target.fn.ops.every(each => isOwnLocal(each)
+      || (targets.length > 0 && targets.every(target => target.fn.ops.every(each => writesOwnVariable(each)
         || onlyStarts({ frame: target, op: each }, depth + 1))))
   }
   return wait.kind === 'await' && useOf(wait).kind === 'dropped'

@@ -56,9 +56,9 @@ export function isDropped(op: Op): boolean {
   return use.kind === 'dropped' || (use.kind === 'listed' && isDropped(use.user))
 }
 
-/** The last `then`, `catch` or `finally` of the chain that starts at `op`. */
-export function endOfChain(op: Op): Op {
-  for (let next; op.user?.kind === 'get' && THEN.includes(op.user.key ?? '') && (next = callOf(op.user));) op = next
+/** The last call of the chain that starts at `op`. By default its links are `then`, `catch` and `finally`. */
+export function endOfChain(op: Op, isLink = (key: string): boolean => THEN.includes(key)): Op {
+  for (let next; op.user?.kind === 'get' && isLink(op.user.key ?? '') && (next = callOf(op.user));) op = next
   return op
 }
 

@@ -174,3 +174,9 @@ export function blockAt(file: OpenFile, statement: Node, ...texts: string[]): st
   if (!startsLine) return `{ ${texts.map(text => text.replace(/;$/, '')).join('; ')}${semicolonOf(file)} }`
   return `{${texts.map(text => newline + step + text).join('')}${newline}}`
 }
+
+/** A `catch` clause that runs `release` and throws again, for the place of `statement`. */
+export function rethrowingCatchAt(file: OpenFile, statement: Node, release: string): string {
+  const [error, end] = [/\berror\b/.test(release) ? 'cause' : 'error', semicolonOf(file)]
+  return `catch (${error}) ${blockAt(file, statement, release + end, `throw ${error}${end}`)}`
+}

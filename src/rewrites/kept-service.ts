@@ -2,8 +2,9 @@
 import { writesOf } from '../model/reach.js'
 import { registersAt } from '../model/registering.js'
 import type { Sample } from '../model/samples.js'
+import { beside } from '../model/sites.js'
 import { contains, partsOf, textOf } from '../summary/ops.js'
-import type { Op, Variable } from '../summary/vocabulary.js'
+import type { Op, Read, Variable } from '../summary/vocabulary.js'
 import { memberOn, type Node } from '../syntax/ast.js'
 import { addAfter, quoted, removeStatement, semicolonOf, standsInBlock, statementOf, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
@@ -30,12 +31,21 @@ export function lookUpAtEachUse(file: OpenFile, sample: Sample): Rewrite | undef
   return fixer => [removeStatement(file, fixer, declarator.parent), ...uses.map(use => fixer.replaceText(use, textOf(op)))]
 }
 
+/** The assignment that keeps what was looked up, if there is only one, and the plugin asked its own context. */
+function onlyStoreOf({ kept, frame, asked, fiber }: Sample): Op | undefined {
+  const store = kept[0]?.store.op
+  return asked === fiber && kept.every(each => each.store.op === store && each.store.frame === frame) ? store : undefined
+}
+
+function onEachLoad(file: OpenFile, { service }: Sample, { detail }: Read, parameter: string, assignment: string): string {
+  return `${detail.name}.inject([${quoted(file, service)}], ${parameter} => { ${assignment}${semicolonOf(file)} })`
+}
+
 /** Follows `holder.key = ctx.get(service)` with the same assignment, for each time that the service loads. */
 export function refreshOnLoad(file: OpenFile, sample: Sample): Rewrite | undefined {
-  const { kept, frame, service } = sample
-  const [read, store] = [contextReadOf(sample), kept[0]?.store.op]
-  const isOnlyKeeping = kept.every(each => each.isService && each.store.op === store && each.store.frame === frame)
-  const node = read && store && isOnlyKeeping && sample.asked === sample.fiber ? file.nodeAt(store, 'AssignmentExpression') : undefined
+  const { kept } = sample
+  const [read, store] = [contextReadOf(sample), onlyStoreOf(sample)]
+  const node = read && store && kept.every(({ isService }) => isService) ? file.nodeAt(store, 'AssignmentExpression') : undefined
   const statement = node?.operator === '=' && /^[\w$.#]+$/.test(file.textOf(node.left)) ? node.parent : undefined
   const parameter = statement?.type === 'ExpressionStatement' && standsInBlock(statement) && parameterFor(file, read!)
   if (!parameter || file.textOf(node!.left).startsWith(`${read!.detail.name}.`)) return undefined
@@ -44,9 +54,8 @@ export function refreshOnLoad(file: OpenFile, sample: Sample): Rewrite | undefin
   const holder = store!.kind === 'set' ? store.subject : undefined
   const mayNotCompile = !contains(store!, sample.op) || (!!holder && (holder.kind !== 'read' || mayBeNarrowed(holder)))
   if (isOverridden || (file.isTypeScript && mayNotCompile)) return undefined
-  const [{ name }, key] = [read!.detail, quoted(file, service)]
   const assignment = contains(store!, sample.op) ? file.textOf(node!) : `${file.textOf(node!.left)} = ${textOf(sample.op)}`
-  return fixer => addAfter(file, fixer, statement, `${name}.inject([${key}], ${parameter} => { ${assignment}${semicolonOf(file)} })`)
+  return fixer => addAfter(file, fixer, statement, onEachLoad(file, sample, read!, parameter, assignment))
 }
 
 /** `const isThere = kept !== undefined` */
@@ -63,25 +72,22 @@ function mayNeedToBeConstant({ reads }: Variable): boolean {
   return reads.some(read => isInNamedCondition(read)) || fns.some(outer => fns.some(fn => fn !== outer && contains(outer, fn)))
 }
 
-/** The same for `const kept = ctx.get(service)`, which becomes a `let`. */
+/** Like `refreshOnLoad`, for `const kept = ctx.get(service)`, which becomes a `let`. */
 export function reassignOnLoad(file: OpenFile, sample: Sample): Rewrite | undefined {
-  const { kept, frame, service } = sample
-  const [read, store] = [contextReadOf(sample), kept[0]?.store.op]
-  const isOnlyKeeping = kept.every(each => each.store.op === store && each.store.frame === frame) && sample.asked === sample.fiber
-  if (!read || store?.kind !== 'write' || !isOnlyKeeping || !contains(store.subject, sample.op)) return undefined
+  const [read, store] = [contextReadOf(sample), onlyStoreOf(sample)]
+  if (!read || store?.kind !== 'write' || !contains(store.subject, sample.op)) return undefined
   const { detail: variable, subject: value } = store
   const declarator = file.nodeAt(store, 'VariableDeclarator')
   if (declarator?.id.type !== 'Identifier' || declarator.parent.declarations.length > 1 || variable.writes.length > 1) return undefined
   // Its value is worked out again, so that must start nothing. What set-up has made of it would stay as it was.
   const isRepeatable = partsOf(value).every(part => part.kind !== 'await' && part.kind !== 'new'
-    && !registersAt(file.link, { frame, op: part }))
+    && !registersAt(file.link, beside(sample, part)))
   if (!isRepeatable || variable.reads.some(({ fn }) => fn === store.fn)) return undefined
   const statement = declarator.parent
   const parameter = standsInBlock(statement) && !(file.isTypeScript && mayNeedToBeConstant(variable)) && parameterFor(file, read)
   if (!parameter) return undefined
-  const assignment = `${variable.name} = ${file.textOf(declarator.init!)}${semicolonOf(file)}`
   return fixer => [
     ...statement.kind === 'const' ? [fixer.replaceText(file.sourceCode.getFirstToken(statement)!, 'let')] : [],
-    addAfter(file, fixer, statement, `${read.detail.name}.inject([${quoted(file, service)}], ${parameter} => { ${assignment} })`),
+    addAfter(file, fixer, statement, onEachLoad(file, sample, read, parameter, `${variable.name} = ${file.textOf(declarator.init!)}`)),
   ]
 }

@@ -3,12 +3,12 @@ import { isFirstValue } from '../model/loop-stops.js'
 import { truthOfConstants } from '../model/options.js'
 import { isReachedByUnload, writesOf } from '../model/reach.js'
 import { beside, valuesAt } from '../model/sites.js'
-import { isOwnLocal, onlyStartsAfter, owesNothingAfter } from '../model/skippable-work.js'
+import { onlyStartsAfter, owesNothingAfter } from '../model/skippable-work.js'
 import { runsOnlyWhileLoaded } from '../model/unload-guards.js'
 import { useOf } from '../model/uses.js'
 import type { Link } from '../package/link.js'
 import type { Call, Site } from '../package/values.js'
-import { contains, opsOf, partsOf, regionsOf } from '../summary/ops.js'
+import { contains, opsOf, partsOf, regionsOf, writesOwnVariable } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
 import { addAfter, statementOf, type Fix, type Fixer, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
@@ -55,7 +55,7 @@ function ownGuardOf(file: OpenFile, wait: Site): string | undefined {
   const isPlain = partsOf(test!).every(part => part.kind === 'this' || part.kind === 'get' || part.key === '!'
     || (part.kind === 'read' && part.detail.fn.form !== 'module'))
   const between = op.fn.ops.filter(each => each.start >= guard.range[1] && each.index < op.subject.index)
-  const acts = between.some(each => ['call', 'new', 'set', 'delete', 'write'].includes(each.kind) && !isOwnLocal(each))
+  const acts = between.some(each => ['call', 'new', 'set', 'delete', 'write'].includes(each.kind) && !writesOwnVariable(each))
   const text = file.textOf(guard)
   const isFinal = partsOf(test!).every(part => isTurnedOnlyByUnload(file.link, beside(wait, part)))
   return isPlain && isFinal && !acts && /^if\s*\([^()]*\)\s*return;?$/.test(text) ? text.replace(/;$/, '') : undefined

@@ -12,7 +12,9 @@ import type { Link } from '../package/link.js'
 import { identityOf, type Frame, type Site } from '../package/values.js'
 import { calleeNameOf, contains, opsOf, receiverOf, regionsOf, textOf } from '../summary/ops.js'
 import { enclosingFunction, parentOf, type Node } from '../syntax/ast.js'
-import { blockAt, endOf, indented, indentStepAt, newlineAt, semicolonOf, standsInBlock, type Repair, type Rewrite } from './edits.js'
+import {
+  blockAt, endOf, indented, indentStepAt, newlineAt, rethrowingCatchAt, semicolonOf, standsInBlock, type Repair, type Rewrite,
+} from './edits.js'
 import type { OpenFile } from './open-file.js'
 
 /** How the code at the effect can name the handle: by the constant that takes it, or by the field on which it was started. */
@@ -88,10 +90,8 @@ function runningCleanupOfEffect(file: OpenFile, { owners: [owner] }: Holding, ef
 
 /** Puts the effect in a `try` whose `catch` releases, and throws again. */
 export function catchRefusal(file: OpenFile, statement: Node, { release, before, effect }: Refusal): Rewrite {
-  const [error, end] = [/\berror\b/.test(release) ? 'cause' : 'error', semicolonOf(file)]
-  const [attempt, handler] = [blockAt(file, statement, effect), blockAt(file, statement, release + end, `throw ${error}${end}`)]
-  return fixer =>
-    fixer.replaceTextRange([statement.range[0], endOf(file, statement)], `${before}try ${attempt} catch (${error}) ${handler}`)
+  const attempt = `try ${blockAt(file, statement, effect)} ${rethrowingCatchAt(file, statement, release)}`
+  return fixer => fixer.replaceTextRange([statement.range[0], endOf(file, statement)], before + attempt)
 }
 
 /** Nothing changes unless the effect throws, and then its cleanup would never have run. */

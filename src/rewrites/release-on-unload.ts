@@ -6,7 +6,9 @@ import type { Leak } from '../model/leaks.js'
 import { regionsOf } from '../summary/ops.js'
 import { isFunction, objectOf, parentOf, type Invocation, type Node } from '../syntax/ast.js'
 import { cleanupOn, lifetimeContextAt } from './contexts.js'
-import { addAfter, blockAt, newlineAt, semicolonOf, standsInBlock, type Fix, type Fixer, type Repair } from './edits.js'
+import {
+  addAfter, blockAt, newlineAt, rethrowingCatchAt, semicolonOf, standsInBlock, type Fix, type Fixer, type Repair,
+} from './edits.js'
 import { answerToLateness } from './late-release.js'
 import type { OpenFile } from './open-file.js'
 import { ownerAt } from './pass-context.js'
@@ -139,11 +141,8 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
   const isActive = canTakeEffect(link, op, false)
   // The effect throws once the plugin is gone, and it is then for this code to release.
   const answer = isActive ? undefined : answerToLateness(link, leak)
-  const error = /\berror\b/.test(text) ? 'cause' : 'error'
-  const handler = answer === 'throw'
-    ? `(${error}) ${blockAt(file, statement, text + end, `throw ${error}${end}`)}`
-    : blockAt(file, statement, text + end)
-  const added = answer ? `try ${blockAt(file, statement, effect + end)} catch ${handler}` : effect
+  const handler = answer === 'throw' ? rethrowingCatchAt(file, statement, text) : `catch ${blockAt(file, statement, text + end)}`
+  const added = answer ? `try ${blockAt(file, statement, effect + end)} ${handler}` : effect
   const caveat = answer ? ' The plugin may be gone by then, so release it at once if that throws.' : ''
   return {
     advice: `${unreached}${owner.advice}Follow it with \`${oneLine(effect)}\`.${caveat}`,

@@ -5,13 +5,14 @@ import { courseOf } from '../model/courses.js'
 import { clearedTimersOf } from '../model/gaps.js'
 import { liveSitesOf } from '../model/liveness.js'
 import { flagsGuarding } from '../model/once-guards.js'
+import { question, type Question } from '../model/question.js'
 import { isDoneOnce, isDoneOnceFor, isReachedByUnload, wayTo } from '../model/reach.js'
 import { roleOf } from '../model/roles.js'
 import { framesFrom, IN_SEQUENCE, searchUp } from '../model/search.js'
 import { callsAt, isCordisCall, sitesOf } from '../model/sites.js'
 import { methodFrameOf } from '../package/calls.js'
 import type { Link } from '../package/link.js'
-import type { Site } from '../package/values.js'
+import type { Frame, Site } from '../package/values.js'
 import { contains, opsOf, partsOf, regionsOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import type { Node } from '../syntax/ast.js'
@@ -25,11 +26,15 @@ export function endsHarmlessly({ sort, kind }: Acquisition): boolean {
   return sort === 'listener' || kind === ELEMENT || (!!kind?.isActive && kind.ends === 'never')
 }
 
+/** The frames that kill a child process which unload leaves running. */
+const lastKillersOf: Question<void, Frame[]> = question([], link => acquisitionsOf(link).flatMap(({ kind, releases }) =>
+  kind?.hasPid && !releases.some(release => isReachedByUnload(link, release)) ? releases.map(({ frame }) => frame) : []))
+
 /** An `exit` listener may be all that ends a child process, and taking it off would leave that to outlive the host. */
 export function guardsAnother(link: Link, { sort, call }: Acquisition): boolean {
-  const listeners = sort === 'listener' ? framesFrom(callsAt(call!).flatMap(({ target }) => target ?? []), IN_SEQUENCE) : new Set()
-  return acquisitionsOf(link).some(({ kind, releases }) => kind?.hasPid
-    && releases.some(({ frame }) => listeners.has(frame)) && !releases.some(release => isReachedByUnload(link, release)))
+  if (sort !== 'listener') return false
+  const run = framesFrom(callsAt(call!).flatMap(({ target }) => target ?? []), IN_SEQUENCE)
+  return lastKillersOf(link).some(frame => run.has(frame))
 }
 
 function followsAwait({ op }: Site): boolean {

@@ -30,20 +30,21 @@ export default createRule({
   find: link => latenessesOf(link).map(late => {
     const { site, kind } = late
     const owner = 'owner' in late ? late.owner.site.op : undefined
+    const isByClose = 'isByClose' in late
     const isOwnWait = 'wait' in late && late.wait.op === site.op
     return {
       site,
       // The callback can be long, so only the start is marked.
       mark: site.op.kind === 'set' ? site.op : site.op.subject,
-      messageId: 'isTimer' in late && late.isTimer ? 'timer' : kind === 'closing' ? 'registration' : kind,
+      messageId: 'isTimer' in late && late.isTimer ? 'timer' : kind,
       data: {
         call: labelOf(site.op),
         noun: 'holding' in late && late.holding.noun,
         wait: 'wait' in late && placeOf(late.wait.op, site.op),
         handover: owner && labelOf(owner),
         place: owner && placeOf(owner, site.op),
-        cause: kind === 'closing' ? 'closes the socket, which sets off its `close` listener' : 'does not wait for the work',
-        prevention: kind === 'closing' ? 'Have that listener' : 'Register before the wait, or first',
+        cause: isByClose ? 'closes the socket, which sets off its `close` listener' : 'does not wait for the work',
+        prevention: isByClose ? 'Have that listener' : 'Register before the wait, or first',
         fate: calleeNameOf(site.op) === 'command' ? 'leaves the command behind' : 'throws on the inactive context',
         remedy: isOwnWait ? 'release at once if it is set when the wait ends' : 'return after the wait if it is set',
         outcome: kind === 'resource' ? 'when nothing is left to release what it starts' : 'when it throws on the inactive context',

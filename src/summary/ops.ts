@@ -113,3 +113,8 @@ export function storedBefore(op: Op): Op | undefined {
 export function textOf({ fn, start, end }: Op): string {
   return fn.file.text.slice(start, end)
 }
+
+/** Whether it assigns to a variable of its own function. */
+export function writesOwnVariable(op: Op): boolean {
+  return op.kind === 'write' && op.detail.fn === op.fn
+}
