@@ -100,6 +100,9 @@ const VARIANTS: Record<string, Record<string, Record<string, string>>> = {
     'After an `await`': {
       'a handle that is used again': waiting('await readFile(\'period.txt\')\nconst timer = setInterval(announce, 1000)\nctx.effect(() => () => clearInterval(timer))\ntimer.unref()'),
     },
+    'A resource in detached code': {
+      'a rest that only starts timers': apply('const timers: NodeJS.Timeout[] = []\nctx.effect(() => () => timers.forEach(timer => clearInterval(timer)))\nasync function start() {\nawait readFile(\'period.txt\')\ntimers.push(setInterval(announce, 1000))\n}\nvoid start()'),
+    },
     'A handle that comes with the wait': {
       'a handle in a variable': waiting('let log = await open(\'log.txt\', \'a\')\nctx.effect(() => () => log.close())'),
       'a cleanup that does more': waiting('const log = await open(\'log.txt\', \'a\')\nctx.effect(() => async () => {\nawait Promise.resolve()\nawait log.close()\n})'),
