@@ -4,7 +4,7 @@ import type { TSESLint } from '@typescript-eslint/utils'
 import type { Linter } from 'eslint'
 import { createConfigs, levelsOf } from './cli/files/config.js'
 import { readTarget } from './cli/files/read.js'
-import { parse } from './cli/run/parse.js'
+import { parse } from './cli/run/typescript-parser.js'
 import plugin from './index.js'
 import { meta } from './meta.js'
 import { statOf } from './project/file-cache.js'
@@ -19,7 +19,7 @@ const parser = {
   meta: { name: `${meta.name}/parser`, version: meta.version },
   parseForESLint(text: string, options: TSESLint.ParserOptions) {
     try {
-      return parse(text, options, undefined)
+      return parse(text, options)
     } catch (error) {
       throw error instanceof ParseError ? Object.assign(error, { lineNumber: error.line }) : error
     }

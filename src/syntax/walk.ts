@@ -10,6 +10,13 @@ function childrenOf(keys: VisitorKeys, node: Node): Node[] {
     .filter(child => child !== null)
 }
 
+/** In no particular order. */
+export function everyNodeIn(keys: VisitorKeys, root: Node): Node[] {
+  const nodes = [root]
+  for (const node of nodes) for (const child of childrenOf(keys, node)) nodes.push(child)
+  return nodes
+}
+
 /** The nodes of these types in `root`, in source order. With `ownOnly`, none inside a function that `root` holds. */
 export function nodesIn<T extends NodeType>(keys: VisitorKeys, root: Node, types: T[], ownOnly: boolean): NodeOf<T>[] {
   const found: Node[] = []

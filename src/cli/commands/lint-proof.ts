@@ -1,9 +1,9 @@
 import { join, resolve } from 'node:path'
-import * as parser from '@typescript-eslint/parser'
 import { Linter } from 'eslint'
 import plugin from '../../index.js'
 import { isNewerThanProven, releasesMatching } from '../../project/releases.js'
 import type { Runtime, Scenario } from '../../runtime-shim/index.js'
+import { parseForESLint } from '../run/eslint-tree.js'
 
 /** A folder that does not exist, so that no project's manifest or patch file bears on a proof. */
 const NOWHERE = resolve('/cordis-lint-proof')
@@ -21,7 +21,7 @@ function versionSetting({ name, version, major }: Runtime, asProven: boolean): s
 export function proofConfig(rules: readonly string[], runtime: Runtime, services?: Scenario['services'], asProven = false): Linter.Config {
   return {
     files: ['**/*.ts'],
-    languageOptions: { parser },
+    languageOptions: { parser: { parseForESLint } },
     plugins: { cordis: plugin },
     settings: { cordis: { version: versionSetting(runtime, asProven), services } },
     rules: Object.fromEntries(rules.map(rule => [`cordis/${rule}`, 'error'])),

@@ -8,7 +8,7 @@ import { memoize } from '../../project/memoize.js'
 import { LINT_GENERATED } from '../../rules/support/create-rule.js'
 import type { LintOptions } from '../options.js'
 import { withMessages } from '../outcome.js'
-import { parse } from './parse.js'
+import { parseForESLint } from './eslint-tree.js'
 
 export interface Job {
   path: string
@@ -26,7 +26,8 @@ export function createEngine({ preset, reportUnusedDirectives }: LintOptions): E
   const parser = {
     parseForESLint(text: string, options: TSESLint.ParserOptions) {
       try {
-        return parse(text, options, current!.job.program)
+        // The rules find their way in a program by position, so nothing need touch it here, which would have it built.
+        return { ...parseForESLint(text, options), services: { program: current!.job.program } }
       } catch (error) {
         // ESLint would turn it into a message that looks like the one for a malformed comment.
         throw current!.parseError = error as Error
@@ -44,7 +45,7 @@ export function createEngine({ preset, reportUnusedDirectives }: LintOptions): E
       {
         files: [() => true] as never,
         plugins: { cordis: plugin },
-        languageOptions: { parser, parserOptions: { tsconfigRootDir: root, onUnsupportedTypeScriptVersion: 'ignore' } },
+        languageOptions: { parser },
         linterOptions: { reportUnusedDisableDirectives: reportUnusedDirectives ? 'error' : 'off' },
         settings: { [LINT_GENERATED]: true, ...config.settings === undefined ? {} : { cordis: config.settings } },
         rules: levelsOf(config, preset),

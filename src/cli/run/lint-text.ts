@@ -35,7 +35,7 @@ export function createTextLinter(options: LintOptions): (job: Job) => Promise<{ 
     try {
       screening = screen(path, text, config.settings, enabledRules(config))
     } catch (error) {
-      throw error instanceof ParseError ? (await import('./parse.js')).explainSyntaxError(path, text, error) : error
+      throw error instanceof ParseError ? (await import('./syntax-error.js')).explainSyntaxError(path, text, error) : error
     }
     const { cordis, hasReports, hasReportsWith } = screening
     const program = types.programWith(text)
