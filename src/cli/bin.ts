@@ -1,5 +1,9 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8'
 import { main } from './main.js'
+
+// A run is over before inlining pays: on a large project it takes a fifth of the processor time, and holds up all other optimising.
+setFlagsFromString('--no-turbo-inlining')
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {

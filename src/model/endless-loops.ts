@@ -81,6 +81,8 @@ function isTold({ op }: Site): boolean {
 }
 
 function endlessLoopOf(link: Link, frame: Frame, loop: Region): Acquisition[] {
+  // Most go over a list, and need no closer look.
+  if (!loop.when && !stopsOfHead(link, frame, loop, false)) return []
   const ops = frame.fn.ops.filter(op => regionsOf(op).includes(loop))
   const waits = callsUnder(frame, ops.filter(op => op.user?.kind === 'await')).map(call => ({ call, cuts: cutsOfWait(link, call) }))
     .filter(({ cuts }) => !mayStopOnUnload(link, cuts))

@@ -4,9 +4,10 @@ import type { Link } from '../package/link.js'
 import { THEN } from '../package/promises.js'
 import { identityOf, isPrimitive, type Call, type Frame, type Site, type Value } from '../package/values.js'
 import { areExclusive, calleeNameOf, callOf, contains, opsOf, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
-import type { Op } from '../summary/vocabulary.js'
+import type { Fn, Op } from '../summary/vocabulary.js'
 import type { Closing } from './closings.js'
 import { assignedAt, placesAt } from './places.js'
+import { question, type Question } from './question.js'
 import { INLINE } from './search.js'
 import { isContinuation } from './sequence.js'
 import { suspends } from './shapes.js'
@@ -45,6 +46,10 @@ function carriesSignal(value: Value): boolean {
   if (value.kind === 'foreign') return value.key === 'signal' || (value.call?.callee.kind === 'foreign' && value.call.callee.key === 'any')
   return value.kind === 'object' && value.form === 'literal' && !!value.members!.get('signal')?.values.some(each => !isPrimitive(each))
 }
+
+/** The operations whose results decide a branch or a `?.`. */
+const testsIn: Question<Fn, Set<Op | undefined>> = question(new Set(), (_, { ops }) => new Set(ops.map(op =>
+  op.kind === 'test' || (op.kind === 'get' && op.detail) ? op.subject : op.region?.kind === 'branch' ? op.region.test : undefined)))
 
 /** Judges the uses of one closed thing. What it learns of a frame holds for all of them. */
 export class PauseFinder {
@@ -96,13 +101,13 @@ export class PauseFinder {
   private marksOf(frame: Frame): [Op, boolean][] {
     if (this.marks.has(frame)) return this.marks.get(frame)!
     this.marks.set(frame, [])
-    const tests = new Set(frame.fn.ops.flatMap(op =>
-      op.kind === 'test' || (op.kind === 'get' && op.detail) ? [op.subject] : op.region?.kind === 'branch' ? op.region.test ?? [] : []))
-    const marks = frame.fn.ops.flatMap((op): [Op, boolean][] => {
-      const site = { frame, op }
-      if (op.kind === 'await') return this.pauses(beside(site, op.subject)) ? [[op, !this.isCutShort(beside(site, op.subject))]] : []
-      return (tests.has(op) && this.asks(site)) || this.looksAgain(site) ? [[op, false]] : []
-    })
+    const tests = testsIn(this.link, frame.fn)
+    const marks: [Op, boolean][] = []
+    for (const op of frame.fn.ops) {
+      const site = { frame, op: op.kind === 'await' ? op.subject : op }
+      if (op.kind === 'await' ? this.pauses(site) : (tests.has(op) && this.asks(site)) || this.looksAgain(site))
+        marks.push([op, op.kind === 'await' && !this.isCutShort(site)])
+    }
     this.marks.set(frame, marks)
     return marks
   }
@@ -147,6 +152,7 @@ export class PauseFinder {
         || (!['read', 'get', 'parameter', 'element'].includes(value.op.kind) && this.isHandle(value))
       )
     }
+    if (op.kind !== 'call' && op.kind !== 'new' && op.kind !== 'get') return false
     if (calleeNameOf(op) === 'throwIfAborted' || calleeNameOf(op) === 'assertActive') return true
     const list = receiverOf(op)
     if (list && valuesAt(beside(site, list)).some(value => this.signs.changed.has(value)))

@@ -84,7 +84,8 @@ export const isLastingFrame: Question<Frame, boolean> = question(false, (link, f
     const isShared = frame.callers.some(other => other.frame.isInPlugin)
     return !isShared && call.how !== 'outside' && roleOf(link, call) === 'now' && isLastingFrame(link, call.frame)
   }
-  return call.how !== 'mount' && (isGuarded(link, call, ({ closure }) => !closure) || isLastingFrame(link, call.frame))
+  return frame.callers.every(each => each.frame === frame
+    || (each.how !== 'mount' && (isGuarded(link, each, ({ closure }) => !closure) || isLastingFrame(link, each.frame))))
 })
 
 /** Whether a guard lets the site run only once in a process. */

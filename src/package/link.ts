@@ -7,7 +7,7 @@ import type { Settings } from '../project/settings.js'
 import type { Constant, FileSummary, Fn, Op } from '../summary/vocabulary.js'
 import {
   createCell, makerPathOf, NONE, withEntry, type Call, type Cell, type Class, type Closure, type Fiber, type Foreign, type Frame, type How,
-  type Obj, type Site, type Value, type Values,
+  type Obj, type Site, type Value, type Values, withValue,
 } from './values.js'
 
 /** What linking needs to know besides the summaries. */
@@ -177,7 +177,7 @@ export class Link {
           if (values.includes(admitted)) continue
         }
       }
-      if (values === first) values = first.concat(admitted)
+      if (values === first) values = withValue(first, admitted)
       else (values as Value[]).push(admitted)
     }
     return values

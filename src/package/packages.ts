@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { cordisOfPackage } from '../project/cordis-version.js'
 import { entryTestOf } from '../project/entry-files.js'
-import { readText } from '../project/file-cache.js'
+import { holdManifests, readText } from '../project/file-cache.js'
 import { readManifest } from '../project/manifest.js'
 import { listSources, packageRootOf } from '../project/package-files.js'
 import { injectedByPatches } from '../project/patch-file.js'
@@ -135,9 +135,11 @@ export function packageOf(path: string): Package {
 export function holdPackages(): () => void {
   packages.clear()
   overrides = new Map()
+  holdManifests(true)
   return () => {
     packages.clear()
     overrides = heldResolver = undefined
+    holdManifests(false)
   }
 }
 

@@ -273,12 +273,17 @@ export function createCell(values: Values = NONE): Cell {
   return { values, readers: undefined, escapedAt: undefined, isDeclared: false, writers: undefined }
 }
 
+/** A copy with no spare room. `concat` leaves compiled code, and takes several times as long. */
+export function withValue(values: Values, value: Value): Values {
+  return values.toSpliced(values.length, 0, value)
+}
+
 export function union(first: Values, second: Values): Values {
   if (first.length === 0 || first === second) return second
   let all = first
   for (const value of second) {
     if (first.includes(value)) continue
-    if (all === first) all = first.concat(value)
+    if (all === first) all = withValue(first, value)
     else (all as Value[]).push(value)
   }
   return all

@@ -7,13 +7,24 @@ const SETTLE_MS = 50
 /** While a `cachedLookup` computes, what it has looked at. */
 let observed: Map<string, Stats | undefined> | undefined
 
-export function statOf(path: string): Stats | undefined {
-  let stats: Stats | undefined
+/** While a command runs, the manifests that it has looked for. Each file asks for those of all the folders above it. */
+let heldManifests: Map<string, Stats | undefined> | undefined
+
+export function holdManifests(isHeld: boolean): void {
+  heldManifests = isHeld ? new Map() : undefined
+}
+
+function statOnDisk(path: string): Stats | undefined {
   try {
-    stats = statSync(path, { throwIfNoEntry: false })
+    return statSync(path, { throwIfNoEntry: false })
   } catch {
-    stats = undefined
+    return undefined
   }
+}
+
+export function statOf(path: string): Stats | undefined {
+  const stats = heldManifests?.has(path) ? heldManifests.get(path) : statOnDisk(path)
+  if (path.endsWith('package.json')) heldManifests?.set(path, stats)
   if (observed && !observed.has(path)) observed.set(path, stats)
   return stats
 }
