@@ -40,9 +40,10 @@ async function update(folder, out) {
   const facts = derive(join(folder, 'node_modules', '@deepseek-ai'))
   if (facts.services.length === 0) throw new Error(`Found no service in ${DSH} ${version}.`)
   // Plugins for older releases are still linted, so a name is never dropped.
-  const { PUBLISHED_SERVICES, PUBLISHED_ROOT_MEMBERS } = await tsImport(TABLE.href, import.meta.url)
+  const { PUBLISHED_SERVICES, PUBLISHED_ROOT_MEMBERS, PUBLISHED_CLASSES } = await tsImport(TABLE.href, import.meta.url)
   const services = [...PUBLISHED_SERVICES, ...facts.services]
-  writeFileSync(out, render({ ...facts, version, services, rootMembers: [...PUBLISHED_ROOT_MEMBERS, ...facts.rootMembers] }))
+  const classes = [...PUBLISHED_CLASSES, ...facts.classes]
+  writeFileSync(out, render({ ...facts, version, services, classes, rootMembers: [...PUBLISHED_ROOT_MEMBERS, ...facts.rootMembers] }))
   console.log(`Wrote ${out} from dsh ${version}. Read the diff, then run: npx vitest run test/cordis --update`)
 }
 

@@ -36,7 +36,21 @@ export function derive(scope) {
     }
   }
   const events = added('Events').filter(event => event.parameters?.at(-1)?.name.text === 'next')
-  return { services, rootMembers, methods, waterfalls: new Map(events.map(event => [event.name.text, waterfallOf(checker, event)])) }
+  const waterfalls = new Map(events.map(event => [event.name.text, waterfallOf(checker, event)]))
+  const classes = packages.flatMap(name => filesOf(name, '.d.ts').filter(file => /lib\/(?:types\/)?index\.d\.ts$/.test(file))
+    .flatMap(file => serviceClassesOf(checker, program.getSourceFile(file)))
+    .map(key => `@deepseek-ai/${name}${key === 'default' ? '' : `.${key}`}`))
+  return { services, rootMembers, methods, waterfalls, classes }
+}
+
+/** The names under which a file exports subclasses of Service. */
+function serviceClassesOf(checker, file) {
+  const isService = type => type.symbol?.name === 'Service' || !!(type.target ?? type).getBaseTypes()?.some(isService)
+  const module = checker.getSymbolAtLocation(file)
+  return (module ? checker.getExportsOfModule(module) : []).flatMap(exported => {
+    const symbol = exported.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported
+    return symbol.flags & ts.SymbolFlags.Class && isService(checker.getDeclaredTypeOfSymbol(symbol)) ? exported.name : []
+  })
 }
 
 /** The members that a file adds to one of Cordis's interfaces. */

@@ -4,7 +4,7 @@ import { CANCELLERS } from './platform.js'
 export interface ResourceKind {
   /** What a message calls it. */
   noun: string
-  /** The paths, from a global, a module or `ctx`, of the functions and classes that make one. */
+  /** The paths, from a global, a module or `ctx`, of the functions and classes that make one. `a().b` is a method of what `a` gives. */
   makers: RegExp
   /** It holds nothing until one of these methods is called. */
   startedBy?: readonly string[]
@@ -14,6 +14,8 @@ export interface ResourceKind {
   functions?: RegExp
   /** The functions that release it without its handle. */
   sweepers?: RegExp
+  /** The release to advise, where the handle has no method for it. */
+  advice?: string
   /** Its maker, or the method that starts it, takes an AbortSignal that releases it. */
   takesSignal?: boolean
   /** `process.kill` ends it by its `pid`. */
@@ -72,7 +74,7 @@ const RESOURCES: readonly ResourceKind[] = [
   ELEMENT,
   OBSERVER,
   { ...watcher, makers: /^(?:fs|chokidar)\.watch$|^node-watch$/, methods: ['close'] },
-  { ...watcher, makers: /^fs\.watchFile$/, methods: [], sweepers: /^fs\.unwatchFile$/ },
+  { ...watcher, makers: /^fs\.watchFile$/, methods: [], sweepers: /^fs\.unwatchFile$/, advice: 'unwatchFile(…)' },
   { ...watcher, makers: /^@parcel\/watcher\.subscribe$/, methods: ['unsubscribe'], sweepers: /^@parcel\/watcher\.unsub/ },
   {
     ...server,
@@ -97,6 +99,15 @@ const RESOURCES: readonly ResourceKind[] = [
     mayBeNull: true,
     sweepers: /^node-schedule\.(?:cancelJob|gracefulShutdown|scheduledJobs)/,
   },
+  {
+    ...active,
+    noun: 'listener',
+    makers: /^axios\.interceptors\.\w+\.use$/,
+    methods: [],
+    sweepers: /^axios\.interceptors\.\w+\.(?:eject|clear)$/,
+    advice: 'eject(id)',
+  },
+  { ...active, noun: 'listener', makers: /^hotkeys-js$/, methods: [], sweepers: /^hotkeys-js\.(?:unbind|delete)/, advice: 'unbind(…)' },
   { ...active, noun: 'channel', makers: /^(?:worker_threads\.)?BroadcastChannel$/, methods: ['close'], ends: 'after-use' },
   { ...socket, makers: /^(?:(?:ws\.|undici\.)?WebSocket|ws|isomorphic-ws|reconnecting-websocket)$/, methods: ['close', 'terminate'] },
   {
@@ -109,6 +120,9 @@ const RESOURCES: readonly ResourceKind[] = [
   { ...socket, makers: /^socket\.io-client(?:\.io|\.connect)?$/, methods: ['disconnect', 'close'] },
   { ...client, makers: /^mqtt\.connect(?:Async)?$|^mineflayer\.createBot$/, methods: ['end', 'endAsync', 'quit'] },
   { ...client, makers: /^amqplib\.connect$|^nats\.connect$/, methods: ['close', 'drain'] },
+  { ...client, makers: /^kafkajs\.Kafka\(\)\.(?:consumer|producer|admin)$/, startedBy: ['connect'], methods: ['disconnect'] },
+  { ...client, makers: /^rcon-client\.Rcon\.connect$/, methods: ['end'] },
+  { ...socket, makers: /^(?:bonjour|bonjour-service(?:\.Bonjour)?|multicast-dns)$/, methods: ['destroy', 'unpublishAll'] },
   { ...client, makers: /^discord\.js\.Client$/, startedBy: ['login'], methods: ['destroy'] },
   { ...inbox, makers: /^(?:telegraf\.Telegraf|grammy\.Bot)$/, startedBy: ['launch', 'start'], methods: ['stop'] },
   { ...inbox, makers: /^@larksuiteoapi\/node-sdk\.WSClient$/, startedBy: ['start'], methods: ['close'] },
@@ -165,16 +179,18 @@ const RESOURCES: readonly ResourceKind[] = [
   {
     ...held,
     noun: 'database',
-    makers: /^redis\.createClient$/,
+    makers: /^redis\.createClient(?:\(\)\.duplicate)?$/,
     startedBy: ['connect'],
     methods: ['quit', 'QUIT', 'disconnect', 'destroy', 'close', 'end'],
   },
-  { ...held, noun: 'database', makers: /^ioredis(?:\.Redis)?$/, methods: ['quit', 'disconnect'] },
+  { ...held, noun: 'database', makers: /^ioredis(?:\.Redis)?(?:\(\)\.duplicate)?$/, methods: ['quit', 'disconnect'] },
   { ...held, noun: 'database', makers: /^mongodb\.MongoClient(?:\.connect)?$/, methods: ['close'] },
   { ...held, noun: 'database', makers: /^mongoose\.createConnection$/, methods: ['close', 'destroy'], sweepers: /^mongoose\.disconnect$/ },
   { ...held, noun: 'database', makers: /^typeorm\.DataSource$/, startedBy: ['initialize'], methods: ['destroy'] },
   { ...held, noun: 'database', makers: /^@prisma\/client\.PrismaClient$/, methods: ['$disconnect'] },
   { ...held, noun: 'database', makers: /^knex(?:\.knex)?$/, methods: ['destroy'] },
+  // Koishi's service keeps the browser, and gives each caller a tab of its own.
+  { ...held, noun: 'page', makers: /^ctx\.puppeteer\.page$/, methods: ['close'] },
   // dsh ties it to no Fiber, and refuses to open it a second time.
   { ...held, noun: 'storage domain', makers: /^ctx\.storageDomain\.open$/, methods: ['close'], ends: 'never' },
   { ...held, noun: 'file', makers: /^fs\.openSync$/, methods: [], functions: /^fs\.close(?:Sync)?$/ },

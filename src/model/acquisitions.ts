@@ -17,9 +17,9 @@ import { callsOfDisposer, directCallsAt, onlyOf, registrationsOf, stringOf } fro
 import { useOf } from './uses.js'
 
 export interface Acquisition {
-  /** A subscription is a listener in a list that the package keeps itself. */
-  sort: 'handle' | 'listener' | 'subscription' | 'patch' | 'registration' | 'loop'
-  /** The row of the table, for a handle. */
+  /** A subscription is a listener in a list that the package keeps itself. An addition goes into something of others, and has no handle. */
+  sort: 'handle' | 'listener' | 'subscription' | 'addition' | 'patch' | 'registration' | 'loop'
+  /** The row of the table, for a handle or an addition. */
   kind?: ResourceKind
   /** What starts it: the call that makes the handle, or its `listen`, `observe` or `append`. For a loop, its test. */
   site: Site

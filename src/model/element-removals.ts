@@ -63,10 +63,15 @@ function mayFind(link: Link, found: Foreign, element: Foreign): boolean {
     || selector.split(',').some(each => wordsOf(each.trim().split(/[\s>+]+/).at(-1)!).every(word => words.includes(word)))
 }
 
+/** All that may take some element of the plugin's off the page. */
+export function blindRemovalsIn(link: Link): Site[] {
+  return [...removals(link, false), ...removals(link, true)].map(([site]) => site)
+}
+
 /** Elsewhere than in the head or the body, an element also goes with whatever is around it. */
 export function blindRemovalsOf(link: Link, element: Foreign, insertions: Call[]): Site[] {
   const standsAlone = insertions.every(({ receiver }) => isDocumentPart(receiver))
   const replacements = link.patches.get(element)?.filter(({ op }) => op.key === 'outerHTML') ?? []
-  if (!standsAlone) return [...replacements, ...[...removals(link, false), ...removals(link, true)].map(([site]) => site)]
+  if (!standsAlone) return [...replacements, ...blindRemovalsIn(link)]
   return [...replacements, ...removals(link, false).flatMap(([site, found]) => mayFind(link, found, element) ? [site] : [])]
 }

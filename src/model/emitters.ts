@@ -8,7 +8,7 @@ import { injects } from './inject.js'
 import { isFlagSet } from './options.js'
 import { isInPage } from './page.js'
 import { pushTo, question, type Question } from './question.js'
-import { isLastingFrame } from './reach.js'
+import { makesLastingThing } from './reach.js'
 import { birthFrameOf, cordisCalls, stringOf } from './sites.js'
 
 const LASTING_GLOBAL = /^(?:|process(?:\.std(?:in|out|err))?|document(?:\.(?:body|documentElement|head|fonts))?|visualViewport|screen\.orientation|navigator\.\w+|speechSynthesis)$/
@@ -39,7 +39,7 @@ export function isInherited(link: Link, { op }: Call, { holder }: Foreign): bool
 
 /** Whether an emitter is still there after the plugin has unloaded. */
 export function isLastingEmitter(link: Link, emitter: Value | undefined): boolean {
-  if (emitter?.kind === 'object') return isLastingFrame(link, birthFrameOf(emitter))
+  if (emitter?.kind === 'object') return makesLastingThing(link, emitter.site, birthFrameOf(emitter))
   if (emitter?.kind !== 'foreign') return false
   const { origin, path, call, context } = emitter
   if (isInPage(link, emitter, true)) return true
@@ -53,7 +53,7 @@ export function isLastingEmitter(link: Link, emitter: Value | undefined): boolea
     const isHad = injects(link, context!.fiber, name) || cordisCalls(link, 'get').some(({ args }) => stringOf(args[0]) === name)
     return !KEYED_SERVICES.includes(name) && !isInSight && isHad
   }
-  return !!call && (platformPathOf(call.callee) === 'matchMedia' || (!!platformPathOf(call.callee) && isLastingFrame(link, call.frame)))
+  return !!call && (platformPathOf(call.callee) === 'matchMedia' || (!!platformPathOf(call.callee) && makesLastingThing(link, call)))
 }
 
 /** Under `undefined` stand those whose listener is not a function of the package, and so may be any. */

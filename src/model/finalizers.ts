@@ -3,9 +3,12 @@ import { ADDS_LISTENER, soundsLikeRelease } from '../cordis/platform.js'
 import { resourceKindOf, TIMEOUT } from '../cordis/resources.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
-import { identityOf, isNullish, isPrimitive, platformPathOf, type Call, type Frame, type Site, type Value } from '../package/values.js'
+import {
+  identityOf, isNullish, isPrimitive, makerPathOf, platformPathOf, type Call, type Frame, type Site, type Value,
+} from '../package/values.js'
 import { calleeNameOf, contains, nameOf, opsOf, partsOf, receiverOf, regionsOf, rootOf } from '../summary/ops.js'
 import type { Attempt, Op, Region, Variable, Write } from '../summary/vocabulary.js'
+import { methodCallsOn } from './foreign-calls.js'
 import { writesOf } from './reach.js'
 import { isAction, isLogging, isSameReference, onlyAsksFor, subjectsOf } from './releases.js'
 import { AT_ONCE, framesFrom } from './search.js'
@@ -145,7 +148,7 @@ function variablesFrom(frame: Frame, subjects: Set<Value>): Set<Variable> {
 }
 
 /** Whether set-up alone needs what is released: it does its work with it, and leaves nothing behind that has it. */
-function isOnlyForSetUp(frame: Frame, values: Value[], setUp: Stretch, names: string[]): boolean {
+function isOnlyForSetUp(link: Link, frame: Frame, values: Value[], setUp: Stretch, names: string[]): boolean {
   // A file that is known by its name alone counts where set-up reads it.
   const read = setUp.sites.filter(site => READS_PATH.test(platformCalleeAt(site))).flatMap(site => callsAt(site)[0]!.args[0] ?? [])
   const subjects = new Set(
@@ -183,7 +186,10 @@ function isOnlyForSetUp(frame: Frame, values: Value[], setUp: Stretch, names: st
     || (!!result && isActive(result))
   // The field of any other object is there for the other methods.
   const isStored = holders.some(holder => holder.kind !== 'object' || !setUp.has(holder.site))
-  if (isUsedLater || isStored || uses.some(keepsIt)) return false
+  const servesOthers = [...subjects].some(subject => subject.kind === 'foreign' && !!resourceKindOf(makerPathOf(subject.call?.callee))
+    && methodCallsOn(link, subject).some(call => !now.has(call.frame) && call.op.fn.form === 'method'
+      && !soundsLikeRelease(calleeNameOf(call.op))))
+  if (isUsedLater || isStored || servesOthers || uses.some(keepsIt)) return false
   const isMaker = (call: Call): boolean => valuesAt(call).some(value => subjects.has(identityOf(value)))
   const doesWork = calls.some(
     call => call.how === 'call' && !isMaker(call) && !keepsIt(call) && !isLogging(call.op) && call.op.user?.kind !== 'call',
@@ -209,13 +215,13 @@ export function holdsCleanup(link: Link, frame: Frame, attempt: Attempt): boolea
       )
   const names = written.flatMap(({ op }) => [calleeNameOf(op), nameOf(rootOf(op.subject)) ?? ''])
   return restoresPatch(frame, finalizer) || releasesIn(link, frame, attempt, frame, finalizer)
-    .some(release => !isOnlyForSetUp(frame, [release, ...release.frame === frame ? [] : written].flatMap(subjectsAt), setUp, names))
+    .some(release => !isOnlyForSetUp(link, frame, [release, ...release.frame === frame ? [] : written].flatMap(subjectsAt), setUp, names))
 }
 
 /** Whether a `using` releases, when set-up ends, something that is meant to stay. */
-export function releasesEarly(frame: Frame, declaration: Write): boolean {
+export function releasesEarly(link: Link, frame: Frame, declaration: Write): boolean {
   const { detail: variable } = declaration
   // `stack.move()` leaves nothing to release once set-up has succeeded.
   if (variable.reads.some(({ user }) => user?.key === 'move')) return false
-  return !isOnlyForSetUp(frame, [...presentAt({ frame, op: declaration })], stretchOf(frame, () => true), [variable.name])
+  return !isOnlyForSetUp(link, frame, [...presentAt({ frame, op: declaration })], stretchOf(frame, () => true), [variable.name])
 }

@@ -8,8 +8,9 @@ import type { Op } from '../summary/vocabulary.js'
 import { areDistinct, isWithin } from './fibers.js'
 import { doesOwnWork, mayCallHeld, outwardCallsOf } from './held-cleanups.js'
 import { isLogging } from './releases.js'
+import { contentsAt } from './sequence.js'
 import { shapeAt, suspends } from './shapes.js'
-import { beside, callsAt, directCallsAt, sitesIn } from './sites.js'
+import { beside, callsAt, directCallsAt, sitesIn, valuesAt } from './sites.js'
 import { isDropped, isResultIgnored, useOf } from './uses.js'
 
 export interface FloatingWork {
@@ -83,6 +84,13 @@ function waitsOtherwise(op: Op): boolean {
   return opsOf(op.fn, 'await', 'return').some(({ subject }) => subject.start >= op.end && ['read', 'get', 'new'].includes(subject.kind))
 }
 
+/** `void queue.flush(); await queue.idle()`, where both give the same promise. */
+function isJoinedLater(site: Site): boolean {
+  const promises = valuesAt(site).filter(({ kind }) => kind === 'promise')
+  return promises.length > 0 && sitesIn(site.frame, 'await', 'return')
+    .some(({ op: { subject } }) => subject.start >= site.op.end && promises.every(each => contentsAt(beside(site, subject)).includes(each)))
+}
+
 /** Each promise that a cleanup drops, itself or in a function that it calls and that cannot wait. */
 export function floatingWorkOf(link: Link, cleanup: Frame, fiber: Fiber): FloatingWork[] {
   const depths = new Map([[cleanup, 0]])
@@ -101,7 +109,7 @@ export function floatingWorkOf(link: Link, cleanup: Frame, fiber: Fiber): Floati
       || (useOf(op).kind === 'returned'
         && frame !== cleanup
         && frame.callers.every(call => call.how === 'iterate' && isResultIgnored(link, call)))
-    const start = isLost && !isLogging(op) && !waitsOtherwise(op) ? startOfChain(op) : undefined
+    const start = isLost && !isLogging(op) && !waitsOtherwise(op) && !isJoinedLater(site) ? startOfChain(op) : undefined
     const floats = start && startsAsyncWork(link, fiber, beside(site, start), start !== op)
     return start && floats !== false ? [{ site, start, isDoubtful: floats === undefined }] : []
   })

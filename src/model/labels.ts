@@ -88,6 +88,7 @@ export function handleNameOf({ noun, functions }: ResourceKind): string {
 /** The code that would release a leaked resource, given the name of its handle or its listener. */
 export function releaseTextOf({ sort, kind, site }: Acquisition, name?: string): string {
   const { op } = site
+  if (sort === 'addition') return kind!.advice!
   if (op.kind === 'set') return `{ ${labelOfPlace(op)} = original }`
   if (sort === 'patch') return `${labelOf(op.subject!)}(${[...op.operands.slice(0, -1).map(labelOf), 'original'].join(', ')})`
   const target = receiverOf(op)
@@ -100,7 +101,7 @@ export function releaseTextOf({ sort, kind, site }: Acquisition, name?: string):
   const handle = name ?? handleNameOf(kind!)
   if (kind!.functions === CANCELLERS) return `${calleeNameOf(op).replace(/^set/, 'clear').replace(/^request/, 'cancel')}(${handle})`
   if (kind!.methods[0]) return `${handle}${kind!.mayBeNull ? '?.' : '.'}${kind!.methods[0]}()`
-  return kind!.functions ? `closeSync(${handle})` : 'unwatchFile(…)'
+  return kind!.advice ?? `closeSync(${handle})`
 }
 
 /** The exact disposer that a wrapper calls, as its caller names it. */

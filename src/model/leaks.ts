@@ -5,6 +5,7 @@ import { identityOf, type Call, type Foreign, type Frame, type Site } from '../p
 import { areExclusive, calleeNameOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
+import { additionsOf } from './additions.js'
 import { emitterOf, isLastingEmitter } from './emitters.js'
 import { endlessLoopsOf } from './endless-loops.js'
 import { abortsOfSignal, methodCallsOn } from './foreign-calls.js'
@@ -151,7 +152,7 @@ function isMeantToBeReleased(link: Link, acquisition: Acquisition, way: Way | un
   if (!way || link.surroundings.isTest(acquisition.site.op.fn.file) || isToldToEnd(link, acquisition)) return false
   // A client that each request closes in a `finally` connects for that request.
   if (kind?.isActive === false && releases.some(({ op }) => regionsOf(op).some(region => region.kind === 'finally'))) return false
-  if (sort === 'patch' || sort === 'subscription' || kind === ELEMENT) return way.isSetUp
+  if (sort === 'patch' || sort === 'subscription' || sort === 'addition' || kind === ELEMENT) return way.isSetUp
   if (kind?.ends === 'by-itself') return way.isSetUp && releases.length > 0 && !isWaitedOut(link, acquisition)
   // What set-up makes is not for one request, although the first request may start it.
   return kind?.ends !== 'after-use' || way.isSetUp || isKept(acquisition) || !!wayTo(link, call!)?.isSetUp
@@ -180,4 +181,4 @@ function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {
 }
 
 export const leaksOf: Question<void, Leak[]> = question([], link =>
-  [...acquisitionsOf(link), ...forgottenHandlesOf(link), ...endlessLoopsOf(link)].flatMap(each => leakOf(link, each) ?? []))
+  [acquisitionsOf, additionsOf, forgottenHandlesOf, endlessLoopsOf].flatMap(find => find(link)).flatMap(each => leakOf(link, each) ?? []))

@@ -2,17 +2,27 @@
 import { RELEASES } from '../cordis/platform.js'
 import { GIVES_HANDLE, resourceKindOf, type ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
-import { identityOf, isLocalFunction, makerPathOf, type Call, type Foreign, type Value } from '../package/values.js'
+import { identityOf, isLocalFunction, makerPathOf, type Call, type Foreign, type Site, type Value } from '../package/values.js'
 import { calleeNameOf } from '../summary/ops.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
+import { addsListener } from './emitters.js'
 import { methodCallsOn } from './foreign-calls.js'
 import { isForgotten } from './forgotten-stops.js'
 import { mayBeHeld } from './held-cleanups.js'
 import { groupBy, question, type Question } from './question.js'
 import { mayBeReachedByUnload } from './reach.js'
+import { roleOf } from './roles.js'
+import { searchUp } from './search.js'
 
 const STARTS = /^(?:connect|open|watch|listen|subscribe|start|spawn|launch|acquire|lock|login|serve|schedule)(?![a-z])/
 const ENDS = /^(?:end|quit|release|logout|cancel)$/
+const CLOSES = /^(?:close|disconnect)$/
+
+/** `new LiveRoom(id)`: it is listened to, and there is no method that starts it. */
+function connectsByItself(link: Link, handle: Foreign): boolean {
+  const { op, callee } = handle.call!
+  return op.kind === 'new' && callee.kind === 'foreign' && callee.origin === 'import' && methodCallsOn(link, handle).some(addsListener)
+}
 
 export const libraryAcquisitionsOf: Question<void, Acquisition[]> = question([], link => {
   const endings = link.outwardCalls.flatMap(release => {
@@ -28,6 +38,7 @@ export const libraryAcquisitionsOf: Question<void, Acquisition[]> = question([],
     if (call.callee.kind !== 'foreign' || mayBeHeld(handle) || resourceKindOf(makerPathOf(call.callee))) return []
     if (GIVES_HANDLE.test(calleeNameOf(call.op)) && group.every(({ release }) => listed.has(release))) return []
     const site = [call, ...methodCallsOn(link, handle)].find(({ op, how }) => how === 'call' && STARTS.test(calleeNameOf(op)))
+      ?? (group.every(({ release }) => CLOSES.test(calleeNameOf(release.op))) && connectsByItself(link, handle) ? call : undefined)
     return site ? [{ sort: 'handle', site, call, handle, releases: group.map(({ release }) => release), escapes: false }] : []
   })
 })
@@ -43,12 +54,21 @@ function showsActivity(link: Link, { site, call, handle }: Acquisition): boolean
     || [call!, ...methodCallsOn(link, handle!)].some(({ args }) => args.flat().some(callsBack))
 }
 
-/** Those that an imported package gives, and for which the author has written a `stop()` that nothing calls. */
+const handlerAbove = searchUp((link, call) => {
+  const role = roleOf(link, call)
+  return role === 'handler' ? 'found' : role === 'now' ? 'onward' : 'blocked'
+})
+
+function isLeftToOthers(link: Link, release: Site): boolean {
+  return isForgotten(link, release) || !!handlerAbove(link, release.frame)
+}
+
+/** Those that an imported package gives, and that only a command or a `stop()` which nothing calls would end. */
 export function forgottenHandlesOf(link: Link): Acquisition[] {
   return libraryAcquisitionsOf(link).flatMap(acquisition => {
     const { call, site, releases } = acquisition
     const [maker, handle] = [call!.callee as Foreign, acquisition.handle as Foreign]
-    const forgotten = maker.origin === 'import' && !!maker.path && releases.every(release => isForgotten(link, release)) && releases[0]
+    const forgotten = maker.origin === 'import' && !!maker.path && releases.every(release => isLeftToOthers(link, release)) && releases[0]
     if (!forgotten || !showsActivity(link, acquisition) || takesSignal(call!) || takesSignal(site as Call)) return []
     const kind: ResourceKind = { noun: 'resource', methods: [calleeNameOf(forgotten.op)], isActive: true, ends: 'by-itself', makers: /^$/ }
     const mayEnd = methodCallsOn(link, handle).filter(each => each !== site && mayBeReachedByUnload(link, each))

@@ -19,6 +19,9 @@ export interface OuterRegistration {
   inner: Fiber
 }
 
+/** Each of these runs once more for each time that it is registered. */
+const KOISHI_HANDLERS = ['before', 'middleware']
+
 /** Koishi's registrations return an object to go on with, as in `ctx.command(…).action(…)`. */
 function isLost(link: Link, call: Call): boolean {
   const { result } = call
@@ -72,8 +75,8 @@ export function outerRegistrationsOf(link: Link): OuterRegistration[] {
     // After a wait that nothing awaits, the outer context may be gone too, which is another rule's report.
     if (gapsBefore(link, call).some(({ waiters }) => waiters.some(({ kind }) => kind === 'nobody'))) return []
     // Mounting on the root is how a plugin starts something that is meant to stay.
-    if (outer.kind === 'root' && (link.surroundings.isTest(call.op.fn.file) || !isCordisCall(call) || isCordisCall(call, ...MOUNT)))
-      return []
+    const pilesUp = isCordisCall(call) ? !isCordisCall(call, ...MOUNT) : KOISHI_HANDLERS.includes(service!)
+    if (outer.kind === 'root' && (link.surroundings.isTest(call.op.fn.file) || !pilesUp)) return []
     if (isCordisCall(call, ...LISTEN) && LEGACY_EVENTS.includes(stringOf(call.args[0]) ?? '') && link.runsOnly(call.op, 'cordis-4'))
       return []
     // The registration goes with the one service whose reload repeats it, or the read throws before it is made.

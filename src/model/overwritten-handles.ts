@@ -3,6 +3,7 @@ import { LISTEN } from '../cordis/api.js'
 import { CHAINED } from '../cordis/platform.js'
 import { TIMEOUT } from '../cordis/resources.js'
 import { frameOf } from '../package/evaluate.js'
+import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { isPrimitive, type Call, type Frame, type Site, type Value } from '../package/values.js'
 import { calleeNameOf } from '../summary/ops.js'
@@ -32,9 +33,12 @@ const SINGLE_EVENT = /ready|start|init|boot|load|mount|setup|fork|dispose|exit|s
 const isOnDemand = ({ via, key }: Call): boolean =>
   via?.callee.kind === 'foreign' && (via.callee.key === 'action' || key === 'execute' || key === 'handler')
 
-const isForEvent = ({ via }: Call): boolean =>
-  !!via && isCordisCall(via, ...LISTEN) && via.callee.name !== 'once' && useOf(via.op).kind === 'dropped'
-  && !SINGLE_EVENT.test(stringOf(via.args[0]) ?? 'ready')
+function isForEvent({ via }: Call): boolean {
+  // dsh calls it for each change of the settings.
+  if (via?.callee.kind === 'foreign') return via.callee.key === 'watch' && !!serviceBehind(via.callee)?.path?.startsWith('settings')
+  return isCordisCall(via, ...LISTEN) && via.callee.name !== 'once' && useOf(via.op).kind === 'dropped'
+    && !SINGLE_EVENT.test(stringOf(via.args[0]) ?? 'ready')
+}
 
 /** The frame that holds the variable, or has made the object, which an assignment fills. */
 function homeOf(store: Site): Frame | undefined {

@@ -2,17 +2,18 @@
 import { INSERTS_NODE } from '../cordis/platform.js'
 import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
-import { platformPathOf, type Call, type Foreign, type Value } from '../package/values.js'
+import { platformPathOf, type Call, type Foreign, type Site, type Value } from '../package/values.js'
 import { calleeNameOf, opsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { question, type Question } from './question.js'
-import { constantAt, stringOf } from './sites.js'
+import { constantAt, stringOf, targetsAt } from './sites.js'
 
 const DOCUMENT_PART = /^document(?:\.(?:body|head|documentElement))?$/
 export const LOOKUP = /^(?:querySelector(?:All)?|getElementById|getElementsBy\w+|closest|matches)$/
 const RELATIVE = /^(?:parent(?:Element|Node)|body|head|documentElement|children|(?:first|last)ElementChild|(?:next|previous)ElementSibling)$/
 /** How many steps from element to element are followed. */
 const MAX_STEPS = 8
+const MAX_HELPERS = 2
 
 export const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\w-]+/g) ?? []
 
@@ -26,8 +27,21 @@ const ownWords: Question<void, Set<string>> = question(new Set(), link => new Se
   opsOf(fn, 'literal', 'read', 'set').flatMap(op => {
     if (op.kind === 'set') return op.subject.key === 'dataset' && op.key ? attributeOf(op.key) : []
     const text = constantAt({ frame: frame!, op })?.value
-    return typeof text === 'string' && op.user && !onlyNames(op.user) && !LOOKUP.test(calleeNameOf(op.user)) ? wordsOf(text) : []
+    return typeof text === 'string' && op.user && !onlyNames(op.user) && !isOnlyLookedUp({ frame: frame!, op }) ? wordsOf(text) : []
   }))))
+
+/** Whether it is the selector of a look-up, or of a helper such as `waitFor(selector)` that does nothing else with it. */
+function isOnlyLookedUp({ frame, op }: Site, depth = 0): boolean {
+  const { user } = op
+  if (!user || LOOKUP.test(calleeNameOf(user))) return true
+  const helpers = user.kind === 'call' && depth < MAX_HELPERS ? targetsAt({ frame, op: user }) : []
+  return helpers.length > 0 && helpers.every(helper => helper.fn.parameters[user.operands.indexOf(op)]?.variable?.reads
+    .every(read => isInError(read) || isOnlyLookedUp({ frame: helper, op: read }, read.fn === helper.fn ? depth + 1 : MAX_HELPERS)))
+}
+
+function isInError({ user }: Op): boolean {
+  return !!user && (user.kind === 'compute' ? isInError(user) : calleeNameOf(user).endsWith('Error'))
+}
 
 /** A named constant counts where it is used. */
 function onlyNames(user: Op): boolean {

@@ -1,7 +1,7 @@
 // The uses of a `#private` member that throw, because `this` is the proxy through which Cordis hands out a Service.
 import { methodFrameOf } from '../package/calls.js'
 import type { Link } from '../package/link.js'
-import { isServiceClass } from '../package/plugin-shapes.js'
+import { descendsFromService } from '../package/plugin-shapes.js'
 import type { Obj, Site } from '../package/values.js'
 import { opsOf } from '../summary/ops.js'
 import { isLive } from './liveness.js'
@@ -13,8 +13,8 @@ function isOnProxy(site: Site): boolean {
   // `this[symbols.original] ?? this` is the instance, and so is the `this` of a method that the constructor has bound.
   const isBound = (instance: Obj): boolean =>
     !!instance.members!.get(methodFrameOf(site.frame).fn.name ?? '')?.values.some(({ kind }) => kind === 'bound')
-  return sourceOf(holder).op.kind !== 'either'
-    && valuesAt(holder).some(value => value.kind === 'object' && value.viewOf && isServiceClass(value.class!) && !isBound(value.viewOf))
+  return sourceOf(holder).op.kind !== 'either' && valuesAt(holder)
+    .some(value => value.kind === 'object' && value.viewOf && descendsFromService(value.class!) && !isBound(value.viewOf))
 }
 
 /** The first such use of each member, as one change mends them all. */

@@ -92,6 +92,11 @@ export const isLastingFrame: Question<Frame, boolean> = question(false, (link, f
 export const isDoneOnce: Question<Site, boolean> = siteQuestion(false, (link, site) =>
   site.op.region !== undefined && isGuarded(link, site, frame => isLastingFrame(link, frame)))
 
+/** Whether what a site makes outlasts a reload, as that of `instance ??= new Bus()` does. */
+export function makesLastingThing(link: Link, site: Site, birthFrame = site.frame): boolean {
+  return isLastingFrame(link, birthFrame) || (birthFrame === site.frame && isDoneOnce(link, site))
+}
+
 /** Whether a guard keeps the site from running again when only this Fiber reloads. */
 export function isDoneOnceFor(link: Link, site: Site, fiber: Fiber): boolean {
   const survives = (frame: Frame): boolean => {

@@ -36,12 +36,15 @@ const ROLES = {
 /** A service may call what it is given under such a name when the plugin unloads. */
 const MAY_BE_FOR_UNLOAD = /dispos|close|stop|destroy|clean|unload|unmount|teardown|shutdown|release|exit|abort|cancel|defer|effect|^(?:push|add|track)$/i
 const NODE_CONTINUATION = /^(?:fs|child_process|dns|zlib|crypto|https?)\.\w+$/
+/** A browser driver sends the text of the function to a page of its own. */
+const RUNS_IN_BROWSER = /^(?:evaluate\w*|\$\$?eval|waitForFunction|addInitScript)$/
 const RENDERER = /^react(?:\/jsx-runtime)?\.(?:createElement|jsxs?)$/
 
 function roleOfForeignCallback({ key }: Call, taker: Foreign): Role {
   const path = platformPathOf(taker) ?? ''
   if (SCHEDULERS.test(path)) return 'timer'
   if (path === JSX_FACTORY || RENDERER.test(path)) return 'render'
+  if (RUNS_IN_BROWSER.test(taker.key ?? '')) return 'unknown'
   if (ADDS_LISTENER.test(taker.key ?? '') || resourceKindOf(path) || taker.key === 'listen') return 'listener'
   if (/^(?:close|end)$/.test(taker.key ?? '') && resourceKindOf(platformPathOf(taker.holder?.call?.callee) ?? '')) return 'later'
   if (serviceBehind(taker)) return MAY_BE_FOR_UNLOAD.test(key ?? taker.key ?? '') ? 'unknown' : 'handler'

@@ -1,13 +1,13 @@
 // Tells an `await` that waits for nothing from one that only looks so.
 import type { Link } from '../package/link.js'
-import type { Call, Fiber, Site } from '../package/values.js'
+import type { Call, Fiber, Site, Value } from '../package/values.js'
 import { receiverOf } from '../summary/ops.js'
 import { cleanupsOf, handoversOf } from './bodies.js'
 import { isLive } from './liveness.js'
 import { question, type Question } from './question.js'
 import { framesFrom, INLINE } from './search.js'
 import { shapeAt } from './shapes.js'
-import { beside, callsAt, callsOfDisposer, onlyOf, presentAt, sitesIn, valuesAt } from './sites.js'
+import { beside, callsAt, callsOfDisposer, presentAt, sitesIn, valuesAt } from './sites.js'
 
 /** These open an async effect, and awaiting its disposer waits for that. */
 const ASYNC_REGISTRATIONS = ['agents.register', 'invariants.register']
@@ -45,8 +45,12 @@ export function isFollowedByWait(site: Site, fiber?: Fiber): boolean {
 
 /** Whether awaiting the value, without calling it, is a slip. */
 export function isUncalledDisposer(link: Link, site: Site): boolean {
-  const value = onlyOf(valuesAt(site))
-  if (value?.kind !== 'disposer') return value?.kind === 'scope-dispose'
+  const values = presentAt(site)
+  return values.length > 0 && values.every(value => isSlipFor(link, site, value))
+}
+
+function isSlipFor(link: Link, site: Site, value: Value): boolean {
+  if (value.kind !== 'disposer') return value.kind === 'scope-dispose'
   if (callsOfDisposer(link, value).some(({ how, op }) => how === 'call' && op.fn.file === site.op.fn.file && op.start >= site.op.end))
     return false
   if (value.origin !== 'effect') return !ASYNC_REGISTRATIONS.includes(value.path!) && (value.origin !== 'tied' || value.isExact)

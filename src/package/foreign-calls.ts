@@ -4,15 +4,15 @@ import { SCOPE_PACKAGE } from '../cordis/packages.js'
 import {
   ADDS_LISTENER, CHAINED, KEEPS_NOTHING, LOGS, RELEASES, REMOVES_LISTENER, SCHEDULERS, soundsLikeRelease,
 } from '../cordis/platform.js'
-import { callBuiltIn } from './built-ins.js'
+import { callBuiltIn, keyAmong } from './built-ins.js'
 import { becomeService, collect, createRoot, createScope, disposerOf } from './cordis-calls.js'
-import { meaningOf, resultOf, serviceBehind } from './foreign.js'
+import { ANY_KEY, foreignModuleOf, meaningOf, resultOf, serviceBehind } from './foreign.js'
 import { lineageOf } from './frames.js'
 import type { Link } from './link.js'
 import { memberOf } from './members.js'
 import {
-  identityOf, isAt, isLocalFunction, isPrimitive, NONE, withEntry, type Call, type Disposer, type Escape, type Foreign, type Obj,
-  type Site, type Value, type Values,
+  identityOf, isAt, isLocalFunction, isPrimitive, NONE, platformPathOf, withEntry, type Call, type Disposer, type Escape, type Foreign,
+  type Obj, type Site, type Value, type Values,
 } from './values.js'
 
 const SCOPE_MAKERS = [`${SCOPE_PACKAGE}.createScope`, 'eslint-plugin-cordis/runtime-shim.createScope']
@@ -119,6 +119,12 @@ function constructBase(link: Link, call: Call, base: Foreign, instance: Obj): vo
   }
 }
 
+/** Some emitters return a remover from `on`. One whose result is chained with more of the same does not. */
+function givesReceiver({ op: { user } }: Call, receiver: Foreign, key: string): boolean {
+  const changesListeners = (name = ''): boolean => ADDS_LISTENER.test(name) || REMOVES_LISTENER.test(name)
+  return (!!receiver.call && CHAINED.test(key)) || (user?.kind === 'get' && changesListeners(key) && changesListeners(user.key))
+}
+
 export function callForeign(link: Link, call: Call, callee: Foreign): Values {
   const { path, key = '', origin, context } = callee
   const { receiver } = call
@@ -132,6 +138,9 @@ export function callForeign(link: Link, call: Call, callee: Foreign): Values {
     const results = callBuiltIn(link, call, path)
     if (results) return results
   }
+  // A `require` under another name.
+  const isRequire = callee.key === undefined && platformPathOf(callee.call?.callee) === 'module.createRequire'
+  if (isRequire && keyAmong(call.args[0] ?? NONE) !== ANY_KEY) return [foreignModuleOf(link, keyAmong(call.args[0]!))]
   if (context && link.runsOnly(call.op, 'cordis-3')) {
     if (KOISHI_FILTERS.has(path!)) return [context]
     if (path === 'collect') {
@@ -148,7 +157,7 @@ export function callForeign(link: Link, call: Call, callee: Foreign): Values {
   passArguments(link, call, callee)
   const binding = context && link.bindingOf(call.op, path!)
   if (binding) return disposerOf(call, context.fiber, binding, path)
-  if (receiver?.kind === 'foreign' && receiver.call && CHAINED.test(key)) return [receiver]
+  if (receiver?.kind === 'foreign' && givesReceiver(call, receiver, key)) return [receiver]
   const appended = key === 'appendChild' ? call.args[0]?.filter(value => value.kind === 'foreign' && value.call) : undefined
   return appended?.length ? appended : [meaningOf(link, resultOf(link, call))]
 }

@@ -1,6 +1,7 @@
 // Whether a function or a class that nothing in the package mounts is meant as a plugin.
 import { CONTEXT_METHODS, CONTEXT_PROPERTIES, PLUGIN_KEYS } from '../cordis/api.js'
 import { DSH_SERVICES } from '../cordis/services.js'
+import { PUBLISHED_CLASSES } from '../cordis/published.js'
 import { callOf } from '../summary/ops.js'
 import type { Fn, Op, Parameter, Variable } from '../summary/vocabulary.js'
 import { INIT } from './cordis-calls.js'
@@ -83,11 +84,18 @@ export function isServiceClass(cls: Class): boolean {
   return foreignBasesOf(cls).some(base => platformPathOf(base) === 'cordis.Service')
 }
 
+const DSH_CLASSES = new Set<string | undefined>(PUBLISHED_CLASSES)
+
+/** The same, or by one of dsh's classes, as a provider of credentials or of a shell is. */
+export function descendsFromService(cls: Class): boolean {
+  return isServiceClass(cls) || foreignBasesOf(cls).some(base => DSH_CLASSES.has(platformPathOf(base)))
+}
+
 /** By the class alone, wherever it is kept. */
 export function isPluginClass(link: Link, cls: Class): boolean {
   // A Koishi Bot is started and stopped as a Service is.
   if (foreignBasesOf(cls).some(base => platformPathOf(base) === 'cordis.Bot')) return true
-  if (isServiceClass(cls) || lineageOf(cls).some(({ prototype }) => prototype.members!.has(INIT))) return true
+  if (descendsFromService(cls) || lineageOf(cls).some(({ prototype }) => prototype.members!.has(INIT))) return true
   const lists = cls.members?.get('inject')?.values ?? []
   return lists.some(({ kind }) => kind !== 'closure') && link.surroundings.usesCordis && contextUseOf(functionOf(cls)) !== 'unlike'
 }

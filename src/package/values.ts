@@ -323,9 +323,12 @@ export function platformPathOf(value: Value | undefined): string | undefined {
   return value?.kind === 'foreign' && value.origin !== 'service' ? value.path : undefined
 }
 
-/** The name under which the table of resources would list a function. A service's method starts with `ctx.`. */
+/** The name under which the table of resources would list a function: `fs.watch`, `ctx.puppeteer.page`, `ioredis().duplicate`. */
 export function makerPathOf(value: Value | undefined): string {
-  return value?.kind === 'foreign' && value.origin === 'service' ? `ctx.${value.path}` : platformPathOf(value) ?? ''
+  if (value?.kind !== 'foreign') return ''
+  if (value.origin === 'service') return `ctx.${value.path}`
+  const maker = value.holder?.key === undefined ? value.holder?.call?.callee : undefined
+  return value.path ?? (maker?.kind === 'foreign' && maker.origin === 'import' ? `${maker.path}().${value.key}` : '')
 }
 
 export function isAt(site: Site, { frame, op }: Site): boolean {

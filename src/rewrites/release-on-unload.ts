@@ -107,7 +107,7 @@ function restoreMethod(file: OpenFile, member: Node, statement: Node): Release |
 
 function releaseOf(file: OpenFile, leak: Leak): (Release & { statement: Node }) | undefined {
   const node = file.nodeAt(leak.site.op, 'CallExpression', 'NewExpression', 'AssignmentExpression')
-  if (!node || leak.isLoop || leak.isEndless || leak.sort === 'subscription') return undefined
+  if (!node || leak.isLoop || leak.isEndless || leak.sort === 'subscription' || leak.sort === 'addition') return undefined
   const isPatchByCall = leak.sort === 'patch' && node.type !== 'AssignmentExpression'
   if (isPatchByCall || leak.site.op.operands.some(({ kind }) => kind === 'spread')) return undefined
   const parent = parentOf(node)

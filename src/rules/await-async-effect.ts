@@ -11,7 +11,7 @@ export default createRule({
     hasSuggestions: true,
     schema: [],
     messages: {
-      unawaited: 'This effect is still being set up when `{{read}}` ({{readPlace}}) relies on what it does later ({{writePlace}}), so that finds nothing there yet. Write `await {{effect}}` first; in a class, do so in `async [Service.init]()`.',
+      unawaited: 'This effect is still being set up when `{{read}}` ({{readPlace}}) relies on what it does later ({{writePlace}}), so that finds nothing there yet. Write `await {{effect}}` first, and make the function `async`; in a class, do so in `async [Service.init]()`.',
       wait: 'Await the effect.',
     },
   },

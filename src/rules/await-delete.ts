@@ -14,7 +14,7 @@ export default createRule({
     hasSuggestions: true,
     schema: [],
     messages: {
-      noWait: '`registry.delete()` only starts the teardown and returns no promise, so what follows runs while the plugin is still cleaning up. Wait for its fibers: `await Promise.allSettled(fibers.map(fiber => fiber.await()))`.',
+      noWait: '`registry.delete()` only starts the teardown and returns no promise, so what follows runs while the plugin is still cleaning up. Collect its fibers first, and wait for them afterwards: `await Promise.allSettled(fibers.map(fiber => fiber.await()))`.',
       noWaitOnCordis3: '`registry.delete()` only starts the teardown and returns no promise, so what follows runs while the plugin is still cleaning up. Have the plugin keep the promise of its cleanup, and await that.',
       waitForFibers: 'Wait for the fibers of the deleted plugin.',
     },

@@ -35,7 +35,7 @@ function findingsIn(link: Link, frame: Frame): Finding<'finally' | 'using' | 'yi
   }
   for (const op of opsOf(frame.fn, 'write').filter(({ key }) => key.endsWith('using'))) {
     const isAroundYield = yields.some(each => each.index > op.index && each.end <= op.detail.scopeEnd)
-    if (!isAroundYield || !releasesEarly(frame, op)) continue
+    if (!isAroundYield || !releasesEarly(link, frame, op)) continue
     findings.push({
       site: { frame, op },
       messageId: 'using',

@@ -3,7 +3,11 @@ import { floatingWorkOf } from '../model/floating-work.js'
 import { labelOf } from '../model/labels.js'
 import { isLive } from '../model/liveness.js'
 import { awaitInCleanup } from '../rewrites/await-in-cleanup.js'
+import { receiverOf } from '../summary/ops.js'
 import { createRule } from './support/create-rule.js'
+
+const ADVICE = 'Return or await it.'
+const FOR_EACH_ADVICE = '`forEach` waits for nothing: return the promises from `map`, and await `Promise.all` of that.'
 
 export default createRule({
   meta: {
@@ -13,7 +17,7 @@ export default createRule({
     hasSuggestions: true,
     schema: [],
     messages: {
-      floating: 'This disposer drops the promise of `{{call}}`, so unload ends, and a reload begins, while the cleanup is still running. Return or await it.',
+      floating: 'This disposer drops the promise of `{{call}}`, so unload ends, and a reload begins, while the cleanup is still running. {{advice}}',
       wait: 'Wait for the promise.',
     },
   },
@@ -21,7 +25,7 @@ export default createRule({
     floatingWorkOf(link, target, fiber).map(({ site, start, isDoubtful }, _, all) => ({
       site,
       messageId: 'floating',
-      data: { call: labelOf(start) },
+      data: { call: labelOf(start), advice: site.frame.callers.some(({ op }) => receiverOf(op, 'forEach')) ? FOR_EACH_ADVICE : ADVICE },
       ifTypes: isDoubtful ? types => types.shapeOf(start) === 'promise' : undefined,
       remedies: file => ({
         suggest: [{ messageId: 'wait', ...awaitInCleanup(file, site, target, all.flatMap(each => each.isDoubtful ? [] : each.site)) }],

@@ -7,8 +7,9 @@ import { earlyReadAfterInject } from '../model/unready-state.js'
 import { carriersOf } from '../model/uses.js'
 import { isFollowedByWait, isUncalledDisposer, waitersOf } from '../model/waits.js'
 import type { Link } from '../package/link.js'
+import type { Call, Site } from '../package/values.js'
 import { callDisposer, emitInParallel, joinFiber, keepFirstPromise, waitForRestart } from '../rewrites/premature-awaits.js'
-import { receiverOf } from '../summary/ops.js'
+import { aliasedBy, contains, opsOf, receiverOf } from '../summary/ops.js'
 import { createRule, type Finding } from './support/create-rule.js'
 
 export default createRule({
@@ -54,7 +55,17 @@ type MessageId =
 /** A helper that returns the result may be awaited only because its other branches give promises. */
 function isAwaitedAsWritten(link: Link, call: CordisCall): boolean {
   const carriers = carriersOf(call.op)
-  return waitersOf(link, call).some(({ op }) => op.fn === call.op.fn || carriers.some(({ fn }) => fn === op.fn))
+  return waitersOf(link, call).some(waiter =>
+    waiter.op.fn === call.op.fn || carriers.some(({ fn }) => fn === waiter.op.fn) || isAllThatIsWaitedFor(call, waiter))
+}
+
+/** `await this.notify()` or `await Promise.all(ids.map(id => ctx.emit(…)))`. A function that is handed in is awaited just in case. */
+function isAllThatIsWaitedFor({ op, frame }: CordisCall, waiter: Site): boolean {
+  const isNamed = (caller: Call): boolean => caller.how === 'iterate'
+    ? frame.closure!.site.op.user === caller.op
+    : aliasedBy(caller.op.subject!).kind === 'function' || (op.fn.form === 'method' && receiverOf(caller.op)?.kind === 'this')
+  return op.user?.kind === 'return' && !op.region && opsOf(op.fn, 'return').length === 1
+    && frame.callers.some(caller => caller.frame === waiter.frame && contains(waiter.op, caller.op) && isNamed(caller))
 }
 
 function uncalledDisposersOf(link: Link): Finding<MessageId>[] {

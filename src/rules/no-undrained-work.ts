@@ -10,7 +10,7 @@ export default createRule({
     schema: [],
     messages: {
       detached: 'Unload does not wait for the work that starts here, so `{{use}}` ({{place}}) can come after {{close}}, and then fails or is lost. Keep the promise and await it in that cleanup first, or have the cleanup set a flag that the work tests after each wait.',
-      tracked: 'The promise of this work is kept, but the cleanup does not wait for it before {{close}}, so `{{use}}` ({{place}}) can come too late, and then fails or is lost. Await it there first, as with `await Promise.allSettled(running)`.',
+      tracked: 'The promise of this work is kept, but the cleanup does not wait for it before {{close}}, so `{{use}}` ({{place}}) can come too late, and then fails or is lost. Await it there first; for a list of promises, with `Promise.allSettled`.',
     },
   },
   // Work that another cleanup waits for is no-racing-cleanups' report.

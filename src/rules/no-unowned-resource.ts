@@ -30,10 +30,10 @@ export default createRule({
       timeout: 'This timeout{{start}} still fires if the plugin unloads first. {{advice}}',
       listener: 'This listener{{start}} still runs after unload{{again}}. {{advice}}',
       patch: 'This replaced {{noun}}{{start}} stays in place after unload{{again}}. {{advice}}',
-      element: 'This element{{start}} stays in the page after unload{{again}}. {{advice}}',
+      element: 'This {{noun}}{{start}} stays in the page after unload{{again}}. {{advice}}',
       watcher: 'This watcher{{start}} keeps firing after unload{{again}}. {{advice}}',
       server: 'This server{{start}} keeps its port after unload, so a reload cannot listen there. {{advice}}',
-      handle: 'This {{noun}}{{start}} stays open after unload{{again}}. {{advice}}',
+      handle: 'This {{noun}}{{start}} {{stays}} after unload{{again}}. {{advice}}',
       skipped: 'Where set-up leaves by the `return` ({{place}}), Cordis never gets the cleanup of this {{noun}}, so it stays after unload. Test first, or hand over the cleanup before the test.',
       revived: 'Unload calls `{{release}}` ({{place}}), and the `close` listener ({{listener}}) then opens this socket again, so it stays connected after unload. Set a flag in the cleanup and have the listener test it, or take the listener off before closing.',
       overwritten: 'Each time that the handler ({{place}}) runs, this replaces the last {{noun}} in `{{name}}`, and unload ends only the newest. Run `{{release}}` first, or return if there is one.',
@@ -68,12 +68,13 @@ function markOf(op: Op): Finding['mark'] {
 }
 
 function findingOf(leak: Leak): Finding<MessageId> {
-  const replaced = setsDispatcher(leak.site) ? 'dispatcher of every `fetch`' : 'method'
+  const noun = leak.kind?.noun ?? (setsDispatcher(leak.site) ? 'dispatcher of every `fetch`' : 'method')
+  const stays = /^(?:job|worker|process)$/.test(noun) ? 'keeps running' : 'stays open'
   return {
     site: leak.site,
     mark: leak.sort === 'loop' ? leak.site.op : markOf(leak.site.op),
     messageId: messageOf(leak),
-    data: { noun: leak.kind?.noun ?? replaced, start: startOfLeak(leak), again: repetitionOf(leak) },
+    data: { noun, stays, start: startOfLeak(leak), again: repetitionOf(leak) },
     remedies: file => {
       const timer = useKoishiTimer(file, leak)
       const release = callOwnRelease(file, leak) ?? (leak.sort === 'loop' ? endLoop : releaseOnUnload)(file, leak)
@@ -84,7 +85,7 @@ function findingOf(leak: Leak): Finding<MessageId> {
 
 /** Nothing, where a guard keeps the next load from acquiring, or that only takes the place of the last. */
 function repetitionOf({ way, sort, isLoop, site }: Leak): string {
-  if (way?.isOnce || setsDispatcher(site)) return ''
+  if (way?.isOnce || setsDispatcher(site) || (sort === 'addition' && site.op.key?.startsWith('on'))) return ''
   return `, and each reload ${sort === 'patch' ? 'wraps it again' : isLoop ? 'adds another loop' : 'adds another'}`
 }
 
@@ -93,8 +94,8 @@ type Fault = 'interval' | 'loop' | 'asyncLoop' | 'timeout' | 'listener' | 'patch
 function messageOf({ sort, kind, isLoop }: Leak): Fault {
   if (sort === 'loop') return 'asyncLoop'
   if (sort === 'listener' || sort === 'patch') return sort
-  if (sort === 'subscription') return 'listener'
+  if (sort === 'subscription' || kind?.noun === 'listener') return 'listener'
   if (kind === TIMEOUT) return isLoop ? 'loop' : 'timeout'
-  if (kind === INTERVAL || kind === ELEMENT) return kind === INTERVAL ? 'interval' : 'element'
+  if (kind === INTERVAL || kind === ELEMENT || sort === 'addition') return kind === INTERVAL ? 'interval' : 'element'
   return kind?.noun === 'watcher' || kind?.noun === 'server' ? kind.noun : 'handle'
 }

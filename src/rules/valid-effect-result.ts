@@ -4,7 +4,7 @@ import { isResultReadElsewhere } from '../model/lost-results.js'
 import { isUnseenAt, shapeAt, type Shape } from '../model/shapes.js'
 import { beside, closuresIn, onlyOf, valuesAt } from '../model/sites.js'
 import type { Link } from '../package/link.js'
-import type { Site } from '../package/values.js'
+import type { Site, Value } from '../package/values.js'
 import { dropResult } from '../rewrites/plugin-result.js'
 import { createRule, type Finding } from './support/create-rule.js'
 
@@ -73,7 +73,8 @@ function findingsOf(link: Link, handover: Handover): Finding<'returned' | 'yield
   if (known) return [findingAt(handover, known[1])]
   // `enabled && disposer` is `false` when it is not the disposer.
   const guard = op.user?.kind === 'either' && op.user.key === '&&' ? beside(handover, op.user.operands[0]!) : undefined
-  if (guard && guard.op.kind === 'compute') return [findingAt(guard, INVALID_SHAPES[1]![1])]
+  const isFalse = (value: Value): boolean => value.kind === 'constant' && value.value === false
+  if (guard && (guard.op.kind === 'compute' || valuesAt(guard).some(isFalse))) return [findingAt(guard, INVALID_SHAPES[1]![1])]
   const isDoubtful = shapeAt(link, handover, true) === undefined && isUnseenAt(handover)
   return (isDoubtful ? INVALID_SHAPES : []).map(([shape, what]) => ({
     ...findingAt(handover, what), ifTypes: types => isInvalid(isAwaited => types.shapeOf(op, isAwaited), shape),

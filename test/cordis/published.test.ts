@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { derive } from '../../scripts/dsh/derive.js'
-import { PUBLISHED_METHODS, PUBLISHED_SERVICES, PUBLISHED_WATERFALLS } from '../../src/cordis/published.js'
+import { PUBLISHED_CLASSES, PUBLISHED_METHODS, PUBLISHED_SERVICES, PUBLISHED_WATERFALLS } from '../../src/cordis/published.js'
 import { DSH_EXACT_DISPOSERS, DSH_REGISTRATIONS, DSH_ROOT_MEMBERS, DSH_SERVICES } from '../../src/cordis/services.js'
 import { WATERFALLS } from '../../src/cordis/waterfalls.js'
 import { project } from '../runtime-shim/projects.js'
@@ -59,7 +59,10 @@ describe('npm run services:update', () => {
         watch() { return this.own.effect(() => {}) }
       }; process.exit(3)`,
       [`${scope}/dsh-pins/lib/index.d.ts`]: `
-        export declare class Pins { add(): () => void; addAll(): () => void; watch(): () => void; count(): () => number }
+        declare class Service {}
+        export {}
+        export declare class Pin {}
+        export declare class Pins extends Service { add(): () => void; addAll(): () => void; watch(): () => void; count(): () => number }
         declare module '@deepseek-ai/cordis' {
           interface Context { pins: Pins; pinLimit?: number }
           interface Events { 'pins/pick'(a: 1, b: 2, next: () => unknown): Promise<string | undefined>; 'pins/added'(a: 1): void }
@@ -70,6 +73,7 @@ describe('npm run services:update', () => {
       PUBLISHED_VERSION: '9.0.0',
       PUBLISHED_SERVICES: [...PUBLISHED_SERVICES, 'pins'].sort(),
       PUBLISHED_ROOT_MEMBERS: expect.arrayContaining(['loader', 'pinLimit', 'startedAt']),
+      PUBLISHED_CLASSES: [...PUBLISHED_CLASSES, '@deepseek-ai/dsh-pins.Pins'].sort(),
       PUBLISHED_METHODS: { 'pins.add': 'exact', 'pins.addAll': 'tied', 'pins.watch': 'unread' },
       PUBLISHED_WATERFALLS: { 'pins/pick': { nextAt: [2], isSync: false, result: 'optional' } },
     })
