@@ -101,13 +101,13 @@ const RESOURCES: readonly ResourceKind[] = [
   },
   {
     ...active,
-    noun: 'listener',
+    noun: 'interceptor',
     makers: /^axios\.interceptors\.\w+\.use$/,
     methods: [],
     sweepers: /^axios\.interceptors\.\w+\.(?:eject|clear)$/,
-    advice: 'eject(id)',
+    advice: 'axios.interceptors.….eject(id)',
   },
-  { ...active, noun: 'listener', makers: /^hotkeys-js$/, methods: [], sweepers: /^hotkeys-js\.(?:unbind|delete)/, advice: 'unbind(…)' },
+  { ...active, noun: 'hotkey', makers: /^hotkeys-js$/, methods: [], sweepers: /^hotkeys-js\.(?:unbind|del)/, advice: 'hotkeys.unbind(…)' },
   { ...active, noun: 'channel', makers: /^(?:worker_threads\.)?BroadcastChannel$/, methods: ['close'], ends: 'after-use' },
   { ...socket, makers: /^(?:(?:ws\.|undici\.)?WebSocket|ws|isomorphic-ws|reconnecting-websocket)$/, methods: ['close', 'terminate'] },
   {
@@ -204,6 +204,13 @@ export function resourceKindOf(path: string): ResourceKind | undefined {
   if (!kinds.has(path)) kinds.set(path, RESOURCES.find(({ makers }) => makers.test(path)))
   return kinds.get(path)
 }
+
+/** These give a promise of the handle. */
+export const MAKES_LATER = /\.(?:launch\w*|page|open|subscribe|connectAsync)$|^(?:amqplib|nats|rcon-client|mongodb)\.(?:\w+\.)?connect$|^(?:mysql2\/promise|mariadb)\.createConnection$/
+/** An application of these has no `close`. The server that its `listen` gives has. */
+export const LISTEN_GIVES_SERVER = /^(?:express|koa)$/
+/** Its `listen` gives a promise of an address. */
+export const LISTEN_GIVES_ADDRESS = /^fastify/
 
 /** Methods that may give their handle back, at once or by a promise, or a view that shares its connection. */
 export const GIVES_HANDLE = /^(?:connect|open|start|initialize|asPromise|useDb|getClient|\$extends)$/

@@ -9,17 +9,19 @@ import { callsMatching } from './foreign-calls.js'
 import { isForgotten } from './forgotten-stops.js'
 import { labelOf, labelOfPlace } from './labels.js'
 import { isInPage } from './page.js'
+import { mayBeReachedByUnload } from './reach.js'
 import { beside, closuresIn, sitesOf, storesNamed, valuesAt } from './sites.js'
 
 const SHARED_LISTS = [
-  { key: 'targets', adds: /^cordis\.Logger\.targets\.(?:push|unshift)$/, holder: 'cordis.Logger', noun: 'listener' },
+  { key: 'targets', adds: /^cordis\.Logger\.targets\.(?:push|unshift)$/, holder: 'cordis.Logger', noun: 'log target' },
   { key: 'adoptedStyleSheets', adds: /^document\.adoptedStyleSheets\.(?:push|unshift)$/, holder: 'document', noun: 'style sheet' },
 ]
 
 /** Whatever else the package does with the place may take the addition out, unless that is a `stop()` which nothing calls. */
 function additionAt(link: Link, site: Site, noun: string, advice: string, others: Site[]): Acquisition {
   const kind: ResourceKind = { noun, advice, makers: /^$/, methods: [], isActive: true, ends: 'never' }
-  const releases = others.filter(({ op }) => op.fn !== site.op.fn || !contains(site.op, op))
+  // One helper may both add and take out.
+  const releases = others.filter(other => other.op.fn !== site.op.fn || !contains(site.op, other.op) || mayBeReachedByUnload(link, other))
   return { sort: 'addition', kind, site, releases, escapes: !releases.every(release => isForgotten(link, release)) }
 }
 
@@ -46,9 +48,12 @@ function listAdditionsOf(link: Link): Acquisition[] {
 
 /** `window.onresize = …` */
 function handlerAdditionsOf(link: Link): Acquisition[] {
-  return storesOn(link, '', 'document')
+  const stores = storesOn(link, '', 'document')
+  const computed = stores.filter(site => site.op.key === undefined && mayBeReachedByUnload(link, site))
+  return stores
     .filter(site => /^on(?!load$)[a-z]+$/.test(site.op.key ?? '') && closuresIn(valuesAt(beside(site, site.op.operands[0]!))).length > 0)
-    .map(site => additionAt(link, site, 'listener', `{ ${labelOfPlace(site.op)} = null }`, mentionsOf(link, site.op.key!)))
+    .map(site =>
+      additionAt(link, site, 'listener', `{ ${labelOfPlace(site.op)} = null }`, [...mentionsOf(link, site.op.key!), ...computed]))
 }
 
 function markupAdditionsOf(link: Link): Acquisition[] {

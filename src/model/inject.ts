@@ -100,6 +100,12 @@ export const injectedBy: Question<Fiber, string[] | undefined> = question(undefi
   return allNames([dependencies ? namesIn(link, dependencies) : [], ...[...fiber.holders].map(holder => declaredBy(link, holder))])
 })
 
+/** Cordis 3 does not restart a plugin for a service that it lists as optional. */
+export function isOptionalFor(link: Link, { holders }: Fiber, service: string): boolean {
+  return [...holders].flatMap(holder => listsOf(link, holder))
+    .some(list => legacyKeysOf(list).includes('optional') && namesIn(link, list.members!.get('optional')!.values)?.includes(service))
+}
+
 /** The Fibers whose lists count for a context of this one. A method of a Service reads services through the Service's own Fiber. */
 function chainOf(fiber: Fiber): Fiber[] {
   const chain = [fiber]

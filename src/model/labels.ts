@@ -1,9 +1,9 @@
 // How messages name code and places.
 import { dirname } from 'node:path'
-import { CANCELLERS } from '../cordis/platform.js'
-import { ELEMENT, type ResourceKind } from '../cordis/resources.js'
+import { ADDS_LISTENER, CANCELLERS } from '../cordis/platform.js'
+import { ELEMENT, LISTEN_GIVES_SERVER, type ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
-import type { Call } from '../package/values.js'
+import { makerPathOf, type Call, type Site } from '../package/values.js'
 import { routeFrom } from '../project/paths.js'
 import { calleeNameOf, isInvocation, receiverOf, textOf } from '../summary/ops.js'
 import type { FileSummary, Fn, Op } from '../summary/vocabulary.js'
@@ -85,20 +85,28 @@ export function handleNameOf({ noun, functions }: ResourceKind): string {
   return functions === CANCELLERS ? 'timer' : noun.split(' ').at(-1)!
 }
 
+/** The variable or the member that is given what a call makes. */
+function placeOfHandle({ op }: Site): string | undefined {
+  const { user } = op.user?.kind === 'await' ? op.user : op
+  return user?.kind === 'write' || user?.kind === 'set' ? labelOfPlace(user) : undefined
+}
+
 /** The code that would release a leaked resource, given the name of its handle or its listener. */
-export function releaseTextOf({ sort, kind, site }: Acquisition, name?: string): string {
+export function releaseTextOf({ sort, kind, site, call }: Acquisition, name?: string): string {
   const { op } = site
   if (sort === 'addition') return kind!.advice!
   if (op.kind === 'set') return `{ ${labelOfPlace(op)} = original }`
   if (sort === 'patch') return `${labelOf(op.subject!)}(${[...op.operands.slice(0, -1).map(labelOf), 'original'].join(', ')})`
-  const target = receiverOf(op)
   if (sort === 'listener') {
+    let target = receiverOf(op)
+    while (target && ADDS_LISTENER.test(calleeNameOf(target))) target = receiverOf(target)
     const remover = calleeNameOf(op) === 'addEventListener' ? 'removeEventListener' : 'off'
     const [event, , options] = op.operands
     const capture = options && captureOf(site as Call) !== false ? `, ${captureOf(site as Call) ?? labelOf(options)}` : ''
     return `${target ? `${labelOf(target)}.` : ''}${remover}(${event ? labelOf(event) : '…'}, ${name ?? 'listener'}${capture})`
   }
-  const handle = name ?? handleNameOf(kind!)
+  const handle = name ?? placeOfHandle(kind!.noun === 'server' && LISTEN_GIVES_SERVER.test(makerPathOf(call!.callee)) ? site : call!)
+    ?? handleNameOf(kind!)
   if (kind!.functions === CANCELLERS) return `${calleeNameOf(op).replace(/^set/, 'clear').replace(/^request/, 'cancel')}(${handle})`
   if (kind!.methods[0]) return `${handle}${kind!.mayBeNull ? '?.' : '.'}${kind!.methods[0]}()`
   return kind!.advice ?? `closeSync(${handle})`

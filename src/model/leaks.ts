@@ -1,14 +1,16 @@
 // A resource leaks when a plugin acquires it, it outlives that call, and nothing that unload reaches releases it.
+import { CANCELLERS } from '../cordis/platform.js'
 import { ELEMENT, TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
-import { identityOf, type Call, type Foreign, type Frame, type Site } from '../package/values.js'
+import { identityOf, platformPathOf, type Call, type Foreign, type Frame, type Site } from '../package/values.js'
 import { areExclusive, calleeNameOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { additionsOf } from './additions.js'
-import { emitterOf, isLastingEmitter } from './emitters.js'
+import { addsListener, emitterOf, isLastingEmitter } from './emitters.js'
 import { endlessLoopsOf } from './endless-loops.js'
-import { abortsOfSignal, methodCallsOn } from './foreign-calls.js'
+import { abortsOfSignal, callsTaking, methodCallsOn } from './foreign-calls.js'
+import { isForgotten } from './forgotten-stops.js'
 import { forgottenHandlesOf } from './library-handles.js'
 import { isLive } from './liveness.js'
 import { turnsAwaitedBy } from './loop-stops.js'
@@ -18,7 +20,7 @@ import { reconnects } from './reconnections.js'
 import { roleOf } from './roles.js'
 import { framesFrom, IN_SEQUENCE } from './search.js'
 import { beside, callsAt, cordisCalls, sitesIn, sitesOf, stringOf, valuesAt } from './sites.js'
-import { isForgottenRound, isLongTimeout, stopsOfLoop } from './timeouts.js'
+import { isForgottenRound, isLongTimeout, stopsOfLoop, waitsForDate } from './timeouts.js'
 import { carriersOf, useOf } from './uses.js'
 
 export interface Leak extends Acquisition {
@@ -79,6 +81,15 @@ function episodeOf(link: Link, { site }: Acquisition, way: Way | undefined): Sit
   return [site, ...calls.slice(0, end < 0 ? undefined : end)]
 }
 
+/** Whether unload cancels this timeout, or takes all listeners off this emitter, so that the callback never gets to release. */
+function isCutOffByUnload(link: Link, taker: Call): boolean {
+  const emitter = addsListener(taker) && emitterOf(taker)
+  const cuts = emitter
+    ? methodCallsOn(link, emitter).filter(({ op }) => calleeNameOf(op) === 'removeAllListeners' && op.operands.length === 0)
+    : taker.result && callsTaking(link, taker.result).filter(({ callee }) => CANCELLERS.test(platformPathOf(callee) ?? ''))
+  return !!cuts?.some(cut => isReachedByUnload(link, cut))
+}
+
 /** Whether the work that acquires also releases, in its own course: later in the function, when it is done, or after a time. */
 function endsByItself(link: Link, acquisition: Acquisition, way: Way | undefined, release: Site): boolean {
   const episode = episodeOf(link, acquisition, way)
@@ -96,6 +107,7 @@ function endsByItself(link: Link, acquisition: Acquisition, way: Way | undefined
     const { via, callee, receiver } = site as Call
     if (role === 'outside' && callee.kind === 'closure' && namesCalledBlindly(link).has(callee.fn.name ?? '')) return true
     if (role === 'outside' || role === 'render' || role === 'mount') continue
+    if ((role === 'timer' || role === 'listener') && via && via !== made && isCutOffByUnload(link, via)) continue
     if (role === 'listener' || role === 'handler') {
       const emitter = via ? emitterOf(via) : receiver && identityOf(receiver)
       const aborts = role === 'listener' ? abortsOfSignal(link, emitter) : undefined
@@ -153,7 +165,10 @@ function isMeantToBeReleased(link: Link, acquisition: Acquisition, way: Way | un
   // A client that each request closes in a `finally` connects for that request.
   if (kind?.isActive === false && releases.some(({ op }) => regionsOf(op).some(region => region.kind === 'finally'))) return false
   if (sort === 'patch' || sort === 'subscription' || sort === 'addition' || kind === ELEMENT) return way.isSetUp
-  if (kind?.ends === 'by-itself') return way.isSetUp && releases.length > 0 && !isWaitedOut(link, acquisition)
+  if (kind?.ends === 'by-itself') {
+    const isStartedOnDemand = (): boolean => isKept(acquisition) && releases.every(release => isForgotten(link, release))
+    return releases.length > 0 && (way.isSetUp || isStartedOnDemand()) && !isWaitedOut(link, acquisition)
+  }
   // What set-up makes is not for one request, although the first request may start it.
   return kind?.ends !== 'after-use' || way.isSetUp || isKept(acquisition) || !!wayTo(link, call!)?.isSetUp
 }
@@ -169,7 +184,8 @@ function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {
   if (!(isEndless ? way : isMeantToBeReleased(link, acquisition, way)) || !isLive(link, site)) return undefined
   if (isRound && !way?.isSetUp) return undefined
   // One that an event sets is left to run out, unless the author has kept it in order to cancel it.
-  const isForEvents = (): boolean => sitesOf(link, site.op).some(each => wayTo(link, each)?.isSetUp === false)
+  const isForEvents = (): boolean => !(way?.isSetUp && waitsForDate(call!))
+    && sitesOf(link, site.op).some(each => wayTo(link, each)?.isSetUp === false)
   if (kind === TIMEOUT && !stops && !isRound && isForEvents() && !(acquisition.releases.length > 0 && isKept(acquisition))) return undefined
   const releases = [...acquisition.releases, ...stops ?? []]
   // With no release at all, a guard says that it is meant to stay. Where no plugin in sight acquires, one out of sight may release.

@@ -18,10 +18,12 @@ const STARTS = /^(?:connect|open|watch|listen|subscribe|start|spawn|launch|acqui
 const ENDS = /^(?:end|quit|release|logout|cancel)$/
 const CLOSES = /^(?:close|disconnect)$/
 
-/** `new LiveRoom(id)`: it is listened to, and there is no method that starts it. */
+/** `new LiveRoom(id)`: it is told where to, is listened to, and has no method that starts it. One that wraps a handle ends with that. */
 function connectsByItself(link: Link, handle: Foreign): boolean {
-  const { op, callee } = handle.call!
-  return op.kind === 'new' && callee.kind === 'foreign' && callee.origin === 'import' && methodCallsOn(link, handle).some(addsListener)
+  const { op, callee, args } = handle.call!
+  const wraps = args.flat().some(value => value.kind === 'foreign' && value.key === undefined && !!value.call)
+  return op.kind === 'new' && callee.kind === 'foreign' && callee.origin === 'import' && args.length > 0 && !wraps
+    && methodCallsOn(link, handle).some(addsListener)
 }
 
 export const libraryAcquisitionsOf: Question<void, Acquisition[]> = question([], link => {
@@ -59,8 +61,10 @@ const handlerAbove = searchUp((link, call) => {
   return role === 'handler' ? 'found' : role === 'now' ? 'onward' : 'blocked'
 })
 
-function isLeftToOthers(link: Link, release: Site): boolean {
-  return isForgotten(link, release) || !!handlerAbove(link, release.frame)
+/** A handler that also uses it ends one use, as with a parser. A subscription ends with its source. */
+function isLeftToCommand(link: Link, { site, handle }: Acquisition, release: Site): boolean {
+  return !!handlerAbove(link, release.frame) && !calleeNameOf(site.op).startsWith('subscribe')
+    && methodCallsOn(link, handle!).every(call => call.frame !== release.frame || call.op === release.op)
 }
 
 /** Those that an imported package gives, and that only a command or a `stop()` which nothing calls would end. */
@@ -68,7 +72,8 @@ export function forgottenHandlesOf(link: Link): Acquisition[] {
   return libraryAcquisitionsOf(link).flatMap(acquisition => {
     const { call, site, releases } = acquisition
     const [maker, handle] = [call!.callee as Foreign, acquisition.handle as Foreign]
-    const forgotten = maker.origin === 'import' && !!maker.path && releases.every(release => isLeftToOthers(link, release)) && releases[0]
+    const forgotten = maker.origin === 'import' && !!maker.path
+      && releases.every(release => isForgotten(link, release) || isLeftToCommand(link, acquisition, release)) && releases[0]
     if (!forgotten || !showsActivity(link, acquisition) || takesSignal(call!) || takesSignal(site as Call)) return []
     const kind: ResourceKind = { noun: 'resource', methods: [calleeNameOf(forgotten.op)], isActive: true, ends: 'by-itself', makers: /^$/ }
     const mayEnd = methodCallsOn(link, handle).filter(each => each !== site && mayBeReachedByUnload(link, each))

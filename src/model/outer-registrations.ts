@@ -6,7 +6,7 @@ import type { Call, Fiber } from '../package/values.js'
 import { ancestorsOf } from './fibers.js'
 import { isForgotten } from './forgotten-stops.js'
 import { gapsBefore } from './gaps.js'
-import { injectedBy, mayRead, providersOf } from './inject.js'
+import { injectedBy, isOptionalFor, mayRead, providersOf } from './inject.js'
 import { fiberStarting, isDoneOnceFor } from './reach.js'
 import { beside, callsOfDisposer, cordisCalls, isCordisCall, registrationsOf, stringOf } from './sites.js'
 import { carriersOf, dropSitesOf, endOfChain, isDropped, useOf } from './uses.js'
@@ -37,7 +37,7 @@ function isLost(link: Link, call: Call): boolean {
 
 /** Whether a service is there for as long as a plugin: it injects it, or has it from a child that needs nothing more than that. */
 function staysWith(link: Link, fiber: Fiber, service: string): boolean {
-  const isInjected = (name: string): boolean => !!injectedBy(link, fiber)?.includes(name)
+  const isInjected = (name: string): boolean => !!injectedBy(link, fiber)?.includes(name) && !isOptionalFor(link, fiber, name)
   const isSteady = (child: Fiber | undefined): boolean => child?.kind === 'plugin' && child.parent === fiber
     && !!injectedBy(link, child)?.every(isInjected) && !!child.call && isDropped(child.call.op)
   return isInjected(service) || !!providersOf(link).get(service)?.some(({ context }) => isSteady(context?.fiber))

@@ -1,4 +1,4 @@
-// A handler that puts a new handle in the one place where unload looks, without ending the last.
+// A handler or a loop that puts a new handle in the one place where unload looks, without ending the last.
 import { LISTEN } from '../cordis/api.js'
 import { CHAINED } from '../cordis/platform.js'
 import { TIMEOUT } from '../cordis/resources.js'
@@ -6,7 +6,8 @@ import { frameOf } from '../package/evaluate.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { isPrimitive, type Call, type Frame, type Site, type Value } from '../package/values.js'
-import { calleeNameOf } from '../summary/ops.js'
+import { calleeNameOf, contains, receiverOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { courseOf } from './courses.js'
 import { callsTaking, methodCallsOn } from './foreign-calls.js'
@@ -16,14 +17,15 @@ import { placesAt, readsOf } from './places.js'
 import { isReachedByUnload, wayTo } from './reach.js'
 import { roleOf } from './roles.js'
 import { framesAbove, framesFrom, IN_SEQUENCE } from './search.js'
-import { beside, birthFrameOf, isCordisCall, sitesIn, stringOf, valuesAt } from './sites.js'
+import { beside, birthFrameOf, callsAt, isCordisCall, sitesIn, stringOf, valuesAt } from './sites.js'
 import { endOfChain, useOf } from './uses.js'
 
 export interface Overwrite extends Acquisition {
   /** The assignment. */
   store: Site
-  /** The call that is given the handler. */
-  handler: Call
+  repeater: 'handler' | 'loop'
+  /** The call that is given the handler, or what the loop goes over. */
+  repeatedAt: Op
 }
 
 /** Such an event may well come once. */
@@ -70,6 +72,22 @@ function mayPrevent(link: Link, { releases }: Acquisition, store: Site, run: Set
     || [...run].some(frame => sitesIn(frame, 'throw').length > 0 || frame.calls.some(unregisters))
 }
 
+/** The list of a `for…of` or a `forEach` in each round of which the assignment fills the same place, with no look at the last value. */
+function listOverwriting(link: Link, store: Site): Op | undefined {
+  const { frame, op } = store
+  const [caller, ...others] = frame.callers
+  const isCallback = !op.region && others.length === 0 && caller?.how === 'iterate'
+  const loop = op.region?.kind === 'loop' && op.region.when === undefined ? op.region : undefined
+  const [list, body] = isCallback ? [receiverOf(caller.op, 'forEach'), op.fn] : [loop?.test, loop]
+  // Any other object may be the round's own.
+  const isOnePlace = op.kind === 'write' ? op.key === '=' && op.detail.scopeEnd > (body?.end ?? 0) : op.subject!.kind === 'this' && !!op.key
+  if (!list || !body || !isOnePlace) return undefined
+  const own = sitesIn(frame, 'call', 'break', 'return').filter(each => contains(body, each.op))
+  const run = framesFrom(own.flatMap(callsAt).flatMap(({ target }) => target ?? []))
+  const mayBeUsed = readsOf(link, store).some(read => run.has(read.frame) || (read.frame === frame && contains(body, read.op)))
+  return mayBeUsed || own.some(each => each.op.kind === 'break' || each.op.kind === 'return') ? undefined : list
+}
+
 function overwriteOf(link: Link, acquisition: Acquisition): Overwrite[] {
   const { kind, site, call, handle, releases, escapes } = acquisition
   if (!kind?.isActive || kind.ends !== 'never' || kind === TIMEOUT || escapes || site !== call) return []
@@ -80,6 +98,8 @@ function overwriteOf(link: Link, acquisition: Acquisition): Overwrite[] {
   // A signal, or a library's own list, ends those that the package has lost too.
   const byHandle: Site[] = [...methodCallsOn(link, handle!), ...callsTaking(link, handle!)]
   if (!releases.every(release => byHandle.includes(release)) || !isLive(link, site)) return []
+  const list = listOverwriting(link, store)
+  if (list && wayTo(link, site)) return [{ ...acquisition, store, repeater: 'loop', repeatedAt: list }]
   const course = courseOf(link, site)
   const top = course.at(-1)!.frame
   // Where another event releases, the two may come in pairs. A test of what an event carries may let only one through.
@@ -91,7 +111,7 @@ function overwriteOf(link: Link, acquisition: Acquisition): Overwrite[] {
   const run = framesFrom([top], IN_SEQUENCE)
   const home = homeOf(store)
   const isLost = home && !run.has(home) && !mayPrevent(link, acquisition, store, run)
-  return isLost ? [{ ...acquisition, store, handler: handler.via! }] : []
+  return isLost ? [{ ...acquisition, store, repeater: 'handler', repeatedAt: handler.via!.op }] : []
 }
 
 export function overwritesOf(link: Link): Overwrite[] {

@@ -9,7 +9,7 @@ import { partsTestedFor } from './once-guards.js'
 import { question, type Question } from './question.js'
 import { roleOf } from './roles.js'
 import { waysDown } from './search.js'
-import { beside, callsAt, sourceOf, valuesAt } from './sites.js'
+import { beside, callsAt, platformCalleeAt, sourceOf, valuesAt } from './sites.js'
 
 /** From this delay on, a reload is likely to come first. */
 const LONG_DELAY_MS = 5000
@@ -90,12 +90,22 @@ function isInSeconds(delay: Site): boolean {
   return factors.some(isSetting) && numbers.reduce((product, number) => product * number, 1) >= SECOND_MS
 }
 
+/** `reminder.time - Date.now()`, for a time that comes from outside the package. Each load sets it again for the same moment. */
+export function waitsForDate(call: Call): boolean {
+  const given = call.op.operands[1] && sourceOf(beside(call, call.op.operands[1]))
+  const parts = given && platformCalleeAt(given) === 'Math.max' ? given.op.operands.map(op => sourceOf(beside(given, op))) : [given]
+  return parts.some(part => {
+    const [date, now] = part?.op.kind === 'compute' && part.op.key === '-' ? part.op.operands.map(op => sourceOf(beside(part, op))) : []
+    return !!now && platformCalleeAt(now) === 'Date.now' && valuesAt(date!).some(({ kind }) => kind === 'foreign')
+  })
+}
+
 /** Whether it waits for long, and then does something without first asking whether it still should. */
 export function isLongTimeout(call: Call): boolean {
   const delays = call.args[1] ?? []
   if (platformPathOf(call.callee) !== 'setTimeout' || delays.length === 0) return false
   const isComputed = delays.some(({ kind }) => kind === 'primitive') && !!call.op.operands[1]
-  if (isComputed ? !isInSeconds(beside(call, call.op.operands[1]!)) : !delays.every(isLongDelay)) return false
+  if (!waitsForDate(call) && !(isComputed ? isInSeconds(beside(call, call.op.operands[1]!)) : delays.every(isLongDelay))) return false
   const endsWait = (frame: Frame): boolean =>
     [...frame.calls, ...frame.calls.flatMap(({ how, target }) => how === 'call' && target ? target.calls : [])]
       .filter(({ callee }) => platformPathOf(callee) !== 'Promise.reject')

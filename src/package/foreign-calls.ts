@@ -17,7 +17,7 @@ import {
 
 const SCOPE_MAKERS = [`${SCOPE_PACKAGE}.createScope`, 'eslint-plugin-cordis/runtime-shim.createScope']
 /** Base classes that call no method of their subclasses. */
-const PASSIVE_BASE = /^(?:events(?:\.EventEmitter)?|eventemitter3(?:\.EventEmitter)?|EventTarget|\w*Error|cordis\.Service)$/
+const PASSIVE_BASE = /^(?:events(?:\.EventEmitter)?|eventemitter3(?:\.EventEmitter)?|EventTarget|Map|Set|Array|\w*Error|cordis\.Service)$/
 /** What a base class may call when it ends: a stream's `_destroy`, or an `onStop`. */
 const END_HOOK = /^_(?:final|flush)$|^(?:_|on|before|after|do|will|did)(?:dispos|clos|stop|destroy|clean|unload|tear|shut|disconnect|end)/i
 /** How deep in an argument a handler is looked for. */

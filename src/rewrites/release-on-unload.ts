@@ -1,8 +1,9 @@
 // Follows the statement that starts a resource with an effect that ends it.
 import type { TSESLint } from '@typescript-eslint/utils'
-import { ELEMENT, INTERVAL, TIMEOUT } from '../cordis/resources.js'
+import { ELEMENT, INTERVAL, LISTEN_GIVES_ADDRESS, LISTEN_GIVES_SERVER, MAKES_LATER, TIMEOUT } from '../cordis/resources.js'
 import { handleNameOf, oneLine, releaseTextOf, unreachedReleaseOf } from '../model/labels.js'
 import type { Leak } from '../model/leaks.js'
+import { makerPathOf } from '../package/values.js'
 import { regionsOf } from '../summary/ops.js'
 import { isFunction, objectOf, parentOf, type Invocation, type Node } from '../syntax/ast.js'
 import { cleanupOn, lifetimeContextAt } from './contexts.js'
@@ -18,6 +19,8 @@ import { canTakeEffect, endsHarmlessly, guardsAnother, isSharedByCallers, mayNot
 interface Release {
   text: string
   prepare?: (fixer: Fixer) => Fix[]
+  /** The same in words. */
+  preparation?: string
 }
 
 /** Each round of a loop puts its value into the same `var`. */
@@ -61,6 +64,7 @@ function removeListener(file: OpenFile, call: Invocation, statement: Node): Rele
     const name = file.claimName('listener')
     return {
       text: removal(name),
+      preparation: `Name the function \`${name}\`. `,
       prepare: fixer => [declareBefore(file, fixer, statement, name, file.textOf(listener)), fixer.replaceText(listener, name)],
     }
   }
@@ -70,6 +74,7 @@ function removeListener(file: OpenFile, call: Invocation, statement: Node): Rele
   const last = file.sourceCode.getLastToken(call, 1)!
   return {
     text: `${name}.abort()`,
+    preparation: `Give it the \`signal\` of an AbortController, \`${name}\`. `,
     prepare: fixer => [
       declareBefore(file, fixer, statement, name, 'new AbortController()'),
       options ? fixer.replaceText(options, signal) : fixer.insertTextAfter(last, `${last.value === ',' ? '' : ','} ${signal}`),
@@ -80,12 +85,14 @@ function removeListener(file: OpenFile, call: Invocation, statement: Node): Rele
 function closeHandle(file: OpenFile, leak: Leak, call: Invocation, statement: Node): Release | undefined {
   const { kind, site, call: maker } = leak
   const parent = parentOf(call)
-  if (kind!.methods.length === 0) return undefined
+  const path = makerPathOf(maker!.callee)
+  if (kind!.methods.length === 0 || MAKES_LATER.test(path)) return undefined
   // The element of `append(element)`, the variable that takes the handle, or the server of `server.listen()`.
+  const isOnHandle = site !== maker && !LISTEN_GIVES_SERVER.test(path)
   const holder = kind === ELEMENT
     ? call.arguments[0]
-    : parent.type === 'VariableDeclarator' ? parent.id : site === maker ? undefined : objectOf(call.callee)
-  const givesHandle = site === maker || kind!.noun === 'server'
+    : parent.type === 'VariableDeclarator' ? parent.id : isOnHandle ? objectOf(call.callee) : undefined
+  const givesHandle = site === maker || (kind!.noun === 'server' && !LISTEN_GIVES_ADDRESS.test(path))
   const isInLoop = regionsOf(site.op).some(region => region.kind === 'loop')
   if (holder?.type === 'Identifier' && (givesHandle || parent === statement)) {
     return isStable(file, holder) ? { text: releaseTextOf(leak, holder.name) } : undefined
@@ -96,13 +103,21 @@ function closeHandle(file: OpenFile, leak: Leak, call: Invocation, statement: No
   if (isAssigned && !isInLoop && !file.isTypeScript && (kind === INTERVAL || kind === TIMEOUT))
     return { text: releaseTextOf(leak, file.textOf(parent.left)) }
   const name = file.claimName(handleNameOf(kind!))
-  return { text: releaseTextOf(leak, name), prepare: fixer => [fixer.insertTextBefore(statement, `const ${name} = `)] }
+  return {
+    text: releaseTextOf(leak, name),
+    preparation: `Keep it as \`${name}\`. `,
+    prepare: fixer => [fixer.insertTextBefore(statement, `const ${name} = `)],
+  }
 }
 
 function restoreMethod(file: OpenFile, member: Node, statement: Node): Release | undefined {
   if (!isStable(file, member)) return undefined
   const name = file.claimName('original')
-  return { text: `${file.textOf(member)} = ${name}`, prepare: fixer => [declareBefore(file, fixer, statement, name, file.textOf(member))] }
+  return {
+    text: `${file.textOf(member)} = ${name}`,
+    preparation: `Keep the old one as \`${name}\`. `,
+    prepare: fixer => [declareBefore(file, fixer, statement, name, file.textOf(member))],
+  }
 }
 
 function releaseOf(file: OpenFile, leak: Leak): (Release & { statement: Node }) | undefined {
@@ -134,7 +149,7 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
     const effect = cleanupOn(owner?.advice ? undefined : owner?.name)
     return { advice: unreached ? `${unreached}Call it in ${effect}.` : `Run \`${releaseTextOf(leak)}\` in ${effect}.` }
   }
-  const { text, prepare, statement } = release
+  const { text, prepare, preparation = '', statement } = release
   const end = semicolonOf(file)
   // Closing what is held open may take time, and unload waits for a promise that it is given.
   const effect = `${owner.name}.effect(() => () => ${leak.kind?.isActive === false ? text : `{ ${text}${end} }`})`
@@ -143,9 +158,9 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
   const answer = isActive ? undefined : answerToLateness(link, leak)
   const handler = answer === 'throw' ? rethrowingCatchAt(file, statement, text) : `catch ${blockAt(file, statement, text + end)}`
   const added = answer ? `try ${blockAt(file, statement, effect + end)} ${handler}` : effect
-  const caveat = answer ? ' The plugin may be gone by then, so release it at once if that throws.' : ''
+  const caveat = answer ? ' If the plugin is gone by then, `effect` throws: release it in a `catch`.' : ''
   return {
-    advice: `${unreached}${owner.advice}Follow it with \`${oneLine(effect)}\`.${caveat}`,
+    advice: `${unreached}${owner.advice}${preparation}Follow it with \`${oneLine(effect)}\`.${caveat}`,
     // Where the package has a release of its own, that may do more, or hold a newer handle.
     isSafe: !unreached && endsHarmlessly(leak) && !guardsAnother(link, leak) && (isActive || !!answer) && !isSharedByCallers(link, op),
     fix: fixer => [...owner.prepare(fixer), ...prepare?.(fixer) ?? [], addAfter(file, fixer, statement, added, !!answer)],

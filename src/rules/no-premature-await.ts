@@ -24,7 +24,7 @@ export default createRule({
     schema: [],
     messages: {
       uncalled: 'This awaits the disposer `{{name}}` without calling it, so nothing is cleaned up. Write `await {{name}}()`.',
-      emit: '`emit()` returns nothing, so this `await` does not wait for async listeners. Write `await ctx.parallel(…)`.',
+      emit: '`emit()` returns nothing, so awaiting it does not wait for async listeners. Write `await ctx.parallel(…)`.',
       update: 'On this Cordis, `update()` returns before the plugin has restarted. Follow it with `await {{name}}.await()`.',
       updateOnCordis3: 'On Cordis 3, `update()` returns before the plugin has restarted. Have the plugin keep the promise of its set-up, and await that.',
       second: '`{{first}}` ({{place}}) has already started this cleanup, so this call returns at once and the code after it runs too early. Keep the promise of the first call, and await that.',
@@ -40,7 +40,10 @@ export default createRule({
   find: link => [
     ...uncalledDisposersOf(link),
     ...cordisCalls(link, 'emit').filter(call => isAwaitedAsWritten(link, call)).map((call): Finding<MessageId> => ({
-      site: call, messageId: 'emit', remedies: file => ({ suggest: [{ messageId: 'parallel', fix: emitInParallel(file, call.op) }] }),
+      site: call,
+      messageId: 'emit',
+      // Another caller of a helper may count on the listeners' errors being thrown at once.
+      remedies: file => ({ suggest: [{ messageId: 'parallel', fix: isInHelper(link, call) ? undefined : emitInParallel(file, call.op) }] }),
     })),
     ...cordisCalls(link, 'update').filter(call => isAwaitedAsWritten(link, call)).flatMap(call => earlyUpdateOf(link, call) ?? []),
     ...secondCallsOf(link).map(findingOfSecondCall),
@@ -66,6 +69,10 @@ function isAllThatIsWaitedFor({ op, frame }: CordisCall, waiter: Site): boolean 
     : aliasedBy(caller.op.subject!).kind === 'function' || (op.fn.form === 'method' && receiverOf(caller.op)?.kind === 'this')
   return op.user?.kind === 'return' && !op.region && opsOf(op.fn, 'return').length === 1
     && frame.callers.some(caller => caller.frame === waiter.frame && contains(waiter.op, caller.op) && isNamed(caller))
+}
+
+function isInHelper(link: Link, call: CordisCall): boolean {
+  return waitersOf(link, call).some(waiter => isAllThatIsWaitedFor(call, waiter)) && call.frame.callers.some(({ how }) => how === 'call')
 }
 
 function uncalledDisposersOf(link: Link): Finding<MessageId>[] {

@@ -28,7 +28,7 @@ export default createRule({
       loop: 'This callback{{start}} always schedules itself again, so it keeps running after unload{{again}}. {{advice}}',
       asyncLoop: 'This loop{{start}} keeps running after unload{{again}}. {{advice}}',
       timeout: 'This timeout{{start}} still fires if the plugin unloads first. {{advice}}',
-      listener: 'This listener{{start}} still runs after unload{{again}}. {{advice}}',
+      listener: 'This {{noun}}{{start}} still runs after unload{{again}}. {{advice}}',
       patch: 'This replaced {{noun}}{{start}} stays in place after unload{{again}}. {{advice}}',
       element: 'This {{noun}}{{start}} stays in the page after unload{{again}}. {{advice}}',
       watcher: 'This watcher{{start}} keeps firing after unload{{again}}. {{advice}}',
@@ -36,7 +36,7 @@ export default createRule({
       handle: 'This {{noun}}{{start}} {{stays}} after unload{{again}}. {{advice}}',
       skipped: 'Where set-up leaves by the `return` ({{place}}), Cordis never gets the cleanup of this {{noun}}, so it stays after unload. Test first, or hand over the cleanup before the test.',
       revived: 'Unload calls `{{release}}` ({{place}}), and the `close` listener ({{listener}}) then opens this socket again, so it stays connected after unload. Set a flag in the cleanup and have the listener test it, or take the listener off before closing.',
-      overwritten: 'Each time that the handler ({{place}}) runs, this replaces the last {{noun}} in `{{name}}`, and unload ends only the newest. Run `{{release}}` first, or return if there is one.',
+      overwritten: 'Each time that the {{repeater}} ({{place}}) runs, this replaces the last {{noun}} in `{{name}}`, and unload ends only the newest. {{advice}}',
       release: '{{advice}}',
     },
   },
@@ -46,9 +46,12 @@ export default createRule({
       site, mark: markOf(site.op), messageId: 'skipped', data: { noun, place: placeOf(exit, site.op) },
     })),
     ...overwritesOf(link).map((overwrite): Finding<MessageId> => {
-      const { site, kind, store, handler } = overwrite
+      const { site, kind, store, repeater, repeatedAt } = overwrite
       const name = labelOfPlace(store.op)
-      const data = { noun: kind!.noun, name, place: placeOf(handler.op, site.op), release: releaseTextOf(overwrite, name) }
+      const advice = repeater === 'loop'
+        ? 'Keep them in a list, and end each.'
+        : `Run \`${releaseTextOf(overwrite, name)}\` first, or return if there is one.`
+      const data = { noun: kind!.noun, name, repeater, place: placeOf(repeatedAt, site.op), advice }
       return { site, mark: markOf(site.op), messageId: 'overwritten', data }
     }),
     ...revivalsOf(link).map(({ site, listening, release }): Finding<MessageId> => ({
@@ -68,7 +71,8 @@ function markOf(op: Op): Finding['mark'] {
 }
 
 function findingOf(leak: Leak): Finding<MessageId> {
-  const noun = leak.kind?.noun ?? (setsDispatcher(leak.site) ? 'dispatcher of every `fetch`' : 'method')
+  const replaced = setsDispatcher(leak.site) ? 'dispatcher of every `fetch`' : 'method'
+  const noun = leak.kind?.noun ?? (leak.sort === 'patch' ? replaced : 'listener')
   const stays = /^(?:job|worker|process)$/.test(noun) ? 'keeps running' : 'stays open'
   return {
     site: leak.site,
@@ -94,7 +98,7 @@ type Fault = 'interval' | 'loop' | 'asyncLoop' | 'timeout' | 'listener' | 'patch
 function messageOf({ sort, kind, isLoop }: Leak): Fault {
   if (sort === 'loop') return 'asyncLoop'
   if (sort === 'listener' || sort === 'patch') return sort
-  if (sort === 'subscription' || kind?.noun === 'listener') return 'listener'
+  if (sort === 'subscription' || /^(?:listener|interceptor|hotkey|log target)$/.test(kind?.noun ?? '')) return 'listener'
   if (kind === TIMEOUT) return isLoop ? 'loop' : 'timeout'
   if (kind === INTERVAL || kind === ELEMENT || sort === 'addition') return kind === INTERVAL ? 'interval' : 'element'
   return kind?.noun === 'watcher' || kind?.noun === 'server' ? kind.noun : 'handle'

@@ -2,7 +2,7 @@ import { bodiesOf, generatorsOf, handoversOf, resultsOf, type Body, type Handove
 import { cleanupsRunAtSetUp } from '../model/early-cleanups.js'
 import { isResultReadElsewhere } from '../model/lost-results.js'
 import { isUnseenAt, shapeAt, type Shape } from '../model/shapes.js'
-import { beside, closuresIn, onlyOf, valuesAt } from '../model/sites.js'
+import { beside, closuresIn, onlyOf, sourceOf, valuesAt } from '../model/sites.js'
 import type { Link } from '../package/link.js'
 import type { Site, Value } from '../package/values.js'
 import { dropResult } from '../rewrites/plugin-result.js'
@@ -74,7 +74,7 @@ function findingsOf(link: Link, handover: Handover): Finding<'returned' | 'yield
   // `enabled && disposer` is `false` when it is not the disposer.
   const guard = op.user?.kind === 'either' && op.user.key === '&&' ? beside(handover, op.user.operands[0]!) : undefined
   const isFalse = (value: Value): boolean => value.kind === 'constant' && value.value === false
-  if (guard && (guard.op.kind === 'compute' || valuesAt(guard).some(isFalse))) return [findingAt(guard, INVALID_SHAPES[1]![1])]
+  if (guard && (sourceOf(guard).op.kind === 'compute' || valuesAt(guard).some(isFalse))) return [findingAt(guard, 'The `false` of `&&`')]
   const isDoubtful = shapeAt(link, handover, true) === undefined && isUnseenAt(handover)
   return (isDoubtful ? INVALID_SHAPES : []).map(([shape, what]) => ({
     ...findingAt(handover, what), ifTypes: types => isInvalid(isAwaited => types.shapeOf(op, isAwaited), shape),
