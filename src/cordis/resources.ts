@@ -55,7 +55,7 @@ export const ELEMENT: ResourceKind = {
   noun: 'element', makers: /^document\.createElement(?:NS)?$/, methods: ['remove', 'replaceWith'], isActive: true, ends: 'after-use',
 }
 export const OBSERVER: ResourceKind = {
-  noun: 'observer', makers: /^(?:(?:Mutation|Resize|Intersection|Reporting)|(?:perf_hooks\.)?Performance)Observer$/, startedBy: ['observe'],
+  noun: 'observer', makers: /^(?:(?:Mutation|Resize|Intersection)|(?:perf_hooks\.)?Performance)Observer$/, startedBy: ['observe'],
   methods: ['disconnect', 'unobserve'], isActive: true, ends: 'never',
 }
 
@@ -122,9 +122,10 @@ const RESOURCES: readonly ResourceKind[] = [
   { ...client, makers: /^amqplib\.connect$|^nats\.connect$/, methods: ['close', 'drain'] },
   { ...client, makers: /^kafkajs\.Kafka\(\)\.(?:consumer|producer|admin)$/, startedBy: ['connect'], methods: ['disconnect'] },
   { ...client, makers: /^rcon-client\.Rcon\.connect$/, methods: ['end'] },
-  { ...socket, makers: /^(?:bonjour|bonjour-service(?:\.Bonjour)?|multicast-dns)$/, methods: ['destroy', 'unpublishAll'] },
+  { ...socket, makers: /^(?:bonjour|bonjour-service(?:\.Bonjour)?|multicast-dns)$/, methods: ['destroy'] },
   { ...client, makers: /^discord\.js\.Client$/, startedBy: ['login'], methods: ['destroy'] },
-  { ...inbox, makers: /^(?:telegraf\.Telegraf|grammy\.Bot)$/, startedBy: ['launch', 'start'], methods: ['stop'] },
+  { ...inbox, makers: /^telegraf\.Telegraf$/, startedBy: ['launch'], methods: ['stop'] },
+  { ...inbox, makers: /^grammy\.Bot$/, startedBy: ['start'], methods: ['stop'] },
   { ...inbox, makers: /^@larksuiteoapi\/node-sdk\.WSClient$/, startedBy: ['start'], methods: ['close'] },
   {
     ...inbox,
@@ -144,13 +145,13 @@ const RESOURCES: readonly ResourceKind[] = [
     hasTransport: true,
   },
   { ...connection, noun: 'view', makers: /^ink\.render$/, methods: ['unmount'] },
-  { ...connection, noun: 'reader', makers: /^readline(?:\/promises)?\.createInterface$/, methods: ['close'] },
+  { ...connection, noun: 'reader', makers: /^readline(?:\/promises)?\.createInterface$/, methods: ['close'], takesSignal: true },
   { ...connection, noun: 'worker', makers: /^(?:worker_threads\.)?Worker$/, methods: ['terminate'], messages: ['postMessage'] },
   {
     ...connection,
     noun: 'process',
     makers: /^child_process\.(?:spawn|fork)$|^(?:node-pty\.spawn|cross-spawn)$/,
-    methods: ['kill', 'disconnect'],
+    methods: ['kill', 'disconnect', 'destroy'],
     takesSignal: true,
     hasPid: true,
     messages: ['send', 'write', 'end'],
@@ -166,7 +167,7 @@ const RESOURCES: readonly ResourceKind[] = [
   {
     ...held,
     noun: 'database',
-    makers: /^(?:sqlite\.(?:DatabaseSync|open)|better-sqlite3|sqlite3\.Database|bun:sqlite\.Database|(?:classic-)?level\.\w*Level)$/,
+    makers: /^(?:sqlite\.(?:DatabaseSync|open)|better-sqlite3|sqlite3\.(?:verbose\(\)\.)?Database|bun:sqlite\.Database|(?:classic-)?level\.\w*Level)$/,
     methods: ['close'],
   },
   {
@@ -183,7 +184,7 @@ const RESOURCES: readonly ResourceKind[] = [
     startedBy: ['connect'],
     methods: ['quit', 'QUIT', 'disconnect', 'destroy', 'close', 'end'],
   },
-  { ...held, noun: 'database', makers: /^ioredis(?:\.Redis)?(?:\(\)\.duplicate)?$/, methods: ['quit', 'disconnect'] },
+  { ...held, noun: 'database', makers: /^ioredis(?:\.Redis)?(?:\(\)\.duplicate)?$/, methods: ['quit', 'disconnect', 'end'] },
   { ...held, noun: 'database', makers: /^mongodb\.MongoClient(?:\.connect)?$/, methods: ['close'] },
   { ...held, noun: 'database', makers: /^mongoose\.createConnection$/, methods: ['close', 'destroy'], sweepers: /^mongoose\.disconnect$/ },
   { ...held, noun: 'database', makers: /^typeorm\.DataSource$/, startedBy: ['initialize'], methods: ['destroy'] },
@@ -195,7 +196,7 @@ const RESOURCES: readonly ResourceKind[] = [
   { ...held, noun: 'storage domain', makers: /^ctx\.storageDomain\.open$/, methods: ['close'], ends: 'never' },
   { ...held, noun: 'file', makers: /^fs\.openSync$/, methods: [], functions: /^fs\.close(?:Sync)?$/ },
   { ...held, noun: 'file', makers: /^fs\/promises\.open$/, methods: ['close', 'createReadStream', 'createWriteStream', 'readLines'] },
-  { ...held, noun: 'file', makers: /^fs\.createWriteStream$/, methods: ['end', 'close', 'destroy'] },
+  { ...held, noun: 'file', makers: /^fs\.createWriteStream$/, methods: ['end', 'close', 'destroy'], takesSignal: true },
 ]
 
 const kinds = new Map<string, ResourceKind | undefined>()
@@ -213,7 +214,13 @@ export const LISTEN_GIVES_SERVER = /^(?:express|koa)$/
 export const LISTEN_GIVES_ADDRESS = /^fastify/
 
 /** Methods that may give their handle back, at once or by a promise, or a view that shares its connection. */
-export const GIVES_HANDLE = /^(?:connect|open|start|initialize|asPromise|useDb|getClient|\$extends)$/
+export const GIVES_HANDLE = /^(?:connect|open|start|initialize|promise|asPromise|useDb|getClient|\$extends)$/
+
+/** Methods that set a handle up and give it back, as in `express().use(…).listen(…)`. */
+export const CONFIGURES_HANDLE = /^(?:use|register\w*)$/
+
+/** Members of a handle whose release is its own. */
+export const INNER_HANDLES = ['server', '_client']
 
 /** Functions that use a handle and do not keep it. */
 export const USES_HANDLE = /^fs\.(?:read|write|appendFile|writeFile|readFile|f(?:stat|sync|datasync|truncate|chmod))v?(?:Sync)?$|^getComputedStyle$|^events\.once$/

@@ -1,9 +1,13 @@
 // What a package acquires outside Cordis, each with every place that may release it.
 import { INSERTS_NODE } from '../cordis/platform.js'
-import { ELEMENT, GIVES_HANDLE, OBSERVER, resourceKindOf, TIMEOUT, USES_HANDLE, type ResourceKind } from '../cordis/resources.js'
+import {
+  ELEMENT, GIVES_HANDLE, INNER_HANDLES, OBSERVER, resourceKindOf, TIMEOUT, USES_HANDLE, type ResourceKind,
+} from '../cordis/resources.js'
 import { ANY_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
-import { isPrimitive, makerPathOf, NONE, platformPathOf, type Call, type Foreign, type Site, type Value } from '../package/values.js'
+import {
+  isLocalFunction, isPrimitive, makerPathOf, NONE, platformPathOf, type Call, type Foreign, type Site, type Value,
+} from '../package/values.js'
 import { aliasedBy, isInvocation, receiverOf } from '../summary/ops.js'
 import { blindRemovalsOf } from './element-removals.js'
 import { addsListener, emitterOf, hasSameCapture, isInherited, isLastingEmitter, removalsOf } from './emitters.js'
@@ -45,6 +49,8 @@ function startsByItself({ callee, args }: Call): boolean {
   if (path.startsWith('readline')) return platformPathOf(onlyOf(optionOf(onlyOf(args[0]), 'input'))) === 'process.stdin'
   // Without a connection, knex only builds queries.
   if (path.startsWith('knex')) return optionOf(onlyOf(args[0]), 'connection')?.length !== 0
+  // Without a function, it only works out dates.
+  if (path.startsWith('croner')) return args.slice(1).flat().some(value => isLocalFunction(value) || value.kind === 'foreign')
   if (path.startsWith('cron.')) return truthOfConstants(args[3]) ?? isOptionSet(args[0] ?? NONE, 'start') ?? false
   const scheduled = path === 'node-cron.schedule' ? optionOf(onlyOf(args[2]), 'scheduled') : undefined
   if (scheduled?.length) return truthOfConstants(scheduled) ?? false
@@ -74,7 +80,7 @@ function maySweep(sweeper: Call, maker: Call): boolean {
 
 /** The handle, and what may be the same thing, as the result of `await client.connect()` is. */
 function aliasesOf(link: Link, handle: Foreign): Foreign[] {
-  const aliases = new Set([handle])
+  const aliases = new Set([handle, ...INNER_HANDLES.flatMap(key => handle.children?.get(key) ?? [])])
   for (const alias of aliases) {
     for (const call of methodCallsOn(link, alias)) {
       if (call.result?.kind !== 'foreign') continue

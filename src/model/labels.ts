@@ -1,9 +1,9 @@
 // How messages name code and places.
 import { dirname } from 'node:path'
 import { ADDS_LISTENER, CANCELLERS } from '../cordis/platform.js'
-import { ELEMENT, LISTEN_GIVES_SERVER, type ResourceKind } from '../cordis/resources.js'
+import { ELEMENT, LISTEN_GIVES_SERVER, MAKES_LATER, type ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
-import { makerPathOf, type Call, type Site } from '../package/values.js'
+import { makerPathOf, type Call } from '../package/values.js'
 import { routeFrom } from '../project/paths.js'
 import { calleeNameOf, isInvocation, receiverOf, textOf } from '../summary/ops.js'
 import type { FileSummary, Fn, Op } from '../summary/vocabulary.js'
@@ -12,6 +12,7 @@ import { captureOf } from './emitters.js'
 import type { Leak } from './leaks.js'
 import { roleOf } from './roles.js'
 import { sourceOf } from './sites.js'
+import { useOf } from './uses.js'
 import type { Forward } from './wrappers.js'
 
 const MAX_LABEL_LENGTH = 60
@@ -85,14 +86,19 @@ export function handleNameOf({ noun, functions }: ResourceKind): string {
   return functions === CANCELLERS ? 'timer' : noun.split(' ').at(-1)!
 }
 
-/** The variable or the member that is given what a call makes. */
-function placeOfHandle({ op }: Site): string | undefined {
-  const { user } = op.user?.kind === 'await' ? op.user : op
-  return user?.kind === 'write' || user?.kind === 'set' ? labelOfPlace(user) : undefined
+/** The handle, by the variable or the member that the code keeps it in. */
+function labelOfHandle({ site, call, kind }: Acquisition): string {
+  const path = makerPathOf(call!.callee)
+  const { op } = LISTEN_GIVES_SERVER.test(path) ? site : call!
+  const isAwaited = op.user?.kind === 'await'
+  const use = useOf(isAwaited ? op.user! : op)
+  if (use.kind !== 'variable' && !(use.kind === 'field' && use.user.kind === 'set')) return handleNameOf(kind!)
+  return MAKES_LATER.test(path) && !isAwaited ? `(await ${labelOfPlace(use.user)})` : labelOfPlace(use.user)
 }
 
 /** The code that would release a leaked resource, given the name of its handle or its listener. */
-export function releaseTextOf({ sort, kind, site, call }: Acquisition, name?: string): string {
+export function releaseTextOf(acquisition: Acquisition, name?: string): string {
+  const { sort, kind, site } = acquisition
   const { op } = site
   if (sort === 'addition') return kind!.advice!
   if (op.kind === 'set') return `{ ${labelOfPlace(op)} = original }`
@@ -105,8 +111,7 @@ export function releaseTextOf({ sort, kind, site, call }: Acquisition, name?: st
     const capture = options && captureOf(site as Call) !== false ? `, ${captureOf(site as Call) ?? labelOf(options)}` : ''
     return `${target ? `${labelOf(target)}.` : ''}${remover}(${event ? labelOf(event) : '…'}, ${name ?? 'listener'}${capture})`
   }
-  const handle = name ?? placeOfHandle(kind!.noun === 'server' && LISTEN_GIVES_SERVER.test(makerPathOf(call!.callee)) ? site : call!)
-    ?? handleNameOf(kind!)
+  const handle = name ?? labelOfHandle(acquisition)
   if (kind!.functions === CANCELLERS) return `${calleeNameOf(op).replace(/^set/, 'clear').replace(/^request/, 'cancel')}(${handle})`
   if (kind!.methods[0]) return `${handle}${kind!.mayBeNull ? '?.' : '.'}${kind!.methods[0]}()`
   return kind!.advice ?? `closeSync(${handle})`

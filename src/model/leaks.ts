@@ -19,6 +19,7 @@ import { isReachedByUnload, mayBeReachedByUnload, wayThroughPage, wayTo, type Wa
 import { reconnects } from './reconnections.js'
 import { roleOf } from './roles.js'
 import { framesFrom, IN_SEQUENCE } from './search.js'
+import { awaitsBefore } from './sequence.js'
 import { beside, callsAt, cordisCalls, sitesIn, sitesOf, stringOf, valuesAt } from './sites.js'
 import { isForgottenRound, isLongTimeout, stopsOfLoop, waitsForDate } from './timeouts.js'
 import { carriersOf, useOf } from './uses.js'
@@ -81,11 +82,15 @@ function episodeOf(link: Link, { site }: Acquisition, way: Way | undefined): Sit
   return [site, ...calls.slice(0, end < 0 ? undefined : end)]
 }
 
+/** These come only after the call that closes has returned. */
+const LATE_EVENTS = ['close', 'end', 'exit']
+
 /** Whether unload cancels this timeout, or takes all listeners off this emitter, so that the callback never gets to release. */
 function isCutOffByUnload(link: Link, taker: Call): boolean {
   const emitter = addsListener(taker) && emitterOf(taker)
   const cuts = emitter
-    ? methodCallsOn(link, emitter).filter(({ op }) => calleeNameOf(op) === 'removeAllListeners' && op.operands.length === 0)
+    ? methodCallsOn(link, emitter).filter(({ op }) => calleeNameOf(op) === 'removeAllListeners' && op.operands.length === 0
+      && LATE_EVENTS.includes(stringOf(taker.args[0])!) && awaitsBefore(op).length === 0)
     : taker.result && callsTaking(link, taker.result).filter(({ callee }) => CANCELLERS.test(platformPathOf(callee) ?? ''))
   return !!cuts?.some(cut => isReachedByUnload(link, cut))
 }

@@ -4,6 +4,7 @@ import { SCOPE_PACKAGE } from '../cordis/packages.js'
 import {
   ADDS_LISTENER, CHAINED, KEEPS_NOTHING, LOGS, RELEASES, REMOVES_LISTENER, SCHEDULERS, soundsLikeRelease,
 } from '../cordis/platform.js'
+import { CONFIGURES_HANDLE, resourceKindOf } from '../cordis/resources.js'
 import { callBuiltIn, keyAmong } from './built-ins.js'
 import { becomeService, collect, createRoot, createScope, disposerOf } from './cordis-calls.js'
 import { ANY_KEY, foreignModuleOf, meaningOf, resultOf, serviceBehind } from './foreign.js'
@@ -11,8 +12,8 @@ import { lineageOf } from './frames.js'
 import type { Link } from './link.js'
 import { memberOf } from './members.js'
 import {
-  identityOf, isAt, isLocalFunction, isPrimitive, NONE, platformPathOf, withEntry, type Call, type Disposer, type Escape, type Foreign,
-  type Obj, type Site, type Value, type Values,
+  identityOf, isAt, isLocalFunction, isPrimitive, makerPathOf, NONE, platformPathOf, withEntry, type Call, type Disposer, type Escape,
+  type Foreign, type Obj, type Site, type Value, type Values,
 } from './values.js'
 
 const SCOPE_MAKERS = [`${SCOPE_PACKAGE}.createScope`, 'eslint-plugin-cordis/runtime-shim.createScope']
@@ -122,7 +123,11 @@ function constructBase(link: Link, call: Call, base: Foreign, instance: Obj): vo
 /** Some emitters return a remover from `on`. One whose result is chained with more of the same does not. */
 function givesReceiver({ op: { user } }: Call, receiver: Foreign, key: string): boolean {
   const changesListeners = (name = ''): boolean => ADDS_LISTENER.test(name) || REMOVES_LISTENER.test(name)
-  return (!!receiver.call && CHAINED.test(key)) || (user?.kind === 'get' && changesListeners(key) && changesListeners(user.key))
+  if (receiver.call && CHAINED.test(key)) return true
+  if (user?.kind !== 'get') return false
+  return CONFIGURES_HANDLE.test(key)
+    ? !!resourceKindOf(makerPathOf(receiver.call?.callee))
+    : changesListeners(key) && changesListeners(user.key)
 }
 
 export function callForeign(link: Link, call: Call, callee: Foreign): Values {
