@@ -100,6 +100,11 @@ export function isPluginClass(link: Link, cls: Class): boolean {
   return lists.some(({ kind }) => kind !== 'closure') && link.surroundings.usesCordis && contextUseOf(functionOf(cls)) !== 'unlike'
 }
 
+/** A bundler that keeps names gives one to every class and function, by `Object.defineProperty`. */
+function isNamedByBundler({ members }: Value): boolean {
+  return !!members?.get('name')?.writers?.every(({ op }) => op.kind === 'call')
+}
+
 /** Whether `holder` offers a plugin under `key`. */
 export function offersPlugin(link: Link, holder: Value, key: 'apply' | 'default', value: Closure | Class): boolean {
   if (value.kind === 'class' && isPluginClass(link, value)) return true
@@ -112,8 +117,8 @@ export function offersPlugin(link: Link, holder: Value, key: 'apply' | 'default'
   const declared = cordisKindOf(link, parameter?.type)
   const isUsedAsContext = parameter?.usedAsContext === 'certainly' || (usesCordis && !!parameter?.usedAsContext)
   if (declared ? declared !== 'context' : isForeignType(link, parameter?.type) || !(usesCordis || isUsedAsContext)) return false
-  const has = (name: string): boolean =>
-    [holder, value].some(each => memberOf(link, undefined, each, name).some(({ kind }) => kind !== 'foreign'))
+  const has = (name: string): boolean => [holder, value].some(each =>
+    memberOf(link, undefined, each, name).some(({ kind }) => kind !== 'foreign') && !(name === 'name' && isNamedByBundler(each)))
   if (declared || isUsedAsContext || has('inject') || has('Config')) return true
   if (key === 'default') {
     // A package for several hosts may keep another host's entry in its main file, so what it reads still counts.

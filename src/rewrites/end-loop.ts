@@ -1,5 +1,5 @@
 // Has unload end a loop that would go round for ever.
-import { unreachedReleaseOf } from '../model/labels.js'
+import { unreachedReleaseOf } from '../model/leak-labels.js'
 import type { Leak } from '../model/leaks.js'
 import { isWaitedOnTheSpot } from '../model/sequence.js'
 import { opsOf, partsOf, regionsOf } from '../summary/ops.js'

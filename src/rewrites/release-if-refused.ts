@@ -1,7 +1,7 @@
 // Releases a handle on the spot where Cordis refuses the effect that was to do so.
 import { fiberRegisteredOn } from '../model/gaps.js'
 import type { Holding } from '../model/holdings.js'
-import { releaseTextOf } from '../model/labels.js'
+import { releaseTextOf } from '../model/leak-labels.js'
 import { AT_ONCE, framesFrom } from '../model/search.js'
 import { shapeAt, suspends } from '../model/shapes.js'
 import { beside, onlyOf, valuesAt } from '../model/sites.js'

@@ -1,6 +1,6 @@
 // Releases a resource as soon as it is acquired, if the plugin has unloaded during the wait before it.
 import type { Holding } from '../model/holdings.js'
-import { releaseTextOf } from '../model/labels.js'
+import { releaseTextOf } from '../model/leak-labels.js'
 import { isOnlyLent } from '../model/liveness.js'
 import type { Site } from '../package/values.js'
 import { contains, textOf } from '../summary/ops.js'

@@ -1,7 +1,8 @@
 // Follows the statement that starts a resource with an effect that ends it.
 import type { TSESLint } from '@typescript-eslint/utils'
 import { ELEMENT, INTERVAL, LISTEN_GIVES_ADDRESS, LISTEN_GIVES_SERVER, MAKES_LATER, TIMEOUT } from '../cordis/resources.js'
-import { handleNameOf, oneLine, releaseTextOf, unreachedReleaseOf } from '../model/labels.js'
+import { oneLine } from '../model/labels.js'
+import { handleNameOf, releaseTextOf, unreachedReleaseOf } from '../model/leak-labels.js'
 import type { Leak } from '../model/leaks.js'
 import { makerPathOf } from '../package/values.js'
 import { regionsOf } from '../summary/ops.js'

@@ -1,6 +1,7 @@
 import { ELEMENT, INTERVAL, TIMEOUT } from '../cordis/resources.js'
 import { earlyReturnsOf } from '../model/early-returns.js'
-import { labelOf, labelOfPlace, placeOf, releaseTextOf, startOfLeak } from '../model/labels.js'
+import { labelOf, labelOfPlace, placeOf } from '../model/labels.js'
+import { releaseTextOf, startOfLeak } from '../model/leak-labels.js'
 import { leaksOf, type Leak } from '../model/leaks.js'
 import { overwritesOf } from '../model/overwritten-handles.js'
 import { revivalsOf } from '../model/reconnections.js'

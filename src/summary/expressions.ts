@@ -9,8 +9,8 @@ import type { Op } from './vocabulary.js'
 
 /** A longer string is prose, and no name of a service, an event or a member. */
 const MAX_CONSTANT_LENGTH = 120
-/** What compilers put around a `require`. */
-const INTEROP = /^_+(?:toESM|importDefault|importStar|interopRequire\w+)$/
+/** What compilers put around a `require`, or around a module's exports. */
+const INTEROP = /^_+(?:toESM|toCommonJS|importDefault|importStar|interopRequire\w+)$/
 const OWN_ENTRY = { isStatic: false }
 
 export function expression(builder: Builder, node: Node, name?: string): Op {

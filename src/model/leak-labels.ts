@@ -1,0 +1,72 @@
+// How messages name the start of a leak, and what would end it.
+import { ADDS_LISTENER, CANCELLERS } from '../cordis/platform.js'
+import { ELEMENT, LISTEN_GIVES_SERVER, MAKES_LATER, type ResourceKind } from '../cordis/resources.js'
+import type { Link } from '../package/link.js'
+import { makerPathOf, type Call } from '../package/values.js'
+import { calleeNameOf, receiverOf } from '../summary/ops.js'
+import type { Fn } from '../summary/vocabulary.js'
+import type { Acquisition } from './acquisitions.js'
+import { captureOf } from './emitters.js'
+import { labelOf, labelOfPlace, placeOf } from './labels.js'
+import type { Leak } from './leaks.js'
+import { roleOf } from './roles.js'
+import { useOf } from './uses.js'
+
+function nameOfFunction(fn: Fn): string | undefined {
+  const isMethod = fn.class?.name !== undefined && (fn.form === 'method' || fn.parent?.form === 'fields')
+  return isMethod && fn.name ? `${fn.class!.name}.${fn.name}` : fn.name
+}
+
+/** `, started by \`new Poller()\` (index.ts:12),` where a helper of the plugin acquires. */
+export function startOfLeak({ way, site }: Leak): string {
+  const call = way?.calls.findLast(({ how, op }) => how === 'call' && op.subject?.kind !== 'function')
+  return call ? `, started by \`${labelOf(call.op)}\` (${placeOf(call.op, site.op)}),` : ''
+}
+
+/** A sentence on the release that there is, and that unload does not reach. */
+export function unreachedReleaseOf(link: Link, { releases: all, site, kind }: Leak): string {
+  // What another file removes from the page may be this element, but is more likely its own.
+  const releases = all.filter(each => kind !== ELEMENT || each.op.fn.file === site.op.fn.file)
+  const isUncalled = ({ frame }: Leak['site']): boolean => frame.callers.every(call => roleOf(link, call) === 'outside')
+  const isCallable = ({ frame, op }: Leak['site']): boolean =>
+    op.fn !== site.op.fn && frame.callers.some(call => roleOf(link, call) !== 'listener')
+  const release = releases.find(isUncalled) ?? releases.find(isCallable) ?? releases.find(({ op }) => op.fn !== site.op.fn) ?? releases[0]
+  if (!release) return ''
+  const name = release.op.fn === site.op.fn ? undefined : nameOfFunction(release.op.fn)
+  return `\`${name ?? labelOf(release.op)}\` (${placeOf(release.op, site.op)}) would end it, but nothing calls that on unload. `
+}
+
+export function handleNameOf({ noun, functions }: ResourceKind): string {
+  return functions === CANCELLERS ? 'timer' : noun.split(' ').at(-1)!
+}
+
+/** The handle, by the variable or the member that the code keeps it in. */
+function labelOfHandle({ site, call, kind }: Acquisition): string {
+  const path = makerPathOf(call!.callee)
+  const { op } = LISTEN_GIVES_SERVER.test(path) ? site : call!
+  const isAwaited = op.user?.kind === 'await'
+  const use = useOf(isAwaited ? op.user! : op)
+  if (use.kind !== 'variable' && !(use.kind === 'field' && use.user.kind === 'set')) return handleNameOf(kind!)
+  return MAKES_LATER.test(path) && !isAwaited ? `(await ${labelOfPlace(use.user)})` : labelOfPlace(use.user)
+}
+
+/** The code that would release a leaked resource, given the name of its handle or its listener. */
+export function releaseTextOf(acquisition: Acquisition, name?: string): string {
+  const { sort, kind, site } = acquisition
+  const { op } = site
+  if (sort === 'addition') return kind!.advice!
+  if (op.kind === 'set') return `{ ${labelOfPlace(op)} = original }`
+  if (sort === 'patch') return `${labelOf(op.subject!)}(${[...op.operands.slice(0, -1).map(labelOf), 'original'].join(', ')})`
+  if (sort === 'listener') {
+    let target = receiverOf(op)
+    while (target && ADDS_LISTENER.test(calleeNameOf(target))) target = receiverOf(target)
+    const remover = calleeNameOf(op) === 'addEventListener' ? 'removeEventListener' : 'off'
+    const [event, , options] = op.operands
+    const capture = options && captureOf(site as Call) !== false ? `, ${captureOf(site as Call) ?? labelOf(options)}` : ''
+    return `${target ? `${labelOf(target)}.` : ''}${remover}(${event ? labelOf(event) : '…'}, ${name ?? 'listener'}${capture})`
+  }
+  const handle = name ?? labelOfHandle(acquisition)
+  if (kind!.functions === CANCELLERS) return `${calleeNameOf(op).replace(/^set/, 'clear').replace(/^request/, 'cancel')}(${handle})`
+  if (kind!.methods[0]) return `${handle}${kind!.mayBeNull ? '?.' : '.'}${kind!.methods[0]}()`
+  return kind!.advice ?? `closeSync(${handle})`
+}
