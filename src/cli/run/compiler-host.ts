@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path'
 import type { CompilerHost, CompilerOptions, CreateSourceFileOptions, ResolvedModuleFull, SourceFile } from 'typescript'
 import { memoize } from '../../project/memoize.js'
+import { DECLARATION_FILE } from '../../project/walk.js'
 import type { Tsconfigs } from '../files/tsconfig.js'
 import { readWithinLimit, ts } from '../typescript.js'
 
@@ -31,7 +32,8 @@ export function createHosts(tsconfigs: Tsconfigs, onTooLarge: (path: string, lim
   const resolutionsUnder = memoize<CompilerOptions, Map<string, ResolvedModuleFull | undefined>>(() => new Map())
 
   function sourceFile(name: string, format: CreateSourceFileOptions, settings: string): SourceFile | undefined {
-    const key = `${settings}|${format.impliedNodeFormat}|${name}`
+    // Declarations read the same under any JSX or module setting, and TypeScript's own are half of all that is parsed.
+    const key = `${DECLARATION_FILE.test(name) ? format.languageVersion : settings}|${format.impliedNodeFormat}|${name}`
     const edit = edited.get(resolve(name))
     let file = parsed.get(key)
     if (!file || (edit !== undefined && edit !== file.text)) {
