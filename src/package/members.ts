@@ -130,7 +130,7 @@ function allOf(link: Link, site: Site | undefined, holder: Value): Values {
 
 function ownOrInherited(link: Link, site: Site | undefined, value: Value, key: string, self: Value): Values {
   const declared = value.members?.get(key)
-  const isPlain = declared?.isDeclared && !value.members!.get(ANY_KEY)?.values.length
+  const isPlain = declared?.isDeclared && !value.members!.has(ANY_KEY)
   return isPlain ? link.read(site?.frame, declared) : searchedMember(link, site, value, key, self)
 }
 

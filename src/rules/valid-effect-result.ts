@@ -4,8 +4,9 @@ import { isResultReadElsewhere } from '../model/lost-results.js'
 import { isUnseenAt, shapeAt, type Shape } from '../model/shapes.js'
 import { beside, closuresIn, onlyOf, sourceOf, valuesAt } from '../model/sites.js'
 import type { Link } from '../package/link.js'
-import type { Site, Value } from '../package/values.js'
+import type { Site } from '../package/values.js'
 import { dropResult } from '../rewrites/plugin-result.js'
+import { onlyValueOf } from '../summary/ops.js'
 import { createRule, type Finding } from './support/create-rule.js'
 
 const INVALID_SHAPES: [Shape, string][] = [
@@ -55,6 +56,13 @@ function isOnPurpose(link: Link, { frame: { fn: { file } } }: Body): boolean {
   return link.surroundings.isTest(file) && file.text.includes('Invalid effect')
 }
 
+/** A flag that is assigned again may be true by now. */
+function mayBeFalse(guard: Site): boolean {
+  const [{ op }, source] = [guard, sourceOf(guard).op]
+  if (source.kind === 'compute') return source === op || /^[!=<>]/.test(source.key)
+  return op.kind === 'read' && !!onlyValueOf(op.detail) && valuesAt(guard).some(value => value.kind === 'constant' && value.value === false)
+}
+
 function findingsOf(link: Link, handover: Handover): Finding<'returned' | 'yielded' | 'drop'>[] {
   const { op, step, listed, frame: { fn } } = handover
   const findingAt = (site: Site, what: string): Finding<'returned' | 'yielded' | 'drop'> => ({
@@ -73,8 +81,7 @@ function findingsOf(link: Link, handover: Handover): Finding<'returned' | 'yield
   if (known) return [findingAt(handover, known[1])]
   // `enabled && disposer` is `false` when it is not the disposer.
   const guard = op.user?.kind === 'either' && op.user.key === '&&' ? beside(handover, op.user.operands[0]!) : undefined
-  const isFalse = (value: Value): boolean => value.kind === 'constant' && value.value === false
-  if (guard && (sourceOf(guard).op.kind === 'compute' || valuesAt(guard).some(isFalse))) return [findingAt(guard, 'The `false` of `&&`')]
+  if (guard && mayBeFalse(guard)) return [findingAt(guard, 'The `false` of `&&`')]
   const isDoubtful = shapeAt(link, handover, true) === undefined && isUnseenAt(handover)
   return (isDoubtful ? INVALID_SHAPES : []).map(([shape, what]) => ({
     ...findingAt(handover, what), ifTypes: types => isInvalid(isAwaited => types.shapeOf(op, isAwaited), shape),
