@@ -25,14 +25,18 @@ const REMEDIES = {
 
 let rig: Rig | undefined
 
+/** The command is gone, so nothing else would end these. */
+function endAll(): void {
+  for (const pid of [...rig?.resources.childPids ?? [], process.pid]) endProcessTree(pid)
+}
+
 function send(message: Message): void {
   const children = rig?.resources.childPids ?? []
   try {
     const bytes = Buffer.from(`${JSON.stringify({ ...message, children })}\n`)
     for (let written = 0; written < bytes.length;) written += writeSync(MESSAGES_FD, bytes, written)
   } catch {
-    // The command is gone, so nothing else would end these.
-    for (const pid of [...children, process.pid]) endProcessTree(pid)
+    endAll()
   }
 }
 
@@ -54,7 +58,8 @@ async function run(job: Job): Promise<Message> {
   own.findings.report.runtime = runtime.label
   own.resources.onChildren = () => send({})
   const check = new Check(own, { limit, interrupt, onStep: () => send({ report: own.summarize(), when: own.findings.step.when }) })
-  Reflect.set(globalThis, Symbol.for(BREAK_IN), () => {
+  Reflect.set(globalThis, Symbol.for(BREAK_IN), (isAbandoned: boolean) => {
+    if (isAbandoned) return endAll()
     const { origins } = own.ledger
     // This may be inside any call at all, so it must not start the inspector.
     own.findings.locatePlugin = () => undefined

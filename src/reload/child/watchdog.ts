@@ -8,13 +8,13 @@ import { endProcessTree } from '../processes.js'
 const GRACE_MS = 5000
 
 /** The inspector interrupts whatever the main thread runs, so the function finds that code on its stack. */
-function breakIn(): void {
+function breakIn(isAbandoned: boolean): void {
   const session = new Session()
   session.connectToMainThread()
-  session.post('Runtime.evaluate', { expression: `globalThis[Symbol.for('${BREAK_IN}')]()` })
+  session.post('Runtime.evaluate', { expression: `globalThis[Symbol.for('${BREAK_IN}')](${isAbandoned})` })
 }
 
-new Socket({ fd: WATCHDOG_FD }).on('data', breakIn).on('error', () => {}).on('close', () => {
-  breakIn()
+new Socket({ fd: WATCHDOG_FD }).on('data', () => breakIn(false)).on('error', () => {}).on('close', () => {
+  breakIn(true)
   setTimeout(() => endProcessTree(process.pid), GRACE_MS)
 })
