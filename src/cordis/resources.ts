@@ -8,6 +8,8 @@ export interface ResourceKind {
   makers: RegExp
   /** It holds nothing until one of these methods is called. */
   startedBy?: readonly string[]
+  /** What that method returns: the object that it is called on, or the only thing that has the release, as with Express's `listen`. */
+  startGives?: 'itself' | 'handle'
   /** The methods of the handle that release it. The first is the one to advise. */
   methods: readonly string[]
   /** The functions that release the handle that they are given. */
@@ -63,6 +65,7 @@ const active = { isActive: true, ends: 'never' } as const
 const connection = { isActive: true, ends: 'after-use' } as const
 const watcher = { ...active, noun: 'watcher', takesSignal: true } as const
 const server = { ...active, noun: 'server', takesSignal: true } as const
+const listening = { ...server, startedBy: ['listen'], methods: ['close'] } as const
 const socket = { ...connection, noun: 'socket', takesSignal: true } as const
 const client = { ...connection, noun: 'client' } as const
 const inbox = { ...client, sendsWhenReleased: true } as const
@@ -76,12 +79,9 @@ const RESOURCES: readonly ResourceKind[] = [
   { ...watcher, makers: /^(?:fs|chokidar)\.watch$|^node-watch$/, methods: ['close'] },
   { ...watcher, makers: /^fs\.watchFile$/, methods: [], sweepers: /^fs\.unwatchFile$/, advice: 'unwatchFile(…)' },
   { ...watcher, makers: /^@parcel\/watcher\.subscribe$/, methods: ['unsubscribe'], sweepers: /^@parcel\/watcher\.unsub/ },
-  {
-    ...server,
-    makers: /^(?:https?|http2|net|tls)\.(?:create(?:Secure)?)?Server$|^(?:express|koa|fastify(?:\.fastify)?)$/,
-    startedBy: ['listen'],
-    methods: ['close'],
-  },
+  { ...listening, makers: /^(?:https?|http2|net|tls)\.(?:create(?:Secure)?)?Server$/, startGives: 'itself' },
+  { ...listening, makers: /^(?:express|koa)$/, startGives: 'handle' },
+  { ...listening, makers: /^fastify(?:\.fastify)?$/ },
   { ...server, makers: /^ws\.(?:WebSocket)?Server$/, methods: ['close'] },
   {
     ...active,
@@ -208,10 +208,6 @@ export function resourceKindOf(path: string): ResourceKind | undefined {
 
 /** These give a promise of the handle. */
 export const MAKES_LATER = /\.(?:launch\w*|page|open|subscribe|connectAsync)$|^(?:amqplib|nats|rcon-client|mongodb)\.(?:\w+\.)?connect$|^(?:mysql2\/promise|mariadb)\.createConnection$/
-/** An application of these has no `close`. The server that its `listen` gives has. */
-export const LISTEN_GIVES_SERVER = /^(?:express|koa)$/
-/** Its `listen` gives a promise of an address. */
-export const LISTEN_GIVES_ADDRESS = /^fastify/
 
 /** Methods that may give their handle back, at once or by a promise, or a view that shares its connection. */
 export const GIVES_HANDLE = /^(?:connect|open|start|initialize|promise|asPromise|useDb|getClient|\$extends)$/

@@ -3,6 +3,7 @@ import { dirname } from 'node:path'
 import { routeFrom } from '../project/paths.js'
 import { isInvocation, textOf } from '../summary/ops.js'
 import type { FileSummary, Op } from '../summary/vocabulary.js'
+import { LINE_BREAKS } from '../syntax/lines.js'
 import { sourceOf } from './sites.js'
 import type { Forward } from './wrappers.js'
 
@@ -32,7 +33,7 @@ export function labelOfPlace(op: Op): string {
 }
 
 export function lineOf({ fn: { file }, start }: Op): number {
-  if (!lineStarts.has(file)) lineStarts.set(file, Array.from(file.text.matchAll(/\r\n|[\r\n\u2028\u2029]/g), ({ index }) => index))
+  if (!lineStarts.has(file)) lineStarts.set(file, Array.from(file.text.matchAll(LINE_BREAKS), ({ index }) => index))
   const breaks = lineStarts.get(file)!
   let [low, high] = [0, breaks.length]
   while (low < high) {

@@ -1,6 +1,6 @@
 // How messages name the start of a leak, and what would end it.
 import { ADDS_LISTENER, CANCELLERS } from '../cordis/platform.js'
-import { ELEMENT, LISTEN_GIVES_SERVER, MAKES_LATER, type ResourceKind } from '../cordis/resources.js'
+import { ELEMENT, MAKES_LATER, type ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { makerPathOf, type Call } from '../package/values.js'
 import { calleeNameOf, receiverOf } from '../summary/ops.js'
@@ -42,12 +42,11 @@ export function handleNameOf({ noun, functions }: ResourceKind): string {
 
 /** The handle, by the variable or the member that the code keeps it in. */
 function labelOfHandle({ site, call, kind }: Acquisition): string {
-  const path = makerPathOf(call!.callee)
-  const { op } = LISTEN_GIVES_SERVER.test(path) ? site : call!
+  const { op } = kind!.startGives === 'handle' ? site : call!
   const isAwaited = op.user?.kind === 'await'
   const use = useOf(isAwaited ? op.user! : op)
   if (use.kind !== 'variable' && !(use.kind === 'field' && use.user.kind === 'set')) return handleNameOf(kind!)
-  return MAKES_LATER.test(path) && !isAwaited ? `(await ${labelOfPlace(use.user)})` : labelOfPlace(use.user)
+  return MAKES_LATER.test(makerPathOf(call!.callee)) && !isAwaited ? `(await ${labelOfPlace(use.user)})` : labelOfPlace(use.user)
 }
 
 /** The code that would release a leaked resource, given the name of its handle or its listener. */

@@ -1,6 +1,6 @@
 // Follows the statement that starts a resource with an effect that ends it.
 import type { TSESLint } from '@typescript-eslint/utils'
-import { ELEMENT, INTERVAL, LISTEN_GIVES_ADDRESS, LISTEN_GIVES_SERVER, MAKES_LATER, TIMEOUT } from '../cordis/resources.js'
+import { ELEMENT, INTERVAL, MAKES_LATER, TIMEOUT } from '../cordis/resources.js'
 import { oneLine } from '../model/labels.js'
 import { handleNameOf, releaseTextOf, unreachedReleaseOf } from '../model/leak-labels.js'
 import type { Leak } from '../model/leaks.js'
@@ -86,14 +86,13 @@ function removeListener(file: OpenFile, call: Invocation, statement: Node): Rele
 function closeHandle(file: OpenFile, leak: Leak, call: Invocation, statement: Node): Release | undefined {
   const { kind, site, call: maker } = leak
   const parent = parentOf(call)
-  const path = makerPathOf(maker!.callee)
-  if (kind!.methods.length === 0 || MAKES_LATER.test(path)) return undefined
+  if (kind!.methods.length === 0 || MAKES_LATER.test(makerPathOf(maker!.callee))) return undefined
   // The element of `append(element)`, the variable that takes the handle, or the server of `server.listen()`.
-  const isOnHandle = site !== maker && !LISTEN_GIVES_SERVER.test(path)
+  const isOnHandle = site !== maker && kind!.startGives !== 'handle'
   const holder = kind === ELEMENT
     ? call.arguments[0]
     : parent.type === 'VariableDeclarator' ? parent.id : isOnHandle ? objectOf(call.callee) : undefined
-  const givesHandle = site === maker || (kind!.noun === 'server' && !LISTEN_GIVES_ADDRESS.test(path))
+  const givesHandle = site === maker || kind!.startGives !== undefined
   const isInLoop = regionsOf(site.op).some(region => region.kind === 'loop')
   if (holder?.type === 'Identifier' && (givesHandle || parent === statement)) {
     return isStable(file, holder) ? { text: releaseTextOf(leak, holder.name) } : undefined

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module'
 import type { TSESTree } from '@typescript-eslint/utils'
 import type * as Oxc from 'oxc-parser'
+import { LINE_BREAKS } from './lines.js'
 import { tooDeepAt } from './nesting.js'
 
 export interface Comment {
@@ -80,6 +81,6 @@ function offsetOf({ labels }: Oxc.OxcError): number {
 }
 
 function errorAt(text: string, offset: number, message: string): ParseError {
-  const lines = text.slice(0, offset).split(/\r\n|[\r\n\u2028\u2029]/)
+  const lines = text.slice(0, offset).split(LINE_BREAKS)
   return new ParseError(message, lines.length, lines.at(-1)!.length + 1)
 }

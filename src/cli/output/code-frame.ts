@@ -1,4 +1,5 @@
 import stringWidth from 'string-width'
+import { LINE_BREAKS } from '../../syntax/lines.js'
 import { printable } from '../terminal.js'
 
 const MAX_MARKED_LINES = 3
@@ -20,7 +21,7 @@ export interface FrameStyle {
 }
 
 export function linesOf(text: string): string[] {
-  return text.replace(/^\uFEFF/, '').split(/\r\n|[\r\n\u2028\u2029]/)
+  return text.replace(/^\uFEFF/, '').split(LINE_BREAKS)
 }
 
 /** The lines of a span, each with carets under it, after one line of context. No line is wider than `width`. */

@@ -2,6 +2,7 @@
 import { analyze } from '@typescript-eslint/scope-manager'
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils'
 import { visitorKeys } from '@typescript-eslint/visitor-keys'
+import { LINE_BREAKS } from '../../syntax/lines.js'
 import { parseSource } from '../../syntax/parse.js'
 import { tokensOf } from '../../syntax/tokens.js'
 import { everyNodeIn } from '../../syntax/walk.js'
@@ -16,7 +17,7 @@ interface Placed {
 
 /** Gives the function that adds a `range` and a `loc` to a node, a token or a comment. */
 function placerFor(text: string): (item: Placed) => void {
-  const lineStarts = [0, ...Array.from(text.matchAll(/\r\n|[\r\n\u2028\u2029]/g), ({ index, 0: ending }) => index + ending.length)]
+  const lineStarts = [0, ...Array.from(text.matchAll(LINE_BREAKS), ({ index, 0: ending }) => index + ending.length)]
   const lines = new Uint32Array(text.length + 1)
   for (const [index, start] of lineStarts.entries()) lines.fill(index + 1, start, lineStarts[index + 1])
   const positionOf = (offset: number): TSESTree.Position => ({ line: lines[offset]!, column: offset - lineStarts[lines[offset]! - 1]! })
