@@ -18,7 +18,7 @@ function isConfiguration(site: Site): boolean {
 }
 
 /** Whether it is a member of the configuration, or the negation of one. */
-function isOption(site: Site): boolean {
+export function isOption(site: Site): boolean {
   const { op } = site
   if (op.kind === 'compute') return op.key === '!' && isOption(beside(site, op.operands[0]!))
   return op.kind === 'get' && isConfiguration(beside(site, storedBefore(op.subject) ?? rootOf(op)))

@@ -49,8 +49,14 @@ function catchOf(op: Op): Region | undefined {
 }
 
 /** Whether a value is the plugin's config or a part of it. */
-function isConfigured(value: Value): boolean {
+function isOption(value: Value): boolean {
   return value.kind === 'foreign' && value.origin === 'given' && value.call === undefined && (value.depth > 0 || !!value.children)
+}
+
+/** The same, or what one of the platform's functions makes of that, as with `new URL(config.origin).protocol`. */
+function isConfigured(value: Value): boolean {
+  const parsing = value.kind === 'foreign' ? (value.holder ?? value).call : undefined
+  return isOption(value) || (parsing?.callee.kind === 'foreign' && parsing.callee.origin === 'global' && !!parsing.args[0]?.some(isOption))
 }
 
 /** Far from the set-up, a `throw` counts only where the user's configuration decides it. A server that listens has an address. */
@@ -90,7 +96,7 @@ function followsFailedAcquisition(link: Link, { handle }: Holding, stretch: Stre
 }
 
 /** Whether the error skips the handover: no `catch` between lets the work go on. */
-function skipsHandover(stretches: Stretch[], index: number, op: Op): boolean {
+export function skipsHandover(stretches: Stretch[], index: number, op: Op): boolean {
   const common = stretches.findIndex(({ after, before }) => after && before)
   const outer = index < common ? stretches.slice(index + 1, common + 1).map(({ after }) => after!) : []
   // An async function that nothing waits for takes its error with it.

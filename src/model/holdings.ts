@@ -10,7 +10,7 @@ import { question, type Question } from './question.js'
 import { wayTo, type Way } from './reach.js'
 import { roleOf } from './roles.js'
 import { beside, callsAt, closuresIn, valuesAt } from './sites.js'
-import { stopsOfLoop } from './timeouts.js'
+import { isMomentary, stopsOfLoop } from './timeouts.js'
 import { useOf } from './uses.js'
 
 export interface Owner {
@@ -28,7 +28,7 @@ export interface Holding extends Acquisition {
   owners: Owner[]
 }
 
-/** Undefined where a library is given a function that leads here, and may call it at any time. */
+/** Undefined where a library is given, by itself, a function that leads here, and may call it at any time. */
 function cleanupsRunning(link: Link, releases: Site[]): Call[] | undefined {
   const cleanups: Call[] = []
   const frames = new Set<Frame>()
@@ -36,7 +36,7 @@ function cleanupsRunning(link: Link, releases: Site[]): Call[] | undefined {
   for (const step of steps) {
     const [how, role] = 'how' in step ? [step.how, roleOf(link, step as Call)] : ['call', 'now']
     if (how === 'cleanup') cleanups.push(step as Call)
-    if (how === 'callback' && role === 'unknown') return undefined
+    if (how === 'callback' && role === 'unknown' && (step as Call).key === undefined) return undefined
     if ((role === 'now' || role === 'later' || role === 'timer') && !frames.has(step.frame)) {
       frames.add(step.frame)
       steps.push(...step.frame.callers)
@@ -66,10 +66,11 @@ function ownerOf(link: Link, cleanup: Call, course: Site[]): Owner | undefined {
   }
 }
 
-/** A timeout matters where set-up starts it, or where it starts the next. One that bounds a wait goes with that wait. */
+/** A timeout matters where set-up starts it for a second or more, or where it starts the next. One that bounds a wait goes with that wait. */
 function isFleeting(link: Link, { kind, call, site }: Acquisition, way: Way): boolean {
   if (kind !== TIMEOUT) return false
-  return site.frame.callers.some(({ how, op }) => how === 'iterate' && op.kind === 'new') || (!way.isSetUp && !stopsOfLoop(link, call!))
+  return site.frame.callers.some(({ how, op }) => how === 'iterate' && op.kind === 'new')
+    || ((!way.isSetUp || isMomentary(call!)) && !stopsOfLoop(link, call!))
 }
 
 function isBoundByUsing({ call }: Acquisition): boolean {
@@ -82,7 +83,7 @@ function holdingOf(link: Link, acquisition: Acquisition): Holding[] {
   const cleanups = cleanupsRunning(link, releases)
   if (!cleanups?.length || link.surroundings.isTest(site.op.fn.file) || isBoundByUsing(acquisition)) return []
   const way = wayTo(link, site)
-  if (!way || way.isOnce || isFleeting(link, acquisition, way)) return []
+  if (!way || isFleeting(link, acquisition, way)) return []
   const course = courseOf(link, site)
   const owners = cleanups.map(cleanup => ownerOf(link, cleanup, course))
   const noun = kind?.noun ?? (sort === 'handle' ? 'resource' : sort)
@@ -94,8 +95,8 @@ export const holdingsOf: Question<void, Holding[]> = question([], link =>
   [...acquisitionsOf(link), ...libraryAcquisitionsOf(link)].flatMap(each => holdingOf(link, each)))
 
 /** The release, and each call on a way to it that goes on at once or with a promise. */
-export function waysToRelease(link: Link, { releases }: Acquisition): Site[] {
-  const followsOn = (step: Site): boolean => !('how' in step) || ['now', 'later'].includes(roleOf(link, step as Call))
+export function waysToRelease(link: Link, { releases }: Acquisition, counts = (_: Site): boolean => true): Site[] {
+  const followsOn = (step: Site): boolean => (!('how' in step) || ['now', 'later'].includes(roleOf(link, step as Call))) && counts(step)
   const steps = new Set(releases.filter(followsOn))
   for (const { frame } of steps) for (const call of frame.callers.filter(followsOn)) steps.add(call)
   return [...steps]

@@ -1,5 +1,5 @@
 // How messages name the start of a leak, and what would end it.
-import { ADDS_LISTENER, CANCELLERS } from '../cordis/platform.js'
+import { ADDS_LISTENER, CANCELLERS, INSERTS_NODE } from '../cordis/platform.js'
 import { ELEMENT, MAKES_LATER, type ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { makerPathOf, type Call } from '../package/values.js'
@@ -25,9 +25,11 @@ export function startOfLeak({ way, site }: Leak): string {
 
 /** A sentence on the release that there is, and that unload does not reach. */
 export function unreachedReleaseOf(link: Link, { releases: all, site, kind }: Leak): string {
-  // What another file removes from the page may be this element, but is more likely its own.
-  const releases = all.filter(each => kind !== ELEMENT || each.op.fn.file === site.op.fn.file)
   const isUncalled = ({ frame }: Leak['site']): boolean => frame.callers.every(call => roleOf(link, call) === 'outside')
+  // What another file, or a function that adds elements, removes from the page may be this element, but is more likely its own.
+  const mayBeOthers = ({ op: { fn } }: Leak['site']): boolean => fn.file !== site.op.fn.file
+    || (fn !== site.op.fn && fn.ops.some(op => INSERTS_NODE.test(calleeNameOf(op))))
+  const releases = all.filter(each => kind !== ELEMENT || !mayBeOthers(each))
   const isCallable = ({ frame, op }: Leak['site']): boolean =>
     op.fn !== site.op.fn && frame.callers.some(call => roleOf(link, call) !== 'listener')
   const release = releases.find(isUncalled) ?? releases.find(isCallable) ?? releases.find(({ op }) => op.fn !== site.op.fn) ?? releases[0]

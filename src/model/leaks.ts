@@ -1,6 +1,6 @@
 // A resource leaks when a plugin acquires it, it outlives that call, and nothing that unload reaches releases it.
 import { CANCELLERS } from '../cordis/platform.js'
-import { ELEMENT, TIMEOUT } from '../cordis/resources.js'
+import { ELEMENT, OBSERVER, TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { identityOf, platformPathOf, type Call, type Foreign, type Frame, type Site } from '../package/values.js'
 import { areExclusive, calleeNameOf, receiverOf, regionsOf } from '../summary/ops.js'
@@ -15,7 +15,7 @@ import { forgottenHandlesOf } from './library-handles.js'
 import { isLive } from './liveness.js'
 import { turnsAwaitedBy } from './loop-stops.js'
 import { question, type Question } from './question.js'
-import { isReachedByUnload, mayBeReachedByUnload, wayThroughPage, wayTo, type Way } from './reach.js'
+import { FOLLOWS_ON, isReachedByUnload, mayBeReachedByUnload, wayThroughPage, wayTo, type Way } from './reach.js'
 import { reconnects } from './reconnections.js'
 import { roleOf } from './roles.js'
 import { framesFrom, IN_SEQUENCE } from './search.js'
@@ -161,6 +161,12 @@ function isToldToEnd(link: Link, { kind, handle }: Acquisition): boolean {
     .some(call => kind.messages!.includes(calleeNameOf(call.op)) && mayBeReachedByUnload(link, call))
 }
 
+/** Whether an observer that set-up starts leads there, as soon as the host has drawn what it waits for. */
+function followsThePage(link: Link, { calls }: Way): boolean {
+  const isByObserver = ({ via }: Call): boolean => OBSERVER.makers.test(platformPathOf(via?.callee) ?? '')
+  return calls.at(-1)!.how !== 'outside' && calls.slice(0, -1).every(call => isByObserver(call) || FOLLOWS_ON.has(roleOf(link, call)))
+}
+
 /** Whether it is the kind of thing, in the kind of place, that stays unless it is released. */
 function isMeantToBeReleased(link: Link, acquisition: Acquisition, way: Way | undefined): boolean {
   const { kind, sort, releases, call } = acquisition
@@ -169,7 +175,8 @@ function isMeantToBeReleased(link: Link, acquisition: Acquisition, way: Way | un
   if (!way || link.surroundings.isTest(acquisition.site.op.fn.file) || isToldToEnd(link, acquisition)) return false
   // A client that each request closes in a `finally` connects for that request.
   if (kind?.isActive === false && releases.some(({ op }) => regionsOf(op).some(region => region.kind === 'finally'))) return false
-  if (sort === 'patch' || sort === 'subscription' || sort === 'addition' || kind === ELEMENT) return way.isSetUp
+  if (kind === ELEMENT) return way.isSetUp || followsThePage(link, way)
+  if (sort === 'patch' || sort === 'subscription' || sort === 'addition') return way.isSetUp
   if (kind?.ends === 'by-itself') {
     const isStartedOnDemand = (): boolean => isKept(acquisition) && releases.every(release => isForgotten(link, release))
     return releases.length > 0 && (way.isSetUp || isStartedOnDemand()) && !isWaitedOut(link, acquisition)

@@ -1,30 +1,31 @@
-// A handler or a loop that puts a new handle in the one place where unload looks, without ending the last.
+// A handler, a loop or a second assignment that puts a new handle in the one place where unload looks, without ending the last.
 import { LISTEN } from '../cordis/api.js'
 import { CHAINED } from '../cordis/platform.js'
 import { TIMEOUT } from '../cordis/resources.js'
 import { frameOf } from '../package/evaluate.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
-import { isPrimitive, type Call, type Frame, type Site, type Value } from '../package/values.js'
-import { calleeNameOf, contains, receiverOf } from '../summary/ops.js'
-import type { Op } from '../summary/vocabulary.js'
+import { isAt, isPrimitive, NONE, type Call, type Frame, type Site, type Value } from '../package/values.js'
+import { calleeNameOf, contains, receiverOf, regionsOf } from '../summary/ops.js'
+import type { Op, Region } from '../summary/vocabulary.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
-import { courseOf } from './courses.js'
+import { courseOf, sitesAlong, stretchesBetween } from './courses.js'
 import { callsTaking, methodCallsOn } from './foreign-calls.js'
 import { isLive } from './liveness.js'
 import { partsTestedFor } from './once-guards.js'
 import { placesAt, readsOf } from './places.js'
+import { question, type Question } from './question.js'
 import { isReachedByUnload, wayTo } from './reach.js'
 import { roleOf } from './roles.js'
 import { framesAbove, framesFrom, IN_SEQUENCE } from './search.js'
-import { beside, birthFrameOf, callsAt, isCordisCall, sitesIn, stringOf, valuesAt } from './sites.js'
+import { beside, birthFrameOf, callsAt, callsOfDisposer, isCordisCall, sitesIn, sitesOf, storesTo, stringOf, valuesAt } from './sites.js'
 import { endOfChain, useOf } from './uses.js'
 
 export interface Overwrite extends Acquisition {
   /** The assignment. */
   store: Site
-  repeater: 'handler' | 'loop'
-  /** The call that is given the handler, or what the loop goes over. */
+  repeater: 'handler' | 'loop' | 'assignment'
+  /** The call that is given the handler, what the loop goes over, or the step that leads to the next assignment. */
   repeatedAt: Op
 }
 
@@ -88,18 +89,53 @@ function listOverwriting(link: Link, store: Site): Op | undefined {
   return mayBeUsed || own.some(each => each.op.kind === 'break' || each.op.kind === 'return') ? undefined : list
 }
 
+/** A loop, or a frame that several callers share, makes many things that the link takes for one. */
+function runsOnce(link: Link, site: Site): boolean {
+  return courseOf(link, site).every(step => !regionsOf(step.op).some(({ kind }) => kind === 'loop')
+    && (!('how' in step) || step.how !== 'iterate') && step.frame.callers.length <= 1)
+}
+
+/** The step by which the same run goes on to fill the place again, where nothing reads it before that. */
+function nextAssignmentOf(link: Link, store: Site): Op | undefined {
+  const [place, ...others] = placesAt(store)
+  const holders = store.op.kind === 'set' ? valuesAt(beside(store, store.op.subject)) : NONE
+  const isSingle = (holder: Value): boolean => holder.kind === 'object' && runsOnce(link, holder.site)
+  if (!place || others.length > 0 || !holders.every(isSingle) || !runsOnce(link, store)) return undefined
+  const stores = store.op.kind === 'write'
+    ? store.op.detail.writes.flatMap(op => sitesOf(link, op))
+    : storesTo(link, holders, store.op.key)
+  const regionsTo = (site: Site): Region[] => courseOf(link, site).flatMap(({ op }) => regionsOf(op)).filter(({ kind }) => kind !== 'try')
+  for (const next of stores.filter(each => placesAt(each).length === 1 && placesAt(each)[0] === place)) {
+    const stretches = stretchesBetween(link, store, next)
+    if (!stretches || !isLive(link, next)) continue
+    const [own, other] = [regionsTo(store), regionsTo(next)]
+    // Two conditions may rule each other out, and a `catch` may follow a failure to acquire.
+    const extra = other.filter(region => !own.includes(region))
+    const canFollow = extra.length === 0 || (own.every(region => other.includes(region)) && extra.every(({ kind }) => kind !== 'catch'))
+    const between = stretches.flatMap(sitesAlong)
+    const run = framesFrom(between.flatMap(callsAt).flatMap(({ how, target }) => target && how !== 'cleanup' ? [target] : []))
+    const comesTooLate = (read: Site): boolean => !run.has(read.frame) && !between.some(each => isAt(each, read))
+      && (isReachedByUnload(link, read) || !!stretchesBetween(link, next, read))
+    if (canFollow && readsOf(link, store).every(comesTooLate)) return stretches.find(({ after, before }) => after && before)?.before
+  }
+  return undefined
+}
+
 function overwriteOf(link: Link, acquisition: Acquisition): Overwrite[] {
-  const { kind, site, call, handle, releases, escapes } = acquisition
-  if (!kind?.isActive || kind.ends !== 'never' || kind === TIMEOUT || escapes || site !== call) return []
+  const { sort, kind, site, call, handle, releases, escapes } = acquisition
+  const lasts = sort === 'registration' || (kind?.isActive && kind.ends === 'never' && kind !== TIMEOUT)
+  if (!lasts || escapes || site !== call) return []
   // `watch(path).on(…)` gives the watcher too.
   const { user } = endOfChain(site.op, key => CHAINED.test(key))
   const store = user && beside(site, user)
   if (!store || !isOnlyAssignment(store) || !releases.some(release => isReachedByUnload(link, release))) return []
   // A signal, or a library's own list, ends those that the package has lost too.
-  const byHandle: Site[] = [...methodCallsOn(link, handle!), ...callsTaking(link, handle!)]
+  const byHandle: Site[] = [...methodCallsOn(link, handle!), ...callsTaking(link, handle!), ...callsOfDisposer(link, handle!)]
   if (!releases.every(release => byHandle.includes(release)) || !isLive(link, site)) return []
   const list = listOverwriting(link, store)
   if (list && wayTo(link, site)) return [{ ...acquisition, store, repeater: 'loop', repeatedAt: list }]
+  const next = wayTo(link, site) && nextAssignmentOf(link, store)
+  if (next) return [{ ...acquisition, store, repeater: 'assignment', repeatedAt: next }]
   const course = courseOf(link, site)
   const top = course.at(-1)!.frame
   // Where another event releases, the two may come in pairs. A test of what an event carries may let only one through.
@@ -114,6 +150,5 @@ function overwriteOf(link: Link, acquisition: Acquisition): Overwrite[] {
   return isLost ? [{ ...acquisition, store, repeater: 'handler', repeatedAt: handler.via!.op }] : []
 }
 
-export function overwritesOf(link: Link): Overwrite[] {
-  return acquisitionsOf(link).flatMap(acquisition => overwriteOf(link, acquisition))
-}
+export const overwritesOf: Question<void, Overwrite[]> = question([], link =>
+  acquisitionsOf(link).flatMap(acquisition => overwriteOf(link, acquisition)))

@@ -4,7 +4,7 @@ import type { Link } from '../package/link.js'
 import { THEN } from '../package/promises.js'
 import { identityOf, isPrimitive, type Call, type Frame, type Site, type Value } from '../package/values.js'
 import { areExclusive, calleeNameOf, callOf, contains, opsOf, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
-import type { Fn, Op } from '../summary/vocabulary.js'
+import type { Fn, Op, Region } from '../summary/vocabulary.js'
 import type { Closing } from './closings.js'
 import { assignedAt, placesAt } from './places.js'
 import { question, type Question } from './question.js'
@@ -88,6 +88,9 @@ export class PauseFinder {
   private markBefore({ frame, op }: Site): [Op, boolean] | undefined {
     const marks = this.marksOf(frame)
     const before = marks.findLast(([each]) => each.index < op.index && !areExclusive(each, op))
+    // A wait that unload cuts short ends in the `finally` around it.
+    const isAround = ({ kind, attempt }: Region): boolean => kind === 'finally' && contains(attempt!.block!, before![0])
+    if (before?.[0].kind === 'await' && regionsOf(op).some(isAround)) return [before[0], true]
     // With nothing between the top of a loop and the use, the end of the last round comes before it too.
     for (const loop of regionsOf(op).filter(region => region.kind === 'loop' && !(before && regionsOf(before[0]).includes(region)))) {
       const goesRound = (each: Op): boolean => regionsOf(each).includes(loop)

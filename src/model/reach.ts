@@ -12,7 +12,7 @@ import { beside, sitesOf, storesTo, valuesAt } from './sites.js'
 /** Callbacks of Cordis, of services, of promises and of timers run for the plugin; those of React or of a browser driver do not. */
 const RUN_FOR_PLUGIN: ReadonlySet<Role> = new Set(['now', 'later', 'timer', 'handler', 'listener'])
 const RUN_FOR_PAGE: ReadonlySet<Role> = new Set([...RUN_FOR_PLUGIN, 'render'])
-const FOLLOWS_ON: ReadonlySet<Role> = new Set(['now', 'later', 'timer'])
+export const FOLLOWS_ON: ReadonlySet<Role> = new Set(['now', 'later', 'timer'])
 
 const mountAbove = searchUp((link, call) => {
   const role = roleOf(link, call)

@@ -14,6 +14,7 @@ const SOUNDS_LIKE_REGISTERING = /^\$?(?:register|add|on|use|subscribe|attach|ins
 function isRegistering({ callee, result, op }: Call): boolean {
   if (callee.kind !== 'foreign' || callee.origin !== 'service' || op.kind !== 'call') return false
   return result?.kind === 'disposer' || KOISHI_REGISTRATIONS.has(callee.path!) || SOUNDS_LIKE_REGISTERING.test(callee.key ?? '')
+    || (callee.holder?.path === 'timer' && TIMERS.includes(callee.key!))
 }
 
 /** Whether the operation itself registers. */

@@ -91,8 +91,10 @@ function loadsWithTheApplication(link: Link, fiber: Fiber): boolean {
 /** A call that leaves a frame to run by itself, after set-up or beside it. */
 const laterCallerOf = searchUp((link, call) => {
   const role = roleOf(link, call)
-  if (role !== 'now') return role === 'mount' || role === 'unload' || role === 'outside' ? 'blocked' : 'found'
-  return 'onward'
+  if (role === 'now') return 'onward'
+  // Whoever is handed a plugin loads it anew.
+  const isPlugin = call.how === 'escape' && link.bodies.some(({ how, callee }) => how === 'mount' && callee === call.callee)
+  return isPlugin || role === 'mount' || role === 'unload' || role === 'outside' ? 'blocked' : 'found'
 })
 
 function waitsFor(link: Link, call: Call, service: string): boolean {
@@ -152,9 +154,11 @@ function isRetried(link: Link, lookUp: LookUp, { decided, kept, fallbacks }: Fat
     region.kind === 'loop' && opsOf(op.fn, 'await').some(wait => contains(region, wait)))
   const actors = [...decided, ...kept.map(({ store }) => store)].flatMap(({ op: { fn } }) => link.frames.get(fn)!)
   const helpers = decided.flatMap(targetsAt).flatMap(({ fn }) => link.frames.get(fn)!)
-  const looksLater = lookUpsFor(link, service).some(({ frame }) => laterCallerOf(link, frame))
+  const looksLater = (frame: Frame): boolean => framesLookingUp(link, service).has(frame) && !!laterCallerOf(link, frame)
+  const isKeptFresh = kept.some(keeping => isRefreshed(link, lookUp, keeping))
+  const runsAgain = (frame: Frame): boolean => !!laterCallerOf(link, frame) && (isKeptFresh || [...framesAbove([frame])].some(looksLater))
   return isInWaitingLoop || asksAgain(link, fallbacks.flatMap(sitesAcross), lookUp)
-    || [...actors, ...helpers].some(frame => isWaiting(link, frame, service) || (looksLater && laterCallerOf(link, frame)))
+    || [...actors, ...helpers].some(frame => isWaiting(link, frame, service) || runsAgain(frame))
 }
 
 /** Whether a kept value is assigned anew by code that asks for the service, or is read only with a fresh look-up beside it. */

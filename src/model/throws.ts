@@ -17,6 +17,8 @@ export interface Failure {
   depth: number
   /** The `throw` stands in a listener of an event that is emitted. */
   isByListener?: boolean
+  /** It comes as a rejected promise, even out of a function that is not async. */
+  isRejection?: boolean
 }
 
 const SORTS = ['throw', 'emit', 'input'] as const
@@ -57,8 +59,8 @@ function failuresOfDispatch(link: Link, call: Call, isAwaited: boolean): Failure
   const listeners = (event === undefined ? [] : listenersByEvent(link).get(event) ?? []).flatMap(each => framesGivenTo(each, 'callback'))
   const thrown = listeners.flatMap(frame => isAwaited || !frame.fn.isAsync ? throwsOf(link, frame) : [])
   return [
-    { sort: 'emit', origin: call, depth: 0 },
-    ...thrown.map(origin => ({ sort: 'throw' as const, origin, depth: 1, isByListener: true })),
+    { sort: 'emit', origin: call, depth: 0, isRejection: isAwaited },
+    ...thrown.map(origin => ({ sort: 'throw' as const, origin, depth: 1, isByListener: true, isRejection: isAwaited })),
   ]
 }
 
@@ -67,20 +69,21 @@ function failuresOfCall(link: Link, call: Call): Failure[] {
   if (how === 'call' && isCordisCall(call, ...DISPATCHES)) return failuresOfDispatch(link, call, false)
   if (how === 'call' && isCordisCall(call, ...DISPATCHES_ASYNC)) return passesRejectionOn(op) ? failuresOfDispatch(link, call, true) : []
   if (how !== 'call' && how !== 'iterate' && how !== 'effect' && how !== 'then') return []
-  const getsOut = ({ fn }: Frame): boolean => {
-    const rejects = fn.isAsync || how === 'then' || (how === 'iterate' && op.kind === 'new')
-    return (!fn.isGenerator || how === 'effect') && (!rejects || passesRejectionOn(op))
-  }
-  return (target ? [target] : cleanupsBehind(callee)).filter(getsOut)
-    .flatMap(frame => failuresIn(link, frame)).map(failure => ({ ...failure, depth: failure.depth + 1 }))
+  return (target ? [target] : cleanupsBehind(callee)).filter(({ fn }) => !fn.isGenerator || how === 'effect').flatMap(frame => {
+    const rejects = frame.fn.isAsync || how === 'then' || (how === 'iterate' && op.kind === 'new')
+    if (rejects && !passesRejectionOn(op)) return []
+    return failuresIn(link, frame).filter(({ isRejection }) => !isRejection || passesRejectionOn(op))
+      .map(failure => ({ ...failure, depth: failure.depth + 1, isRejection: rejects || failure.isRejection }))
+  })
 }
 
-function ownSortOf(site: Site): Failure['sort'] | undefined {
-  const { op } = site
-  const path = platformCalleeAt(site)
-  if (op.kind === 'throw' || ASSERTS.test(path) || receiverOf(op, 'throwIfAborted')) return 'throw'
-  if (path === 'Promise.reject') return passesRejectionOn(op) ? 'throw' : undefined
-  return READS_INPUT.test(path) || (FETCHES_INPUT.test(path) && passesRejectionOn(op)) ? 'input' : undefined
+function ownFailureOf(origin: Site): Failure | undefined {
+  const { op } = origin
+  const path = platformCalleeAt(origin)
+  if (op.kind === 'throw' || ASSERTS.test(path) || receiverOf(op, 'throwIfAborted')) return { sort: 'throw', origin, depth: 0 }
+  if (READS_INPUT.test(path)) return { sort: 'input', origin, depth: 0 }
+  const sort = path === 'Promise.reject' ? 'throw' : FETCHES_INPUT.test(path) ? 'input' : undefined
+  return sort && passesRejectionOn(op) ? { sort, origin, depth: 0, isRejection: true } : undefined
 }
 
 /** The nearest of each sort, the most certain sort first. */
@@ -91,8 +94,8 @@ function nearestOf(failures: Failure[]): Failure[] {
 
 /** How an operation may fail, whether or not a `try` stands around it. */
 export function failuresAt(link: Link, site: Site): Failure[] {
-  const sort = ownSortOf(site)
-  const failures = sort ? [{ sort, origin: site, depth: 0 }] : nearestOf(callsAt(site).flatMap(call => failuresOfCall(link, call)))
+  const own = ownFailureOf(site)
+  const failures = own ? [own] : nearestOf(callsAt(site).flatMap(call => failuresOfCall(link, call)))
   return failures.length > 0 && isOnLivePath(link, site) ? failures : []
 }
 

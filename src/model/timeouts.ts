@@ -76,6 +76,10 @@ export function isForgottenRound(link: Link, call: Call, releases: Site[]): bool
 
 const isLongDelay = (value: Value): boolean => value.kind === 'constant' && Number(value.value) >= LONG_DELAY_MS
 
+export function isMomentary({ args: [, delays = []] }: Call): boolean {
+  return delays.every(value => value.kind === 'constant' && Number(value.value) < SECOND_MS)
+}
+
 function factorsOf(written: Site): Site[] {
   const site = sourceOf(written)
   return site.op.kind === 'compute' && site.op.key === '*' ? site.op.operands.flatMap(op => factorsOf(beside(site, op))) : [site]

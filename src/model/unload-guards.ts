@@ -4,6 +4,7 @@ import { isNullish, type Site } from '../package/values.js'
 import { areExclusive, calleeNameOf, nameOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Op, Region } from '../summary/vocabulary.js'
 import { sitesAlong } from './courses.js'
+import { methodCallsOn } from './foreign-calls.js'
 import { truthOfConstants } from './options.js'
 import { siteQuestion, type Question } from './question.js'
 import { mayBeReachedByUnload, writesOf } from './reach.js'
@@ -12,7 +13,7 @@ import { beside, sitesIn, sitesOf, sourceOf, targetsAt, valuesAt } from './sites
 /** What a test gives once the plugin has unloaded. It `changes` where the new value is not known. Undefined where unload leaves it. */
 type Answer = boolean | 'changes' | undefined
 
-const TELLS_OF_UNLOAD = /^(?:uid|state|status)$|abort|active|alive|dispos|destroy|closed|closing|stopp|cancel|unload|running/i
+const TELLS_OF_UNLOAD = /^uid$|abort|active|alive|dispos|destroy|closed|closing|stopp|cancel|unload|running/i
 const THROWS_ON_UNLOAD = /^(?:throwIf|assertActive)/
 const ASKS_COLLECTION = ['has', 'get', 'includes']
 const EMPTIES_COLLECTION = ['clear', 'delete', 'splice']
@@ -24,6 +25,16 @@ function agreed(answers: Answer[]): Answer {
 
 const negated = (answer: Answer): Answer => typeof answer === 'boolean' ? !answer : answer
 
+/** A reply has a `status` too, and a job a `state`. Unload changes that of a Fiber, of a base class, and of what it closes. */
+function mayBeStateOfPlugin(link: Link, site: Site): boolean {
+  const { op } = site
+  if (!/^(?:state|status)$/.test(nameOf(op) ?? '')) return false
+  if (op.kind !== 'get' || op.subject.kind === 'this' || /fiber|scope/i.test(nameOf(op.subject) ?? '')) return true
+  return valuesAt(beside(site, op.subject)).some(holder => holder.kind === 'foreign'
+    ? methodCallsOn(link, holder).some(call => mayBeReachedByUnload(link, call))
+    : 'fiber' in holder || (holder.kind === 'object' && holder.form === 'instance'))
+}
+
 function answerOfFlag(link: Link, site: Site): Answer {
   const writes = writesOf(link, site)
   const isOwn = writes.length > 0 && !valuesAt(site).some(({ kind }) => kind === 'foreign')
@@ -32,7 +43,7 @@ function answerOfFlag(link: Link, site: Site): Answer {
   )
   if (onUnload.length > 0)
     return agreed(onUnload.map(write => write.op.kind === 'delete' ? false : truthOfConstants(valuesAt(write)) ?? 'changes'))
-  return !isOwn && TELLS_OF_UNLOAD.test(nameOf(site.op) ?? '') ? 'changes' : undefined
+  return !isOwn && (TELLS_OF_UNLOAD.test(nameOf(site.op) ?? '') || mayBeStateOfPlugin(link, site)) ? 'changes' : undefined
 }
 
 function isEmptiedOnUnload(link: Link, site: Site): boolean {

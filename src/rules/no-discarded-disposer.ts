@@ -1,12 +1,14 @@
 import { LISTEN, UPDATE_EVENT } from '../cordis/api.js'
 import { DSH_DUPLICATE_ERRORS } from '../cordis/services.js'
+import type { Acquisition } from '../model/acquisitions.js'
 import { earlyReturnsOf, type EarlyReturn } from '../model/early-returns.js'
 import { ancestorsOf } from '../model/fibers.js'
 import { providedIn } from '../model/inject.js'
-import { placeOf } from '../model/labels.js'
+import { labelOfPlace, placeOf } from '../model/labels.js'
 import { unreachedReleaseOf } from '../model/leak-labels.js'
 import { leaksOf, type Leak } from '../model/leaks.js'
 import { isFlagSet } from '../model/options.js'
+import { overwritesOf, type Overwrite } from '../model/overwritten-handles.js'
 import { fiberSettingUp, isDoneOnce, isDoneOnceFor } from '../model/reach.js'
 import { callsOfDisposer, cordisCalls, stringOf, type CordisCall } from '../model/sites.js'
 import { dropSitesOf } from '../model/uses.js'
@@ -33,6 +35,7 @@ export default createRule({
   find: link => [
     ...leaksOf(link).filter(({ sort }) => sort === 'registration').flatMap(leak => findingsOf(link, leak, leak.handle as Disposer)),
     ...earlyReturnsOf(link).filter(({ sort }) => sort === 'registration').flatMap(each => skippedBy(link, each)),
+    ...overwritesOf(link).filter(({ sort }) => sort === 'registration').flatMap(each => overwrittenBy(link, each)),
     ...cordisCalls(link, 'on').filter(call => pilesUp(link, call)).map((call): Finding<MessageId> => ({
       site: call, messageId: 'updateListener', remedies: tie(call, call.result as Disposer),
     })),
@@ -50,12 +53,23 @@ function endsWithService(link: Link, { fiber, path = '' }: Disposer): boolean {
   return fiber.kind === 'root' || providedIn(link).has(path.split('.')[0])
 }
 
-function skippedBy(link: Link, { site, handle, exit }: EarlyReturn): Finding<MessageId>[] {
+function lostBy(link: Link, { site, handle }: Acquisition, fate: string, advice: string): Finding<MessageId>[] {
   const { path = '' } = handle as Disposer
   const error = DSH_DUPLICATE_ERRORS.get(path)
-  const fate = `the \`return\` (${placeOf(exit, site.op)}) skips the handover of its disposer`
-  const data = { method: path, error, fate, release: '', advice: 'Test first, or hand over the disposer before the test.' }
+  const data = { method: path, error, fate, release: '', advice }
   return endsWithService(link, handle as Disposer) ? [] : [{ site, messageId: error ? 'throwsAgain' : 'pilesUp', data }]
+}
+
+function skippedBy(link: Link, skipped: EarlyReturn): Finding<MessageId>[] {
+  const { site, exit } = skipped
+  const fate = `the ${exit.kind === 'return' ? '`return`' : 'test'} (${placeOf(exit, site.op)}) skips the handover of its disposer`
+  return lostBy(link, skipped, fate, 'Test first, or hand over the disposer before the test.')
+}
+
+function overwrittenBy(link: Link, overwrite: Overwrite): Finding<MessageId>[] {
+  const { site, store, repeater, repeatedAt } = overwrite
+  const fate = `the ${repeater} (${placeOf(repeatedAt, site.op)}) overwrites its disposer in \`${labelOfPlace(store.op)}\``
+  return lostBy(link, overwrite, fate, 'Hand each disposer to an effect of its own.')
 }
 
 function findingsOf(link: Link, leak: Leak, disposer: Disposer): Finding<MessageId>[] {

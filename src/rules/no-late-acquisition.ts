@@ -29,14 +29,14 @@ export default createRule({
   },
   find: link => latenessesOf(link).map(late => {
     const { site, kind } = late
-    const owner = 'owner' in late ? late.owner.site.op : undefined
+    const owner = 'owner' in late ? late.owner.site.op : 'refused' in late ? late.refused.op : undefined
     const isByClose = 'isByClose' in late
     const isOwnWait = 'wait' in late && late.wait.op === site.op
     return {
       site,
       // The callback can be long, so only the start is marked.
       mark: site.op.kind === 'set' ? site.op : site.op.subject,
-      messageId: 'isTimer' in late && late.isTimer ? 'timer' : kind,
+      messageId: 'isTimer' in late && late.isTimer ? 'timer' : kind === 'refusal' ? 'handover' : kind,
       data: {
         call: labelOf(site.op),
         noun: 'holding' in late && late.holding.noun,
@@ -56,6 +56,7 @@ export default createRule({
           if (!release) return { suggest: [leave] }
           return { data: { remedy: release.advice }, suggest: [{ messageId: 'release', fix: release.fix, isSafe: release.isSafe }, leave] }
         }
+        if (late.kind === 'refusal') return { data: { advice: 'Register before acquiring, or release it in a `catch` around that call.' } }
         if (late.kind !== 'handover') return {}
         const moved = handOverPromise(file, site, owner!) ?? acquireInEffect(file, site.op, owner!)
         const caught = moved.isSafe ? undefined : releaseIfRefused(file, late.holding, late.owner.site)

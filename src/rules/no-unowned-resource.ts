@@ -3,7 +3,7 @@ import { earlyReturnsOf } from '../model/early-returns.js'
 import { labelOf, labelOfPlace, placeOf } from '../model/labels.js'
 import { releaseTextOf, startOfLeak } from '../model/leak-labels.js'
 import { leaksOf, type Leak } from '../model/leaks.js'
-import { overwritesOf } from '../model/overwritten-handles.js'
+import { overwritesOf, type Overwrite } from '../model/overwritten-handles.js'
 import { revivalsOf } from '../model/reconnections.js'
 import { setsDispatcher } from '../model/shared-objects.js'
 import { callOwnRelease } from '../rewrites/call-own-release.js'
@@ -35,26 +35,22 @@ export default createRule({
       watcher: 'This watcher{{start}} keeps firing after unload{{again}}. {{advice}}',
       server: 'This server{{start}} keeps its port after unload, so a reload cannot listen there. {{advice}}',
       handle: 'This {{noun}}{{start}} {{stays}} after unload{{again}}. {{advice}}',
-      skipped: 'Where set-up leaves by the `return` ({{place}}), Cordis never gets the cleanup of this {{noun}}, so it stays after unload. Test first, or hand over the cleanup before the test.',
+      skipped: 'Where set-up {{turn}} ({{place}}), Cordis never gets the cleanup of this {{noun}}, so it stays after unload. Test first, or hand over the cleanup before the test.',
       revived: 'Unload calls `{{release}}` ({{place}}), and the `close` listener ({{listener}}) then opens this socket again, so it stays connected after unload. Set a flag in the cleanup and have the listener test it, or take the listener off before closing.',
       overwritten: 'Each time that the {{repeater}} ({{place}}) runs, this replaces the last {{noun}} in `{{name}}`, and unload ends only the newest. {{advice}}',
+      replaced: 'This {{noun}} is kept only in `{{name}}`, which {{place}} fills again, so unload never ends it. {{advice}}',
       release: '{{advice}}',
     },
   },
   find: link => [
     ...leaksOf(link).filter(({ sort }) => sort !== 'registration').map(findingOf),
     ...earlyReturnsOf(link).filter(({ sort }) => sort !== 'registration').map(({ site, noun, exit }): Finding<MessageId> => ({
-      site, mark: markOf(site.op), messageId: 'skipped', data: { noun, place: placeOf(exit, site.op) },
+      site,
+      mark: markOf(site.op),
+      messageId: 'skipped',
+      data: { noun, turn: exit.kind === 'return' ? 'leaves by the `return`' : 'skips the branch', place: placeOf(exit, site.op) },
     })),
-    ...overwritesOf(link).map((overwrite): Finding<MessageId> => {
-      const { site, kind, store, repeater, repeatedAt } = overwrite
-      const name = labelOfPlace(store.op)
-      const advice = repeater === 'loop'
-        ? 'Keep them in a list, and end each.'
-        : `Run \`${releaseTextOf(overwrite, name)}\` first, or return if there is one.`
-      const data = { noun: kind!.noun, name, repeater, place: placeOf(repeatedAt, site.op), advice }
-      return { site, mark: markOf(site.op), messageId: 'overwritten', data }
-    }),
+    ...overwritesOf(link).filter(({ sort }) => sort !== 'registration').map(findingOfOverwrite),
     ...revivalsOf(link).map(({ site, listening, release }): Finding<MessageId> => ({
       site,
       mark: markOf(site.op),
@@ -64,7 +60,7 @@ export default createRule({
   ],
 })
 
-type MessageId = Fault | 'skipped' | 'overwritten' | 'revived' | 'release'
+type MessageId = Fault | 'skipped' | 'overwritten' | 'replaced' | 'revived' | 'release'
 
 /** The callback can be long, so only the start is marked. */
 function markOf(op: Op): Finding['mark'] {
@@ -86,6 +82,16 @@ function findingOf(leak: Leak): Finding<MessageId> {
       return timer ? remediesOf('release', timer, release) : remediesOf('release', release)
     },
   }
+}
+
+function findingOfOverwrite(overwrite: Overwrite): Finding<MessageId> {
+  const { site, kind, store, repeater, repeatedAt } = overwrite
+  const name = labelOfPlace(store.op)
+  const advice = repeater === 'handler'
+    ? `Run \`${releaseTextOf(overwrite, name)}\` first, or return if there is one.`
+    : 'Keep them in a list, and end each.'
+  const data = { noun: kind!.noun, name, repeater, place: placeOf(repeatedAt, site.op), advice }
+  return { site, mark: markOf(site.op), messageId: repeater === 'assignment' ? 'replaced' : 'overwritten', data }
 }
 
 /** Nothing, where a guard keeps the next load from acquiring, or that only takes the place of the last. */

@@ -73,6 +73,32 @@ export const noLateAcquisition: Proof = [
     didItsJob: trace => trace.has('open', 'close', 'open'),
   },
   {
+    title: 'A registration before the disposer',
+    fault: 'The plugin is disabled during the read. `ctx.on` throws before the `yield`, and the next load adds a second interval.',
+    prelude: `${intervalPrelude}\ndeclare module '@deepseek-ai/cordis' { interface Events { 'job/done'(): void } }`,
+    wrong: ts`
+      export async function* apply(ctx: Context) {
+        const period = await readFile('period.txt', 'utf8')
+        const timer = setInterval(announce, Number(period))
+        ctx.on('job/done', announce)
+        yield () => clearInterval(timer)
+      }
+    `,
+    right: ts`
+      export async function* apply(ctx: Context) {
+        const period = await readFile('period.txt', 'utf8')
+        ctx.on('job/done', announce)
+        const timer = setInterval(announce, Number(period))
+        yield () => clearInterval(timer)
+      }
+    `,
+    modules: nodeModules,
+    drive: disableDuringLoadAndEnable,
+    provokes: INACTIVE,
+    showsFault: trace => trace.count('announce') > 1,
+    didItsJob: trace => trace.has('announce'),
+  },
+  {
     title: 'In an async generator',
     fault: 'The plugin is disabled during the read. The generator stops at its first `yield`, so the second interval is never cleared.',
     prelude: `${intervalPrelude}\ndeclare function poll(): void`,

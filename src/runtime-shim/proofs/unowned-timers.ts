@@ -119,6 +119,36 @@ export const unownedTimers: Proof = [
     didItsJob: trace => trace.has('poll', 'unload+', 'clearInterval'),
   },
   {
+    title: 'Two handles in one variable',
+    fault: 'Unload clears only the second timer.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      declare function poll(): void
+      declare function sweep(): void
+    `,
+    wrong: ts`
+      export function apply(ctx: Context) {
+        let timer = setInterval(poll, 1000)
+        timer = setInterval(sweep, 1000)
+        ctx.effect(() => () => clearInterval(timer))
+      }
+    `,
+    right: ts`
+      export function apply(ctx: Context) {
+        const timers = [setInterval(poll, 1000), setInterval(sweep, 1000)]
+        ctx.effect(() => () => timers.forEach(timer => clearInterval(timer)))
+      }
+    `,
+    async drive(host) {
+      await host.load()
+      await host.tick()
+      await host.unload()
+      await host.tick()
+    },
+    showsFault: trace => trace.has('unload-', 'poll'),
+    didItsJob: trace => trace.has('poll', 'sweep', 'unload+', 'clearInterval'),
+  },
+  {
     title: 'A timeout that arms itself again',
     fault: 'It is an interval in all but name, and goes on after unload.',
     prelude: ts`
