@@ -4,8 +4,6 @@ import { CANCELLERS } from './platform.js'
 export interface ResourceKind {
   /** What a message calls it. */
   noun: string
-  /** The paths, from a global, a module or `ctx`, of the functions and classes that make one. `a().b` is a method of what `a` gives. */
-  makers: RegExp
   /** It holds nothing until one of these methods is called. */
   startedBy?: readonly string[]
   /** What that method returns: the object that it is called on, or the only thing that has the release, as with Express's `listen`. */
@@ -28,6 +26,8 @@ export interface ResourceKind {
   messages?: readonly string[]
   /** Its maker gives null where there is nothing to start. */
   mayBeNull?: boolean
+  /** Closed while it connects, it emits `error`, which ends the process unless something listens. */
+  failsIfClosedEarly?: boolean
   /** Only what it receives ends with its release: it sends by HTTP. */
   sendsWhenReleased?: boolean
   /** Whether it goes on doing things by itself, and is not merely held open. */
@@ -39,7 +39,12 @@ export interface ResourceKind {
   ends: 'never' | 'after-use' | 'by-itself'
 }
 
-export const INTERVAL: ResourceKind = {
+interface Row extends ResourceKind {
+  /** The paths, from a global, a module or `ctx`, of the functions and classes that make one. `a().b` is a method of what `a` gives. */
+  makers: RegExp
+}
+
+export const INTERVAL: Row = {
   noun: 'interval',
   makers: /^setInterval$/,
   methods: ['close'],
@@ -48,15 +53,15 @@ export const INTERVAL: ResourceKind = {
   ends: 'never',
 }
 /** These count only where they set themselves again, or wait for long. */
-export const TIMEOUT: ResourceKind = {
+export const TIMEOUT: Row = {
   ...INTERVAL,
   noun: 'timeout',
   makers: /^(?:setTimeout|setImmediate|requestAnimationFrame|requestIdleCallback)$/,
 }
-export const ELEMENT: ResourceKind = {
+export const ELEMENT: Row = {
   noun: 'element', makers: /^document\.createElement(?:NS)?$/, methods: ['remove', 'replaceWith'], isActive: true, ends: 'after-use',
 }
-export const OBSERVER: ResourceKind = {
+export const OBSERVER: Row = {
   noun: 'observer', makers: /^(?:(?:Mutation|Resize|Intersection)|(?:perf_hooks\.)?Performance)Observer$/, startedBy: ['observe'],
   methods: ['disconnect', 'unobserve'], isActive: true, ends: 'never',
 }
@@ -67,11 +72,12 @@ const watcher = { ...active, noun: 'watcher', takesSignal: true } as const
 const server = { ...active, noun: 'server', takesSignal: true } as const
 const listening = { ...server, startedBy: ['listen'], methods: ['close'] } as const
 const socket = { ...connection, noun: 'socket', takesSignal: true } as const
+const webSocket = { ...socket, methods: ['close', 'terminate'] } as const
 const client = { ...connection, noun: 'client' } as const
 const inbox = { ...client, sendsWhenReleased: true } as const
 const held = { isActive: false, ends: 'after-use' } as const
 
-const RESOURCES: readonly ResourceKind[] = [
+const RESOURCES: readonly Row[] = [
   INTERVAL,
   TIMEOUT,
   ELEMENT,
@@ -109,7 +115,8 @@ const RESOURCES: readonly ResourceKind[] = [
   },
   { ...active, noun: 'hotkey', makers: /^hotkeys-js$/, methods: [], sweepers: /^hotkeys-js\.(?:unbind|del)/, advice: 'hotkeys.unbind(…)' },
   { ...active, noun: 'channel', makers: /^(?:worker_threads\.)?BroadcastChannel$/, methods: ['close'], ends: 'after-use' },
-  { ...socket, makers: /^(?:(?:ws\.|undici\.)?WebSocket|ws|isomorphic-ws|reconnecting-websocket)$/, methods: ['close', 'terminate'] },
+  { ...webSocket, makers: /^(?:(?:undici\.)?WebSocket|isomorphic-ws|reconnecting-websocket)$/ },
+  { ...webSocket, makers: /^ws(?:\.WebSocket)?$/, failsIfClosedEarly: true },
   {
     ...socket,
     makers: /^(?:eventsource\.)?EventSource$|^eventsource$|^http2\.connect$|^dgram\.createSocket$/,

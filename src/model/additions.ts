@@ -19,7 +19,7 @@ const SHARED_LISTS = [
 
 /** Whatever else the package does with the place may take the addition out, unless that is a `stop()` which nothing calls. */
 function additionAt(link: Link, site: Site, noun: string, advice: string, others: Site[]): Acquisition {
-  const kind: ResourceKind = { noun, advice, makers: /^$/, methods: [], isActive: true, ends: 'never' }
+  const kind: ResourceKind = { noun, advice, methods: [], isActive: true, ends: 'never' }
   // One helper may both add and take out.
   const releases = others.filter(other => other.op.fn !== site.op.fn || !contains(site.op, other.op) || mayBeReachedByUnload(link, other))
   return { sort: 'addition', kind, site, releases, escapes: !releases.every(release => isForgotten(link, release)) }

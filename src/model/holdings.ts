@@ -28,7 +28,7 @@ export interface Holding extends Acquisition {
   owners: Owner[]
 }
 
-/** Undefined where a library is given, by itself, a function that leads here, and may call it at any time. */
+/** Undefined where a library is given a function that leads here, and may call it at any time. */
 function cleanupsRunning(link: Link, releases: Site[]): Call[] | undefined {
   const cleanups: Call[] = []
   const frames = new Set<Frame>()
@@ -36,7 +36,7 @@ function cleanupsRunning(link: Link, releases: Site[]): Call[] | undefined {
   for (const step of steps) {
     const [how, role] = 'how' in step ? [step.how, roleOf(link, step as Call)] : ['call', 'now']
     if (how === 'cleanup') cleanups.push(step as Call)
-    if (how === 'callback' && role === 'unknown' && (step as Call).key === undefined) return undefined
+    if (how === 'callback' && role === 'unknown') return undefined
     if ((role === 'now' || role === 'later' || role === 'timer') && !frames.has(step.frame)) {
       frames.add(step.frame)
       steps.push(...step.frame.callers)

@@ -50,8 +50,13 @@ export function placeOf(op: Op, from: Op): string {
   return path === own.path ? `line ${lineOf(op)}` : `${routeFrom(dirname(own.path), path)}:${lineOf(op)}`
 }
 
-/** The exact disposer that a wrapper calls, as its caller names it. */
-export function exactLabelOf({ exactText, target }: Forward): string {
+/** Where the exact disposer that a wrapper calls is named: by the wrapper, or by the caller that has passed it. */
+export function exactNameOf({ target }: Forward): Op {
   const source = target.op.kind === 'read' && target.op.detail.kind === 'parameter' ? sourceOf(target).op : undefined
-  return source?.kind === 'get' ? labelOf(source) : oneLine(exactText ?? 'scope.rawDispose')
+  return source?.kind === 'get' ? source : target.op
+}
+
+export function exactLabelOf(forward: Forward): string {
+  const named = exactNameOf(forward)
+  return named === forward.target.op ? oneLine(forward.exactText ?? 'scope.rawDispose') : labelOf(named)
 }

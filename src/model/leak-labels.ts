@@ -3,13 +3,14 @@ import { ADDS_LISTENER, CANCELLERS, INSERTS_NODE } from '../cordis/platform.js'
 import { ELEMENT, MAKES_LATER, type ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { makerPathOf, type Call } from '../package/values.js'
-import { calleeNameOf, receiverOf } from '../summary/ops.js'
+import { calleeNameOf, opsOf, receiverOf } from '../summary/ops.js'
 import type { Fn } from '../summary/vocabulary.js'
 import type { Acquisition } from './acquisitions.js'
-import { captureOf } from './emitters.js'
+import { addsListener, captureOf } from './emitters.js'
 import { labelOf, labelOfPlace, placeOf } from './labels.js'
 import type { Leak } from './leaks.js'
 import { roleOf } from './roles.js'
+import { stringOf } from './sites.js'
 import { useOf } from './uses.js'
 
 function nameOfFunction(fn: Fn): string | undefined {
@@ -51,6 +52,11 @@ function labelOfHandle({ site, call, kind }: Acquisition): string {
   return MAKES_LATER.test(makerPathOf(call!.callee)) && !isAwaited ? `(await ${labelOfPlace(use.user)})` : labelOfPlace(use.user)
 }
 
+function listensForErrors({ site, handle }: Acquisition): boolean {
+  return site.frame.calls.some(call => addsListener(call) && call.receiver === handle && stringOf(call.args[0]) === 'error')
+    || opsOf(site.op.fn, 'set').some(({ key }) => key === 'onerror')
+}
+
 /** The code that would release a leaked resource, given the name of its handle or its listener. */
 export function releaseTextOf(acquisition: Acquisition, name?: string): string {
   const { sort, kind, site } = acquisition
@@ -68,6 +74,7 @@ export function releaseTextOf(acquisition: Acquisition, name?: string): string {
   }
   const handle = name ?? labelOfHandle(acquisition)
   if (kind!.functions === CANCELLERS) return `${calleeNameOf(op).replace(/^set/, 'clear').replace(/^request/, 'cancel')}(${handle})`
+  if (kind!.failsIfClosedEarly && !listensForErrors(acquisition)) return `${handle}.on('error', () => {}).close()`
   if (kind!.methods[0]) return `${handle}${kind!.mayBeNull ? '?.' : '.'}${kind!.methods[0]}()`
   return kind!.advice ?? `closeSync(${handle})`
 }

@@ -75,7 +75,7 @@ export function forgottenHandlesOf(link: Link): Acquisition[] {
     const forgotten = maker.origin === 'import' && !!maker.path
       && releases.every(release => isForgotten(link, release) || isLeftToCommand(link, acquisition, release)) && releases[0]
     if (!forgotten || !showsActivity(link, acquisition) || takesSignal(call!) || takesSignal(site as Call)) return []
-    const kind: ResourceKind = { noun: 'resource', methods: [calleeNameOf(forgotten.op)], isActive: true, ends: 'by-itself', makers: /^$/ }
+    const kind: ResourceKind = { noun: 'resource', methods: [calleeNameOf(forgotten.op)], isActive: true, ends: 'by-itself' }
     const mayEnd = methodCallsOn(link, handle).filter(each => each !== site && mayBeReachedByUnload(link, each))
     return [{ ...acquisition, kind, releases: [...releases, ...mayEnd], escapes: !!handle.escapes }]
   })

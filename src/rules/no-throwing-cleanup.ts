@@ -10,8 +10,8 @@ export default createRule({
     hasSuggestions: true,
     schema: [],
     messages: {
-      throws: 'If this disposer throws ({{origin}}), Cordis never runs those handed over before it, such as the one at {{lost}}. Hand it over first, so that it runs last, or catch the error in it.',
-      emits: 'If a listener of `{{call}}` ({{origin}}) throws, Cordis never runs the disposers handed over before this one, such as the one at {{lost}}. Hand this one over first, so that it runs last, or catch the error in it.',
+      throws: 'If this disposer throws ({{origin}}), Cordis never runs those handed over before it, such as the one at {{lost}}. Catch the error in it or, if it may run last, hand it over first.',
+      emits: 'If a listener of `{{call}}` ({{origin}}) throws, Cordis never runs the disposers handed over before this one, such as the one at {{lost}}. Catch the error in this one or, if it may run last, hand it over first.',
       catch: 'Catch the error and log it.',
     },
   },

@@ -1,6 +1,6 @@
 import { chainedHandoversOf, obstacleTo, races, type Placed } from '../model/adoption.js'
 import { riskOfAdopting, type Risk } from '../model/fix-risks.js'
-import { exactLabelOf } from '../model/labels.js'
+import { exactLabelOf, exactNameOf, placeOf } from '../model/labels.js'
 import { sitesOf } from '../model/sites.js'
 import { instabilityAt, isSharedTeardown, wrapperAt, type Forward, type Wrapper } from '../model/wrappers.js'
 import type { Remedies } from '../rewrites/edits.js'
@@ -32,8 +32,8 @@ export default createRule({
     hasSuggestions: true,
     schema: [],
     messages: {
-      wrapped: 'This wrapper leaves `{{exact}}` on the fiber, where it runs concurrently with the other cleanups. Yield `{{exact}}` itself.',
-      unadoptable: 'This wrapper leaves `{{exact}}` on its fiber, where it runs concurrently with the other cleanups. Yield `{{exact}}` itself, from a synchronous `ctx.effect(function* () { … })` on the context that made it.',
+      wrapped: 'This wrapper leaves `{{exact}}`{{origin}} on the fiber, where it runs concurrently with the other cleanups. Yield `{{exact}}` itself.',
+      unadoptable: 'This wrapper leaves `{{exact}}`{{origin}} on its fiber, where it runs concurrently with the other cleanups. Yield `{{exact}}` itself, from a synchronous `ctx.effect(function* () { … })` on the context that made it.',
       yieldExact: 'Yield `{{exact}}` itself. Check first: {{risk}}.',
       split: 'Yield `{{exact}}` on its own, beside the rest of this cleanup.',
     },
@@ -42,7 +42,9 @@ export default createRule({
     const wrapper = wrapperAt(link, placed.handover)
     const forward = wrapper?.forwards.find(each => races(link, placed, wrapper, each))
     if (!wrapper || !forward) return []
-    const finding = { site: placed.handover, data: { exact: exactLabelOf(forward) } }
+    const [{ op }, named] = [placed.handover, exactNameOf(forward)]
+    const origin = named.fn.file === op.fn.file ? '' : ` (${placeOf(named, op)})`
+    const finding = { site: placed.handover, data: { exact: exactLabelOf(forward), origin } }
     if (obstacleTo(placed, forward.disposer)) return [{ ...finding, messageId: 'unadoptable' }]
     return [{ ...finding, messageId: 'wrapped', remedies: (file: OpenFile) => remediesOf(file, placed, wrapper, forward) }]
   }),
