@@ -1,10 +1,9 @@
-// A `return`, or a test of an option, that comes between an acquisition and the handover of its cleanup.
+// A `return` that comes between an acquisition and the handover of its cleanup.
 import { TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { identityOf, isLocalFunction, isNullish, type Site } from '../package/values.js'
 import { contains, partsOf, regionsOf, storedBefore } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
-import { isOption } from './absence.js'
 import { courseOf, sitesAlong, stretchesBetween } from './courses.js'
 import { earlyThrowOf, isReleasedOnFailure } from './early-throws.js'
 import { holdingsOf, type Holding, type Owner } from './holdings.js'
@@ -15,7 +14,6 @@ import { beside, presentAt, sourceOf, valuesAt } from './sites.js'
 import { runsOnceUnloaded } from './unload-guards.js'
 
 export interface EarlyReturn extends Holding {
-  /** The `return`, or the test. */
   exit: Op
 }
 
@@ -48,16 +46,6 @@ function returnBefore(link: Link, holding: Holding, owner: Owner): Site | undefi
     && !runsOnceUnloaded(link, site))
 }
 
-/** `if (config.verbose) ctx.effect(…)`, for something that is acquired whatever the option is. */
-function optionBefore(link: Link, holding: Holding, { site }: Owner): Site | undefined {
-  const { region } = site.op
-  const test = region?.kind === 'branch' && region.test ? beside(site, region.test) : undefined
-  const stretch = stretchesBetween(link, holding.site, site)?.at(-1)
-  return test && stretch?.after && stretch.after.index < test.op.index && isOption(test) && isAcquiredBefore(link, holding, test)
-    ? test
-    : undefined
-}
-
 /** Whether nothing but its cleanup ends it. */
 function needsItsCleanup(link: Link, { sort, kind, way, escapes, releases }: Holding): boolean {
   return (sort !== 'handle' || (!!kind && kind !== TIMEOUT && kind.ends !== 'by-itself')) && way.isSetUp && !escapes
@@ -66,6 +54,5 @@ function needsItsCleanup(link: Link, { sort, kind, way, escapes, releases }: Hol
 
 export const earlyReturnsOf: Question<void, EarlyReturn[]> = question([], link => holdingsOf(link).flatMap(holding => {
   const exits = needsItsCleanup(link, holding) ? holding.owners.map(owner => returnBefore(link, holding, owner)) : []
-  if (exits.length === 1) exits[0] ??= optionBefore(link, holding, holding.owners[0]!)
   return exits[0] && exits.every(Boolean) && !earlyThrowOf(link, holding) ? [{ ...holding, exit: exits[0].op }] : []
 }))

@@ -72,6 +72,9 @@ export function blindRemovalsIn(link: Link): Site[] {
 export function blindRemovalsOf(link: Link, element: Foreign, insertions: Call[]): Site[] {
   const standsAlone = insertions.every(({ receiver }) => isDocumentPart(receiver))
   const replacements = link.patches.get(element)?.filter(({ op }) => op.key === 'outerHTML') ?? []
-  if (!standsAlone) return [...replacements, ...blindRemovalsIn(link)]
+  // What it is put into may be one of the plugin's own.
+  const mayBeNested = insertions.some(({ receiver }) => !isInPage(link, receiver, true))
+  const ownRemovals = mayBeNested ? takingsOf(link, false).map(([site]) => site).filter(site => mayBeReachedByUnload(link, site)) : []
+  if (!standsAlone) return [...replacements, ...ownRemovals, ...blindRemovalsIn(link)]
   return [...replacements, ...removals(link, false).flatMap(([site, found]) => mayFind(link, found, element) ? [site] : [])]
 }

@@ -82,10 +82,17 @@ function alwaysPrecedes(op: Op, later: Op): boolean {
   return op.index < later.index && regionsOf(op).every(region => around.includes(region))
 }
 
+function surelyRegisters(link: Link, call: Call): boolean {
+  const { how, target } = call
+  return !!fiberRegisteredOn(link, call) || (how === 'call' && !!target && alwaysRegisters(link, target))
+}
+
+const alwaysRegisters: Question<Frame, boolean> = question(false, (link, { fn, calls }) =>
+  !fn.isAsync && !fn.isGenerator && calls.some(call => !call.op.region && surelyRegisters(link, call)))
+
 function isBarredSince(link: Link, site: Site, since: Op | undefined): boolean {
-  return site.frame.calls.some(
-    call => call.op.index > (since?.index ?? -1) && alwaysPrecedes(call.op, site.op) && fiberRegisteredOn(link, call),
-  )
+  return site.frame.calls
+    .some(call => call.op.index > (since?.index ?? -1) && alwaysPrecedes(call.op, site.op) && surelyRegisters(link, call))
 }
 
 const gapsAbove: Question<Frame, Gap[]> = question([], (link, { callers }) => callers.flatMap((call): Gap[] => {

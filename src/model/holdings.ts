@@ -10,7 +10,7 @@ import { question, type Question } from './question.js'
 import { wayTo, type Way } from './reach.js'
 import { roleOf } from './roles.js'
 import { beside, callsAt, closuresIn, valuesAt } from './sites.js'
-import { isMomentary, stopsOfLoop } from './timeouts.js'
+import { isHarmlessTimeout, stopsOfLoop } from './timeouts.js'
 import { useOf } from './uses.js'
 
 export interface Owner {
@@ -66,11 +66,11 @@ function ownerOf(link: Link, cleanup: Call, course: Site[]): Owner | undefined {
   }
 }
 
-/** A timeout matters where set-up starts it for a second or more, or where it starts the next. One that bounds a wait goes with that wait. */
+/** A timeout may matter where set-up starts it, or where it starts the next. One that bounds a wait goes with that wait. */
 function isFleeting(link: Link, { kind, call, site }: Acquisition, way: Way): boolean {
   if (kind !== TIMEOUT) return false
   return site.frame.callers.some(({ how, op }) => how === 'iterate' && op.kind === 'new')
-    || ((!way.isSetUp || isMomentary(call!)) && !stopsOfLoop(link, call!))
+    || ((!way.isSetUp || isHarmlessTimeout(call!)) && !stopsOfLoop(link, call!))
 }
 
 function isBoundByUsing({ call }: Acquisition): boolean {
@@ -95,7 +95,7 @@ export const holdingsOf: Question<void, Holding[]> = question([], link =>
   [...acquisitionsOf(link), ...libraryAcquisitionsOf(link)].flatMap(each => holdingOf(link, each)))
 
 /** The release, and each call on a way to it that goes on at once or with a promise. */
-export function waysToRelease(link: Link, { releases }: Acquisition, counts = (_: Site): boolean => true): Site[] {
+export function waysToRelease(link: Link, { releases }: Acquisition, counts: (step: Site) => boolean = () => true): Site[] {
   const followsOn = (step: Site): boolean => (!('how' in step) || ['now', 'later'].includes(roleOf(link, step as Call))) && counts(step)
   const steps = new Set(releases.filter(followsOn))
   for (const { frame } of steps) for (const call of frame.callers.filter(followsOn)) steps.add(call)

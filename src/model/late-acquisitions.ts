@@ -5,20 +5,20 @@ import { ELEMENT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { makerPathOf, type Call, type Fiber, type Site } from '../package/values.js'
 import { calleeNameOf, contains, isCaught, regionsOf } from '../summary/ops.js'
-import type { Op } from '../summary/vocabulary.js'
 import { isFailureHandled } from './closings.js'
 import { courseOf, sitesAlong, stretchesBetween } from './courses.js'
-import { earlyThrowOf, isReleasedOnFailure, skipsHandover } from './early-throws.js'
+import { earlyThrowOf } from './early-throws.js'
 import { isWithin } from './fibers.js'
 import { methodCallsOn } from './foreign-calls.js'
 import { expectsFailure, fiberRegisteredOn, gapsBefore, isOpenWait, type Gap } from './gaps.js'
 import { holdingsOf, waysToRelease, type Holding, type Owner } from './holdings.js'
-import { isLive, isOnlyLent, truthAt } from './liveness.js'
+import { isOnlyLent, truthAt } from './liveness.js'
 import { question, type Question } from './question.js'
 import { isReachedByUnload, wayTo, type Way } from './reach.js'
 import { listenerOutlastingUnload } from './reconnections.js'
+import { refusalBefore, type Refusal } from './refusals.js'
 import { roleOf } from './roles.js'
-import { framesAbove, framesFrom, IN_SEQUENCE, INLINE } from './search.js'
+import { framesAbove, IN_SEQUENCE } from './search.js'
 import { beside, callsAt, isCordisCall } from './sites.js'
 import { isGuardedSince, runsOnceUnloaded } from './unload-guards.js'
 import { endOfChain, useOf } from './uses.js'
@@ -28,7 +28,7 @@ export type Lateness =
   /** The effect that would release it throws, or the generator is not resumed for its `yield`. */
   | { kind: 'handover' | 'yield', site: Site, holding: Holding, wait: Site, owner: Owner }
   /** The body that would hand over its disposer throws at another registration first. */
-  | { kind: 'refusal', site: Site, holding: Holding, wait: Site, refused: Call }
+  | { kind: 'refusal', site: Site, holding: Holding } & Refusal
   /** Its cleanup may have run already. */
   | { kind: 'resource', site: Site, holding: Holding, wait: Site, isTimer: boolean }
   /** With `isByClose`, `wait` adds the `close` listener of a socket that unload closes. */
@@ -52,8 +52,10 @@ const openGapsOf = (link: Link, holding: Holding): Gap[] =>
 
 /** Whether the code that acquires releases again when it finds the plugin gone, or has tied the resource to a signal. */
 function takesItBack(link: Link, holding: Holding): boolean {
-  const isAroundHandover = ({ op }: Site): boolean => regionsOf(op).some(({ kind, attempt }) =>
-    (kind === 'catch' || kind === 'finally') && holding.owners.some(({ site }) => site.op.fn === op.fn && contains(attempt!, site.op)))
+  const course = courseOf(link, holding.site)
+  const isOnWayOut = ({ frame, op }: Site): boolean => regionsOf(op).some(({ kind, attempt }) =>
+    (kind === 'finally' && op.region!.kind === kind && course.some(step => step.frame === frame))
+    || ((kind === 'catch' || kind === 'finally') && holding.owners.some(({ site }) => site.op.fn === op.fn && contains(attempt!, site.op))))
   // That a library could call `stop()` at any time does not mean that it does so after the wait.
   const isOwnStep = (step: Site): boolean => !isReachedByUnload(link, step) && !isOnlyLent(step.frame)
   // A restart ends the last one, and then acquires.
@@ -66,7 +68,7 @@ function takesItBack(link: Link, holding: Holding): boolean {
   }
   return (holding.kind !== undefined || holding.sort === 'listener') && holding.releases.some(({ op }) => calleeNameOf(op) === 'abort')
     || waysToRelease(link, holding, step => !isRestart(step))
-      .some(step => isOwnStep(step) && (runsOnceUnloaded(link, step) || isAroundHandover(step)))
+      .some(step => isOwnStep(step) && (runsOnceUnloaded(link, step) || isOnWayOut(step)))
 }
 
 /** The wait that keeps Cordis from getting a cleanup, although the resource is there. */
@@ -86,25 +88,6 @@ function waitCuttingOff(link: Link, holding: Holding, owner: Owner): Site | unde
   const isBetween = ({ site }: Gap): boolean => [holding.site, ...between].some(({ op }) => op === site.op)
   const gaps = gapsBefore(link, owner.site)
   return (gaps.find(isBetween) ?? (gaps.length > 0 ? openGapsOf(link, holding)[0] : undefined))?.site
-}
-
-const passesErrorOn = (op: Op): boolean => !op.fn.isAsync && !op.fn.isGenerator && !isCaught(op)
-
-/** A registration that throws once the plugin is gone, between the acquisition and the `return` or `yield` of its disposer. */
-function refusalBefore(link: Link, holding: Holding, owner: Owner): Lateness | undefined {
-  const stretches = owner.handover && owner.cleanup.fiber?.kind === 'plugin' ? stretchesBetween(link, holding.site, owner.site) ?? [] : []
-  for (const [index, stretch] of stretches.entries()) {
-    for (const site of sitesAlong(stretch)) {
-      const helpers = [...framesFrom(callsAt(site).flatMap(({ how, target }) => target && INLINE.includes(how) ? [target] : []), INLINE)]
-      const calls = [...callsAt(site), ...helpers.flatMap(frame => frame.calls)]
-      const refused = calls.find(call => fiberRegisteredOn(link, call) === owner.cleanup.fiber && isLive(link, call)
-        && !courseOf(link, call).some(step => helpers.includes(step.frame) && !passesErrorOn(step.op)))
-      const gap = refused && gapsBefore(link, beside(refused, refused.op)).find(({ isBarred }) => !isBarred)
-      if (gap && skipsHandover(stretches, index, site.op) && !isReleasedOnFailure(link, holding, site))
-        return { kind: 'refusal', site: holding.site, holding, wait: gap.site, refused }
-    }
-  }
-  return undefined
 }
 
 function isOutOfReach({ owners }: Holding, waiter: Waiter): boolean {
@@ -128,7 +111,7 @@ function latenessOf(link: Link, holding: Holding): Lateness | undefined {
       : { kind: owners[0]!.handover ? 'yield' : 'handover', site, holding, wait: waits[0]!, owner: owners[0]! }
   }
   const refusals = owners.map(owner => refusalBefore(link, holding, owner))
-  if (refusals.every(Boolean) && !earlyThrowOf(link, holding)) return refusals[0]
+  if (refusals.every(Boolean) && !earlyThrowOf(link, holding)) return { kind: 'refusal', site, holding, ...refusals[0]! }
   // A toast, or a field for the clipboard, takes itself off the page.
   if ((holding.kind === ELEMENT && !holding.way.isSetUp) || isForRequest(link, holding.way)) return undefined
   const gap = openGapsOf(link, holding).find(({ waiters }) => waiters.some(waiter => isOutOfReach(holding, waiter)))

@@ -7,9 +7,10 @@ import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { isAt, isPrimitive, NONE, type Call, type Frame, type Site, type Value } from '../package/values.js'
 import { calleeNameOf, contains, receiverOf, regionsOf } from '../summary/ops.js'
-import type { Op, Region } from '../summary/vocabulary.js'
+import type { Op } from '../summary/vocabulary.js'
+import { isOption } from './absence.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
-import { courseOf, sitesAlong, stretchesBetween } from './courses.js'
+import { courseOf, sitesAlong, stretchesBetween, type Stretch } from './courses.js'
 import { callsTaking, methodCallsOn } from './foreign-calls.js'
 import { isLive } from './liveness.js'
 import { partsTestedFor } from './once-guards.js'
@@ -95,6 +96,15 @@ function runsOnce(link: Link, site: Site): boolean {
     && (!('how' in step) || step.how !== 'iterate') && step.frame.callers.length <= 1)
 }
 
+/** Whether the end of the stretches always follows their start, or does with some option. Any other test may ask about the start. */
+function canFollow(stretches: Stretch[], fork: Stretch): boolean {
+  const shared = regionsOf(fork.after!).filter(region => regionsOf(fork.before!).includes(region))
+  const conditionsAt = (end: 'after' | 'before'): (Site | undefined)[] => stretches.flatMap(stretch =>
+    (stretch[end] ? regionsOf(stretch[end]) : []).filter(region => region.kind !== 'try' && !(stretch === fork && shared.includes(region)))
+      .map(({ test }) => test && beside(stretch, test)))
+  return conditionsAt('before').every(test => test && isOption(test) && conditionsAt('after').length === 0)
+}
+
 /** The step by which the same run goes on to fill the place again, where nothing reads it before that. */
 function nextAssignmentOf(link: Link, store: Site): Op | undefined {
   const [place, ...others] = placesAt(store)
@@ -104,19 +114,15 @@ function nextAssignmentOf(link: Link, store: Site): Op | undefined {
   const stores = store.op.kind === 'write'
     ? store.op.detail.writes.flatMap(op => sitesOf(link, op))
     : storesTo(link, holders, store.op.key)
-  const regionsTo = (site: Site): Region[] => courseOf(link, site).flatMap(({ op }) => regionsOf(op)).filter(({ kind }) => kind !== 'try')
   for (const next of stores.filter(each => placesAt(each).length === 1 && placesAt(each)[0] === place)) {
     const stretches = stretchesBetween(link, store, next)
-    if (!stretches || !isLive(link, next)) continue
-    const [own, other] = [regionsTo(store), regionsTo(next)]
-    // Two conditions may rule each other out, and a `catch` may follow a failure to acquire.
-    const extra = other.filter(region => !own.includes(region))
-    const canFollow = extra.length === 0 || (own.every(region => other.includes(region)) && extra.every(({ kind }) => kind !== 'catch'))
+    const fork = stretches?.find(({ after, before }) => after && before)
+    if (!stretches || !fork || !isLive(link, next) || !canFollow(stretches, fork)) continue
     const between = stretches.flatMap(sitesAlong)
     const run = framesFrom(between.flatMap(callsAt).flatMap(({ how, target }) => target && how !== 'cleanup' ? [target] : []))
     const comesTooLate = (read: Site): boolean => !run.has(read.frame) && !between.some(each => isAt(each, read))
       && (isReachedByUnload(link, read) || !!stretchesBetween(link, next, read))
-    if (canFollow && readsOf(link, store).every(comesTooLate)) return stretches.find(({ after, before }) => after && before)?.before
+    if (readsOf(link, store).every(comesTooLate)) return fork.before
   }
   return undefined
 }

@@ -1,12 +1,13 @@
 // Services that a plugin looks up once while it loads, without waiting for them, so that load order decides what it does.
 import { LISTEN, MOUNT } from '../cordis/api.js'
 import { CORDIS_4_MEMBERS } from '../cordis/members.js'
+import { SCHEDULERS } from '../cordis/platform.js'
 import { DSH_SERVICE_NEEDS, KOISHI_PLUGIN_SERVICES, KOISHI_ROOT_SERVICES } from '../cordis/service-needs.js'
 import { DSH_ROOT_MEMBERS, DSH_SERVICES } from '../cordis/services.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import type { Call, Fiber, Frame, Site, Value } from '../package/values.js'
-import { contains, opsOf, partsOf, regionsOf } from '../summary/ops.js'
+import { contains, functionsWithin, opsOf, partsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { ancestorsOf, isWithin } from './fibers.js'
 import { optionalServicesOf } from './inject-lists.js'
@@ -141,10 +142,10 @@ function comesAfterWait(link: Link, lookUp: LookUp): boolean {
   return false
 }
 
-/** Whether a frame runs in the set-up of a plugin that waits for the service. */
+/** Whether a frame runs in the set-up of a plugin that waits for the service, or may. */
 function isWaiting(link: Link, frame: Frame, service: string): boolean {
   const fiber = fiberSettingUp(link, frame)
-  return !!fiber && !!awaitedBy(link, fiber)?.has(service)
+  return !!fiber && awaitedBy(link, fiber)?.has(service) !== false
 }
 
 /** Whether the code that acts on the look-up runs again: from a timer or an event, in a loop that waits, or once the service is there. */
@@ -164,12 +165,17 @@ function isRetried(link: Link, lookUp: LookUp, { decided, kept, fallbacks }: Fat
 /** Whether a kept value is assigned anew by code that asks for the service, or is read only with a fresh look-up beside it. */
 function isRefreshed(link: Link, lookUp: LookUp, { store, read }: Keeping): boolean {
   const cells = cellsFilledBy(store)
-  const stores: readonly Op[] = store.op.kind === 'write' ? store.op.detail.writes : storesNamed(link, store.op.key)
+  const stores: readonly Op[] = store.op.kind === 'write'
+    ? store.op.detail.writes
+    : [...storesNamed(link, store.op.key), ...storesNamed(link, undefined)]
   const asksIn = (frame: Frame): boolean => isWaiting(link, frame, lookUp.service)
     || frame.callers.some(({ via }) => via && waitsFor(link, via, lookUp.service))
     || framesLookingUp(link, lookUp.service).has(frame)
+  const mayFill = (site: Site): boolean => site.op.kind === 'set' && site.op.key === undefined
+    ? valuesAt(beside(site, site.op.subject)).some(({ members }) => cells.some(cell => cell === members?.get(store.op.key ?? '')))
+    : cellsFilledBy(site).some(cell => cells.includes(cell))
   const isFresh = (site: Site): boolean =>
-    site.frame !== store.frame && cellsFilledBy(site).some(cell => cells.includes(cell)) && asksIn(site.frame)
+    site.frame !== store.frame && mayFill(site) && asksIn(site.frame)
       && (!!laterCallerOf(link, site.frame) || isWaiting(link, site.frame, lookUp.service))
   const choice = read.op.user?.kind === 'either' ? partsOf(read.op.user).map(op => beside(read, op)) : []
   return stores.some(op => sitesOf(link, op).some(isFresh)) || asksAgain(link, choice, lookUp)
@@ -180,12 +186,20 @@ function listensForServices(link: Link, fiber: Fiber): boolean {
     .some(call => stringOf(call.args[0]) === 'internal/service' && fiberSettingUp(link, call.frame) === fiber)
 }
 
+/** Whether the platform's timers stand in for those of the service. */
+function fallsBackOnPlatform({ fallbacks, kept }: Fate): boolean {
+  const ops = [...fallbacks.flatMap(sitesAcross).map(({ op }) => op), ...kept.flatMap(({ read }) => read.op.fn.ops)]
+  return ops.flatMap(op => op.kind === 'function' ? functionsWithin(op.detail).flatMap(fn => fn.ops) : [op])
+    .some(({ kind, key }) => kind === 'global' && SCHEDULERS.test(key))
+}
+
 /** A service that no table knows may come from a library that was given the context, or may only tell two hosts apart. */
-function mayBeDeliberate(link: Link, { service, frame, op }: LookUp, { fallbacks }: Fate): boolean {
+function mayBeDeliberate(link: Link, { service, frame, op }: LookUp, fate: Fate): boolean {
+  if (service === 'timer') return fallsBackOnPlatform(fate)
   if (DSH_SERVICES.has(service) || KOISHI_PLUGIN_SERVICES.has(service)) return false
   const isLent = frame.calls.some(call => call.op.index < op.index && call.callee.kind === 'foreign' && call.callee.origin === 'import'
     && call.args.flat().some(({ kind }) => kind === 'context'))
-  return isLent || fallbacks.flatMap(sitesAcross).some(site => registersAt(link, site))
+  return isLent || fate.fallbacks.flatMap(sitesAcross).some(site => registersAt(link, site))
 }
 
 /** `ctx.fs.mode ? ctx.get('policy') : undefined`: what the one service says may show that the other is there. */

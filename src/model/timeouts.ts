@@ -2,7 +2,7 @@
 import type { Link } from '../package/link.js'
 import { platformPathOf, type Call, type Frame, type Site, type Value, type Values } from '../package/values.js'
 import { calleeNameOf, opsOf, regionsOf } from '../summary/ops.js'
-import type { Fn, Op } from '../summary/vocabulary.js'
+import type { Fn } from '../summary/vocabulary.js'
 import { isForgotten } from './forgotten-stops.js'
 import { allStops, asksForUnload, stopsOf } from './loop-stops.js'
 import { partsTestedFor } from './once-guards.js'
@@ -76,8 +76,16 @@ export function isForgottenRound(link: Link, call: Call, releases: Site[]): bool
 
 const isLongDelay = (value: Value): boolean => value.kind === 'constant' && Number(value.value) >= LONG_DELAY_MS
 
-export function isMomentary({ args: [, delays = []] }: Call): boolean {
-  return delays.every(value => value.kind === 'constant' && Number(value.value) < SECOND_MS)
+function actsUnasked({ fn }: Frame): boolean {
+  return opsOf(fn, 'call').some(op => op.user?.kind !== 'test' && op.user?.key !== '!'
+    && regionsOf(op).every(({ kind }) => kind === 'try' || kind === 'loop'))
+}
+
+/** It is over within a second, or first asks whether it still should act. */
+export function isHarmlessTimeout(call: Call): boolean {
+  const callbacks = callbacksOf(call)
+  return (call.args[1] ?? []).every(value => value.kind === 'constant' && Number(value.value) < SECOND_MS)
+    || (callbacks.length > 0 && !callbacks.some(actsUnasked))
 }
 
 function factorsOf(written: Site): Site[] {
@@ -114,8 +122,7 @@ export function isLongTimeout(call: Call): boolean {
     [...frame.calls, ...frame.calls.flatMap(({ how, target }) => how === 'call' && target ? target.calls : [])]
       .filter(({ callee }) => platformPathOf(callee) !== 'Promise.reject')
       .some(({ callee, op }) => callee.kind === 'resolver' || /^(?:reject|abort|kill)$/.test(calleeNameOf(op)))
-  const isUnconditional = (op: Op): boolean => regionsOf(op).every(({ kind }) => kind === 'try' || kind === 'loop')
   const callbacks = callbacksOf(call)
   if (callbacks.length === 0) return call.args[0]!.some(callback => callback.kind === 'foreign' && callback.origin !== 'given')
-  return callbacks.some(frame => !endsWait(frame) && opsOf(frame.fn, 'call').some(op => isUnconditional(op) && op.user?.kind !== 'test'))
+  return callbacks.some(frame => !endsWait(frame) && actsUnasked(frame))
 }

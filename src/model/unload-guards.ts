@@ -1,10 +1,11 @@
 // Tests by which code asks whether its plugin has unloaded.
+import { REDEFINES } from '../cordis/platform.js'
 import type { Link } from '../package/link.js'
-import { isNullish, type Site } from '../package/values.js'
+import { isNullish, type Call, type Site, type Value } from '../package/values.js'
 import { areExclusive, calleeNameOf, nameOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Op, Region } from '../summary/vocabulary.js'
 import { sitesAlong } from './courses.js'
-import { methodCallsOn } from './foreign-calls.js'
+import { callsMatching, methodCallsOn } from './foreign-calls.js'
 import { truthOfConstants } from './options.js'
 import { siteQuestion, type Question } from './question.js'
 import { mayBeReachedByUnload, writesOf } from './reach.js'
@@ -25,14 +26,26 @@ function agreed(answers: Answer[]): Answer {
 
 const negated = (answer: Answer): Answer => typeof answer === 'boolean' ? !answer : answer
 
-/** A reply has a `status` too, and a job a `state`. Unload changes that of a Fiber, of a base class, and of what it closes. */
-function mayBeStateOfPlugin(link: Link, site: Site): boolean {
+/** A reply has a `status` too, and a job a `state`. Unload changes that of a Fiber, and a base class may change its own. */
+function mayBeStateOfPlugin(site: Site): boolean {
   const { op } = site
   if (!/^(?:state|status)$/.test(nameOf(op) ?? '')) return false
-  if (op.kind !== 'get' || op.subject.kind === 'this' || /fiber|scope/i.test(nameOf(op.subject) ?? '')) return true
-  return valuesAt(beside(site, op.subject)).some(holder => holder.kind === 'foreign'
-    ? methodCallsOn(link, holder).some(call => mayBeReachedByUnload(link, call))
-    : 'fiber' in holder || (holder.kind === 'object' && holder.form === 'instance'))
+  return op.kind !== 'get' || op.subject.kind === 'this' || /fiber|scope/i.test(nameOf(op.subject) ?? '')
+    || valuesAt(beside(site, op.subject)).some(holder => 'class' in holder || holder.kind === 'fiber')
+}
+
+/** Whether unload calls a method of this library's object, or merges something into this object. */
+function isTouchedByUnload(link: Link, site: Site): boolean {
+  const mergesInto = (value: Value): Call[] => callsMatching(link, REDEFINES).filter(({ args }) => args[0]?.includes(value))
+  return valuesAt(site)
+    .flatMap(value => value.kind === 'foreign' ? methodCallsOn(link, value) : value.kind === 'object' ? mergesInto(value) : [])
+    .some(call => mayBeReachedByUnload(link, call))
+}
+
+/** What is taken from a thing, or asked about it, may change with it. */
+function answerAbout(link: Link, site: Site, things: readonly Op[]): Answer {
+  const changes = (thing: Site): boolean => isTouchedByUnload(link, thing) || answerAt(link, thing) !== undefined
+  return things.some(op => changes(beside(site, op))) ? 'changes' : undefined
 }
 
 function answerOfFlag(link: Link, site: Site): Answer {
@@ -43,7 +56,7 @@ function answerOfFlag(link: Link, site: Site): Answer {
   )
   if (onUnload.length > 0)
     return agreed(onUnload.map(write => write.op.kind === 'delete' ? false : truthOfConstants(valuesAt(write)) ?? 'changes'))
-  return !isOwn && (TELLS_OF_UNLOAD.test(nameOf(site.op) ?? '') || mayBeStateOfPlugin(link, site)) ? 'changes' : undefined
+  return !isOwn && (TELLS_OF_UNLOAD.test(nameOf(site.op) ?? '') || mayBeStateOfPlugin(site)) ? 'changes' : undefined
 }
 
 function isEmptiedOnUnload(link: Link, site: Site): boolean {
@@ -60,7 +73,8 @@ function answerOfCall(link: Link, site: Site): Answer {
   const collection = receiverOf(site.op, ...ASKS_COLLECTION)
   if (collection && isEmptiedOnUnload(link, beside(site, collection))) return false
   const targets = targetsAt(site)
-  if (targets.length === 0) return TELLS_OF_UNLOAD.test(calleeNameOf(site.op)) ? 'changes' : undefined
+  if (targets.length === 0)
+    return TELLS_OF_UNLOAD.test(calleeNameOf(site.op)) ? 'changes' : answerAbout(link, site, [site.op.subject!, ...site.op.operands])
   return agreed(targets.flatMap(frame => sitesIn(frame, 'return')).map(each => answerAt(link, beside(each, each.op.subject))))
 }
 
@@ -71,16 +85,23 @@ function answerOfComputation(link: Link, site: Site): Answer {
   const answer = agreed(sides.map(side => answerAt(link, side)))
   if (op.key === '!') return negated(answer)
   if (answer === false && /^[!=]==?$/.test(op.key!) && sides.some(isNothing)) return op.key!.startsWith('=')
-  return answer === undefined ? undefined : 'changes'
+  return sides.some(isNothing) && answer === undefined ? undefined : answerAbout(link, site, op.operands)
+}
+
+function answerOfChoice(link: Link, site: Site): Answer {
+  const answers = site.op.operands.map(operand => answerAt(link, beside(site, operand)))
+  const decisive = site.op.key === '&&' ? false : site.op.key === '||' ? true : undefined
+  return decisive !== undefined && answers.includes(decisive) ? decisive : agreed(answers)
 }
 
 const answerAt: Question<Site, Answer> = siteQuestion(undefined, (link, site) => {
   const { op } = site
   if (op.kind === 'compute') return answerOfComputation(link, site)
-  if (op.kind === 'either') return agreed(op.operands.map(operand => answerAt(link, beside(site, operand))))
+  if (op.kind === 'either') return answerOfChoice(link, site)
   if (op.kind === 'call') return answerOfCall(link, site)
   if (op.kind !== 'read' && op.kind !== 'get') return undefined
-  const source = op.kind === 'read' ? sourceOf(site) : site
+  if (op.kind === 'get') return answerOfFlag(link, site) ?? answerAbout(link, site, [op.subject])
+  const source = sourceOf(site)
   return answerOfFlag(link, site) ?? (source.op === op || source.frame !== site.frame ? undefined : answerAt(link, source))
 })
 

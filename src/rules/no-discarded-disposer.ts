@@ -62,7 +62,7 @@ function lostBy(link: Link, { site, handle }: Acquisition, fate: string, advice:
 
 function skippedBy(link: Link, skipped: EarlyReturn): Finding<MessageId>[] {
   const { site, exit } = skipped
-  const fate = `the ${exit.kind === 'return' ? '`return`' : 'test'} (${placeOf(exit, site.op)}) skips the handover of its disposer`
+  const fate = `the \`return\` (${placeOf(exit, site.op)}) skips the handover of its disposer`
   return lostBy(link, skipped, fate, 'Test first, or hand over the disposer before the test.')
 }
 

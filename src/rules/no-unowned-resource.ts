@@ -35,7 +35,7 @@ export default createRule({
       watcher: 'This watcher{{start}} keeps firing after unload{{again}}. {{advice}}',
       server: 'This server{{start}} keeps its port after unload, so a reload cannot listen there. {{advice}}',
       handle: 'This {{noun}}{{start}} {{stays}} after unload{{again}}. {{advice}}',
-      skipped: 'Where set-up {{turn}} ({{place}}), Cordis never gets the cleanup of this {{noun}}, so it stays after unload. Test first, or hand over the cleanup before the test.',
+      skipped: 'Where set-up leaves by the `return` ({{place}}), Cordis never gets the cleanup of this {{noun}}, so it stays after unload. Test first, or hand over the cleanup before the test.',
       revived: 'Unload calls `{{release}}` ({{place}}), and the `close` listener ({{listener}}) then opens this socket again, so it stays connected after unload. Set a flag in the cleanup and have the listener test it, or take the listener off before closing.',
       overwritten: 'Each time that the {{repeater}} ({{place}}) runs, this replaces the last {{noun}} in `{{name}}`, and unload ends only the newest. {{advice}}',
       replaced: 'This {{noun}} is kept only in `{{name}}`, which {{place}} fills again, so unload never ends it. {{advice}}',
@@ -45,10 +45,7 @@ export default createRule({
   find: link => [
     ...leaksOf(link).filter(({ sort }) => sort !== 'registration').map(findingOf),
     ...earlyReturnsOf(link).filter(({ sort }) => sort !== 'registration').map(({ site, noun, exit }): Finding<MessageId> => ({
-      site,
-      mark: markOf(site.op),
-      messageId: 'skipped',
-      data: { noun, turn: exit.kind === 'return' ? 'leaves by the `return`' : 'skips the branch', place: placeOf(exit, site.op) },
+      site, mark: markOf(site.op), messageId: 'skipped', data: { noun, place: placeOf(exit, site.op) },
     })),
     ...overwritesOf(link).filter(({ sort }) => sort !== 'registration').map(findingOfOverwrite),
     ...revivalsOf(link).map(({ site, listening, release }): Finding<MessageId> => ({
