@@ -95,8 +95,8 @@ export const holdingsOf: Question<void, Holding[]> = question([], link =>
   [...acquisitionsOf(link), ...libraryAcquisitionsOf(link)].flatMap(each => holdingOf(link, each)))
 
 /** The release, and each call on a way to it that goes on at once or with a promise. */
-export function waysToRelease(link: Link, { releases }: Acquisition, counts: (step: Site) => boolean = () => true): Site[] {
-  const followsOn = (step: Site): boolean => (!('how' in step) || ['now', 'later'].includes(roleOf(link, step as Call))) && counts(step)
+export function waysToRelease(link: Link, { releases }: Acquisition): Site[] {
+  const followsOn = (step: Site): boolean => !('how' in step) || ['now', 'later'].includes(roleOf(link, step as Call))
   const steps = new Set(releases.filter(followsOn))
   for (const { frame } of steps) for (const call of frame.callers.filter(followsOn)) steps.add(call)
   return [...steps]

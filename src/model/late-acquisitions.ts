@@ -18,8 +18,8 @@ import { isReachedByUnload, wayTo, type Way } from './reach.js'
 import { listenerOutlastingUnload } from './reconnections.js'
 import { refusalBefore, type Refusal } from './refusals.js'
 import { roleOf } from './roles.js'
-import { framesAbove, IN_SEQUENCE } from './search.js'
-import { beside, callsAt, isCordisCall } from './sites.js'
+import { followerOf } from './sequence.js'
+import { beside, isCordisCall } from './sites.js'
 import { isGuardedSince, runsOnceUnloaded } from './unload-guards.js'
 import { endOfChain, useOf } from './uses.js'
 import { waitersAt, type Waiter } from './waiters.js'
@@ -58,17 +58,9 @@ function takesItBack(link: Link, holding: Holding): boolean {
     || ((kind === 'catch' || kind === 'finally') && holding.owners.some(({ site }) => site.op.fn === op.fn && contains(attempt!, site.op))))
   // That a library could call `stop()` at any time does not mean that it does so after the wait.
   const isOwnStep = (step: Site): boolean => !isReachedByUnload(link, step) && !isOnlyLent(step.frame)
-  // A restart ends the last one, and then acquires.
-  const acquiring = framesAbove(link.frames.get(holding.site.op.fn)!, IN_SEQUENCE)
-  const acquiresAt = (site: Site): boolean =>
-    site.op === holding.site.op || callsAt(site).some(({ how, target }) => IN_SEQUENCE.includes(how) && acquiring.has(target!))
-  const isRestart = (step: Site): boolean => {
-    const starts = step.frame.calls.filter(acquiresAt)
-    return starts.length > 0 && starts.every(({ op }) => op.index > step.op.index)
-  }
+  const follows = followerOf(holding.site)
   return (holding.kind !== undefined || holding.sort === 'listener') && holding.releases.some(({ op }) => calleeNameOf(op) === 'abort')
-    || waysToRelease(link, holding, step => !isRestart(step))
-      .some(step => isOwnStep(step) && (runsOnceUnloaded(link, step) || isOnWayOut(step)))
+    || waysToRelease(link, holding).some(step => follows(step) && isOwnStep(step) && (runsOnceUnloaded(link, step) || isOnWayOut(step)))
 }
 
 /** The wait that keeps Cordis from getting a cleanup, although the resource is there. */
