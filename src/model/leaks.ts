@@ -3,7 +3,7 @@ import { CANCELLERS } from '../cordis/platform.js'
 import { ELEMENT, OBSERVER, TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { identityOf, platformPathOf, type Call, type Foreign, type Frame, type Site } from '../package/values.js'
-import { areExclusive, calleeNameOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { aliasedBy, areExclusive, calleeNameOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { additionsOf } from './additions.js'
@@ -95,6 +95,17 @@ function isCutOffByUnload(link: Link, taker: Call): boolean {
   return !!cuts?.some(cut => isReachedByUnload(link, cut))
 }
 
+/** Whether the site runs once, as soon as the promise of the handle has settled. */
+function isAskedOnArrival({ call }: Acquisition, site: Site): boolean {
+  const [caller, ...others] = site.frame.callers
+  const waits = awaitsBefore(site.op).filter(({ index }) => site.frame !== call?.frame || index > call.op.index)
+  const isOfHandle = (op: Op | undefined): boolean => !!op && aliasedBy(op) === call?.op
+  if (regionsOf(site.op).some(({ kind }) => kind === 'loop')) return false
+  return site.frame === call?.frame
+    ? waits.every(({ subject }) => isOfHandle(subject))
+    : others.length === 0 && caller?.how === 'then' && waits.length === 0 && isOfHandle(receiverOf(caller.op, 'then'))
+}
+
 /** Whether the work that acquires also releases, in its own course: later in the function, when it is done, or after a time. */
 function endsByItself(link: Link, acquisition: Acquisition, way: Way | undefined, release: Site): boolean {
   const episode = episodeOf(link, acquisition, way)
@@ -134,6 +145,8 @@ function endsByItself(link: Link, acquisition: Acquisition, way: Way | undefined
     // What comes before the acquisition releases what an earlier run has left.
     if (acquiring && !isDeferred && (site.op.index < acquiring.index || areExclusive(site.op, acquiring))) continue
     const turns = turnsAwaitedBy(link, site)
+    // Asked only on arrival, the flag covers an early unload and no other.
+    if (turns?.every(turn => isReachedByUnload(link, turn)) && isAskedOnArrival(acquisition, site)) continue
     if (turns?.some(turn => mayBeReachedByUnload(link, turn))) return true
     pending.push(...turns?.map((turn): [Site, boolean] => [turn, true]) ?? [])
     if (turns) continue

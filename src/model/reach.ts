@@ -7,7 +7,7 @@ import { flagsGuarding } from './once-guards.js'
 import { question, siteQuestion, type Question } from './question.js'
 import { isStartHook, roleOf, type Role } from './roles.js'
 import { searchUp, type Step } from './search.js'
-import { beside, sitesOf, storesTo, valuesAt } from './sites.js'
+import { beside, callsAt, sitesOf, storesTo, valuesAt } from './sites.js'
 
 /** Callbacks of Cordis, of services, of promises and of timers run for the plugin; those of React or of a browser driver do not. */
 const RUN_FOR_PLUGIN: ReadonlySet<Role> = new Set(['now', 'later', 'timer', 'handler', 'listener'])
@@ -125,9 +125,17 @@ function isStart(link: Link, call: Call): boolean {
   return call.how === 'mount' || (call.how === 'effect' && !call.frame.isInPlugin) || isOfferedToPlugins(link, call)
 }
 
+/** The `open` of a slot's `inject: () => ({ open })`: the service that gets it calls it, as it would a handler. */
+function isGivenByHandler(link: Link, call: Call): boolean {
+  const member = call.how === 'escape' && call.callee.kind === 'closure' ? call.callee.site.op.user : undefined
+  return member?.kind === 'entry' && member.user?.user?.kind === 'return'
+    && callsAt(call).some(each => each.target?.fn === member.fn && roleOf(link, each) === 'handler')
+}
+
 function runStep(link: Link, call: Call, roles: ReadonlySet<Role>, skipsOnce: boolean): Step {
   if (!isOnLivePath(link, call) || (skipsOnce && isDoneOnce(link, call))) return 'blocked'
-  return isStart(link, call) ? 'found' : roles.has(roleOf(link, call)) ? 'onward' : 'blocked'
+  const role = isGivenByHandler(link, call) ? 'handler' : roleOf(link, call)
+  return isStart(link, call) ? 'found' : roles.has(role) ? 'onward' : 'blocked'
 }
 
 const loadAbove = searchUp((link, call) => runStep(link, call, FOLLOWS_ON, true))

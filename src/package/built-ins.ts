@@ -94,6 +94,7 @@ const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map(Object.entries<BuiltIn>(
     for (const target of targets) store(link, call, target, keyAmong(key), union(membersOf(link, call, descriptor, 'value'), got))
     return targets
   },
+  'Reflect.get': (link, call, first, key) => membersOf(link, call, first, keyAmong(key)),
   'Reflect.apply': (link, call, first, self) => first.reduce((all, callee) => union(all,
     link.perform(link.callAt(call, 'call', callee, self[0], [elementsOf(link, call, call.args[2] ?? NONE)], call))), NONE),
   'Promise': (link, call, executors) => {
