@@ -136,7 +136,7 @@ const RESOURCES: readonly Row[] = [
   { ...inbox, makers: /^@larksuiteoapi\/node-sdk\.WSClient$/, startedBy: ['start'], methods: ['close'] },
   {
     ...inbox,
-    makers: /^@larksuiteoapi\/node-sdk\.createLarkChannel$|^dingtalk-stream\.DWClient$/,
+    makers: /^@larksuite(?:oapi\/node-sdk|\/channel)\.createLarkChannel$|^dingtalk-stream\.DWClient$/,
     startedBy: ['connect'],
     methods: ['disconnect'],
   },

@@ -3,10 +3,11 @@ import { CORDIS_4_MEMBERS, isExemptMember, TIMER_MIXINS } from '../cordis/member
 import { familyOf } from '../cordis/packages.js'
 import { DSH_SERVICES } from '../cordis/services.js'
 import type { Link } from '../package/link.js'
-import { NONE, platformPathOf, type Call, type Fiber, type Site, type Values } from '../package/values.js'
-import { isCaught, regionsOf } from '../summary/ops.js'
+import { NONE, platformPathOf, type Call, type Context, type Fiber, type Site, type Values } from '../package/values.js'
+import { areExclusive, isCaught, regionsOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
 import { areDistinct } from './fibers.js'
-import { injects, namesIn, providersOf } from './inject.js'
+import { injects, namesIn, openlyExtendedOf, providersOf } from './inject.js'
 import { isLive } from './liveness.js'
 import { groupBy, question, type Question } from './question.js'
 import { turnsAfter } from './sequence.js'
@@ -37,9 +38,14 @@ function keysAmong(values: Values = NONE): (string | undefined)[] {
   return values.every(({ kind }) => kind === 'constant' || kind === 'primitive') ? namesAmong(values) : []
 }
 
-function assignmentsOf({ frame, op }: Site, targets: Values, names: (string | undefined)[]): ContextWrite[] {
+/** An extended context passes its members on to the plugins that it mounts. */
+function mayHaveAnyMember(link: Link, { fiber, isExtended }: Context): boolean {
+  return openlyExtendedOf(link).some(other => isExtended || fiber.kind !== 'plugin' || (other !== fiber && !!fiber.parent))
+}
+
+function assignmentsOf(link: Link, { frame, op }: Site, targets: Values, names: (string | undefined)[]): ContextWrite[] {
   const contexts = targets.filter(target => target.kind === 'context')
-  if (contexts.length < targets.length) return []
+  if (contexts.length < targets.length || contexts.some(context => mayHaveAnyMember(link, context))) return []
   return contexts.flatMap(({ fiber }) => names.map(name => ({ frame, op, name, fiber, isBySet: false })))
 }
 
@@ -48,14 +54,14 @@ function contextWritesOf(link: Link): ContextWrite[] {
     const { op } = site
     if (op.kind !== 'set') return []
     const names = op.key === undefined ? keysAmong(valuesAt(beside(site, op.operands.at(-1)!))) : [op.key]
-    return assignmentsOf(site, presentAt(beside(site, op.subject)), names).filter(({ fiber }) => fiber === target.fiber)
+    return assignmentsOf(link, site, presentAt(beside(site, op.subject)), names).filter(({ fiber }) => fiber === target.fiber)
   }))
   const copied = handOversOf(link).flatMap(call => {
     const [path, [targets = NONE, ...rest]] = [platformPathOf(call.callee), call.args]
-    if (path === 'Reflect.set') return assignmentsOf(call, targets, keysAmong(rest[0]))
+    if (path === 'Reflect.set') return assignmentsOf(link, call, targets, keysAmong(rest[0]))
     if (path !== 'Object.assign') return []
     // The key of a symbol starts with `@`.
-    return assignmentsOf(call, targets, rest.flatMap(source => namesIn(link, source) ?? []).filter(name => !name.startsWith('@')))
+    return assignmentsOf(link, call, targets, rest.flatMap(source => namesIn(link, source) ?? []).filter(name => !name.startsWith('@')))
   })
   const set = cordisCalls(link, 'set').flatMap(({ frame, op, args, callee: { fiber } }) =>
     namesAmong(args[0]).map(name => ({ frame, op, name, fiber, isBySet: true })))
@@ -76,7 +82,7 @@ const assignableNames: Question<void, Set<string | undefined>> = question(new Se
     ...namesIn(link, list) ?? [undefined],
     ...list.flatMap(each => each.kind === 'object' ? [...each.members!.values()].flatMap(({ values }) => namesAmong(values)) : []),
   ]),
-  ...cordisCalls(link, 'extend').flatMap(({ args }) => args[0] ? namesIn(link, args[0]) ?? [undefined] : []),
+  ...cordisCalls(link, 'extend').flatMap(({ args }) => namesIn(link, args[0] ?? NONE) ?? []),
   ...handOversOf(link).flatMap(({ callee, args }) => /\.defineProperty$/.test(platformPathOf(callee) ?? '') ? keysAmong(args[1]) : []),
 ]))
 
@@ -105,6 +111,11 @@ function comesBefore(link: Link, write: Site, providers: Call[]): boolean {
   return false
 }
 
+/** Whether set-up gets to the one only on a path that returns before the other. */
+function leavesBefore(first: Op, second: Op): boolean {
+  return first.index < second.index && areExclusive(first, second) && regionsOf(first).some(({ exit }) => exit === 'return')
+}
+
 function faultOf(link: Link, write: ContextWrite): Pick<ThrowingWrite, 'reason' | 'provider'> | undefined {
   const { name, fiber, isBySet } = write
   // A context that is known only by its type may be the root, which takes any property, or one that has provided the name.
@@ -114,6 +125,7 @@ function faultOf(link: Link, write: ContextWrite): Pick<ThrowingWrite, 'reason' 
   const known = providersOf(link)
   const providers = (name === undefined ? [...known.values()].flat() : [...known.get(name) ?? [], ...known.get(undefined) ?? []])
     .filter(({ call }) => call.callee.kind !== 'method' || call.callee.name === 'provide')
+    .filter(({ call }) => call.frame !== write.frame || call.frame.callers.some(({ how }) => how !== 'mount') || !leavesBefore(call.op, write.op))
   const own = providers.filter(({ context }) => mayBeSame(context?.fiber, fiber)).map(({ call }) => call)
   if (mayBeProvidedOutOfSight(link, write)) return undefined
   if (own.length > 0) return comesBefore(link, write, own) ? { reason: 'early', provider: own[0] } : undefined

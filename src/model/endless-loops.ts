@@ -88,7 +88,7 @@ function endlessLoopOf(link: Link, frame: Frame, loop: Region): Acquisition[] {
     .filter(({ cuts }) => !mayStopOnUnload(link, cuts))
   const head = stopsOfHead(link, frame, loop, waits.length > 0)
   if (!head) return []
-  const hasSwitch = head.some(stop => isForgotten(link, stop))
+  const hasSwitch = head.some(stop => isForgotten(link, stop)) || (head.length === 0 && loop.test!.operands[0]?.key === 'aborted')
   // `break` in an inner loop ends only that.
   const exits = ops.filter(op => op.kind === 'return' || (op.kind === 'throw' && !isCaughtWithin(loop, op))
     || (op.kind === 'break' && (op.key !== undefined || regionsOf(op).find(({ kind }) => kind === 'loop') === loop)))

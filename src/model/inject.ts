@@ -1,4 +1,5 @@
 // Which services a context may read. Wherever a list cannot be known, the answer is "it may".
+import { TIMER_MIXINS } from '../cordis/members.js'
 import { familyOf } from '../cordis/packages.js'
 import { DSH_OTHER_NAMES } from '../cordis/service-needs.js'
 import { DSH_SERVICES } from '../cordis/services.js'
@@ -166,9 +167,9 @@ const providedAnywhere: Question<void, Set<string | undefined>> = question(new S
 export const providedIn: Question<void, Set<string | undefined>> = question(new Set(), link =>
   new Set([...providedAnywhere(link), ...providersOf(link).keys()]))
 
-/** Whether an extended context may have members whose names are not known. */
-export const hasOpenExtensions: Question<void, boolean> = question(true, link =>
-  cordisCalls(link, 'extend').some(({ args }) => args[0] && !namesIn(link, args[0])))
+/** The Fibers of the contexts that are extended with members whose names are not known. */
+export const openlyExtendedOf: Question<void, Fiber[]> = question([], link =>
+  cordisCalls(link, 'extend').filter(({ args }) => args[0] && !namesIn(link, args[0])).map(({ callee }) => callee.fiber))
 
 function mayProvide({ members, functions }: FileSummary): boolean {
   return members.has('provide') || members.has('accessor') || members.has('mixin') || functions.some(({ form }) => form === 'constructor')
@@ -190,7 +191,8 @@ const dshClassesConstructed: Question<void, Value[]> = question([], link => link
 
 /** `new Tools(ctx)` provides one service. A class that is named after none of those known may be any. */
 function mayBeConstructed(link: Link, service: string): boolean {
-  return dshClassesConstructed(link).some(cls => isNamedAfter(cls, service) || !DSH_SERVICES.has(service)
+  const isKnown = DSH_SERVICES.has(service) || TIMER_MIXINS.has(service) || providersOf(link).has(service)
+  return dshClassesConstructed(link).some(cls => isNamedAfter(cls, service) || !isKnown
     || ![...DSH_SERVICES].some(other => isNamedAfter(cls, other)))
 }
 

@@ -19,7 +19,7 @@ import { listenerOutlastingUnload } from './reconnections.js'
 import { refusalBefore, type Refusal } from './refusals.js'
 import { roleOf } from './roles.js'
 import { followerOf } from './sequence.js'
-import { beside, isCordisCall } from './sites.js'
+import { beside, isCordisCall, targetsAt } from './sites.js'
 import { isGuardedSince, runsOnceUnloaded } from './unload-guards.js'
 import { endOfChain, useOf } from './uses.js'
 import { waitersAt, type Waiter } from './waiters.js'
@@ -53,8 +53,9 @@ const openGapsOf = (link: Link, holding: Holding): Gap[] =>
 /** Whether the code that acquires releases again when it finds the plugin gone, or has tied the resource to a signal. */
 function takesItBack(link: Link, holding: Holding): boolean {
   const course = courseOf(link, holding.site)
+  const acquiresAgain = (site: Site): boolean => targetsAt(site).some(({ fn }) => course.some(step => step.op.fn === fn))
   const isOnWayOut = ({ frame, op }: Site): boolean => regionsOf(op).some(({ kind, attempt }) =>
-    (kind === 'finally' && op.region!.kind === kind && course.some(step => step.frame === frame))
+    (op.region!.kind === 'finally' && course.some(step => step.frame === frame) && !acquiresAgain({ frame, op }))
     || ((kind === 'catch' || kind === 'finally') && holding.owners.some(({ site }) => site.op.fn === op.fn && contains(attempt!, site.op))))
   // That a library could call `stop()` at any time does not mean that it does so after the wait.
   const isOwnStep = (step: Site): boolean => !isReachedByUnload(link, step) && !isOnlyLent(step.frame)

@@ -85,14 +85,25 @@ function episodeOf(link: Link, { site }: Acquisition, way: Way | undefined): Sit
 /** These come only after the call that closes has returned. */
 const LATE_EVENTS = ['close', 'end', 'exit']
 
+function cancelsOf(link: Link, { result }: Call): Call[] {
+  return result ? callsTaking(link, result).filter(({ callee }) => CANCELLERS.test(platformPathOf(callee) ?? '')) : []
+}
+
 /** Whether unload cancels this timeout, or takes all listeners off this emitter, so that the callback never gets to release. */
 function isCutOffByUnload(link: Link, taker: Call): boolean {
   const emitter = addsListener(taker) && emitterOf(taker)
   const cuts = emitter
     ? methodCallsOn(link, emitter).filter(({ op }) => calleeNameOf(op) === 'removeAllListeners' && op.operands.length === 0
       && LATE_EVENTS.includes(stringOf(taker.args[0])!) && awaitsBefore(op).length === 0)
-    : taker.result && callsTaking(link, taker.result).filter(({ callee }) => CANCELLERS.test(platformPathOf(callee) ?? ''))
-  return !!cuts?.some(cut => isReachedByUnload(link, cut))
+    : cancelsOf(link, taker)
+  return cuts.some(cut => isReachedByUnload(link, cut))
+}
+
+/** A timeout that a kept connection cancels once it is open ends only one that never opens. */
+function isDeadlineOfOpening(link: Link, timeout: Call, acquisition: Acquisition): boolean {
+  const isOpening = ({ how, via, op }: Call): boolean =>
+    how === 'callback' && /^(?:on)?(?:open|connect|ready)$/.test((via ? stringOf(via.args[0]) : op.key) ?? '')
+  return !!acquisition.call && isKept(acquisition) && cancelsOf(link, timeout).some(({ frame }) => frame.callers.some(isOpening))
 }
 
 /** Whether the site runs once, as soon as the promise of the handle has settled. */
@@ -124,6 +135,7 @@ function endsByItself(link: Link, acquisition: Acquisition, way: Way | undefined
     if (role === 'outside' && callee.kind === 'closure' && namesCalledBlindly(link).has(callee.fn.name ?? '')) return true
     if (role === 'outside' || role === 'render' || role === 'mount') continue
     if ((role === 'timer' || role === 'listener') && via && via !== made && isCutOffByUnload(link, via)) continue
+    if (role === 'timer' && via && isDeadlineOfOpening(link, via, acquisition)) continue
     if (role === 'listener' || role === 'handler') {
       const emitter = via ? emitterOf(via) : receiver && identityOf(receiver)
       const aborts = role === 'listener' ? abortsOfSignal(link, emitter) : undefined

@@ -80,7 +80,8 @@ export function outerRegistrationsOf(link: Link): OuterRegistration[] {
     if (isCordisCall(call, ...LISTEN) && LEGACY_EVENTS.includes(stringOf(call.args[0]) ?? '') && link.runsOnly(call.op, 'cordis-4'))
       return []
     // The registration goes with the one service whose reload repeats it, or the read throws before it is made.
-    if (service && injectedBy(link, inner)?.includes(service)) return []
+    const needs = injectedBy(link, inner)
+    if (service && needs?.includes(service) && needs.every(other => other === service || staysWith(link, outer, other))) return []
     const read = isCordisCall(call, ...TIMERS) ? 'timer' : service
     return read && link.runsOnly(call.op, 'cordis-4') && !mayRead(link, outer, read) ? [] : [{ call, outer, inner }]
   })

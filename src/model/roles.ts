@@ -6,7 +6,7 @@ import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { platformPathOf, type Call, type Foreign } from '../package/values.js'
 import { JSX_FACTORY } from '../summary/markup.js'
-import { stringOf } from './sites.js'
+import { stringOf, targetsAt } from './sites.js'
 
 export type Role =
   /** Before its caller goes on. */
@@ -40,14 +40,17 @@ const NODE_CONTINUATION = /^(?:fs|child_process|dns|zlib|crypto|https?)\.\w+$/
 const RUNS_IN_BROWSER = /^(?:evaluate\w*|\$\$?eval|waitForFunction|addInitScript)$/
 const RENDERER = /^react(?:\/jsx-runtime)?\.(?:createElement|jsxs?)$/
 
-function roleOfForeignCallback({ key }: Call, taker: Foreign): Role {
+function roleOfForeignCallback({ key, via }: Call, taker: Foreign): Role {
   const path = platformPathOf(taker) ?? ''
   if (SCHEDULERS.test(path)) return 'timer'
   if (path === JSX_FACTORY || RENDERER.test(path)) return 'render'
   if (RUNS_IN_BROWSER.test(taker.key ?? '')) return 'unknown'
   if (ADDS_LISTENER.test(taker.key ?? '') || resourceKindOf(path) || taker.key === 'listen') return 'listener'
   if (/^(?:close|end)$/.test(taker.key ?? '') && resourceKindOf(platformPathOf(taker.holder?.call?.callee) ?? '')) return 'later'
-  if (serviceBehind(taker)) return MAY_BE_FOR_UNLOAD.test(key ?? taker.key ?? '') ? 'unknown' : 'handler'
+  if (serviceBehind(taker)) {
+    // Where the package provides the service, its own code shows what unload calls.
+    return MAY_BE_FOR_UNLOAD.test(key ?? taker.key ?? '') && targetsAt(via!).length === 0 ? 'unknown' : 'handler'
+  }
   return NODE_CONTINUATION.test(path) ? 'later' : 'unknown'
 }
 

@@ -52,16 +52,20 @@ function lookUpsFor(link: Link, service: string): LookUp[] {
   return lookUpsOf(link).get(service) ?? []
 }
 
-/** What a plugin waits for, and what the providers of that wait for in turn. */
-const awaitedBy: Question<Fiber, Set<string> | undefined> = question(undefined, (link, fiber) => {
-  const injected = allInjectedFor(link, fiber)
+function requiredBy(link: Link, fiber: Fiber): string[] | undefined {
   const chain = [fiber, ...ancestorsOf(fiber)]
   const isRequired = (name: string): boolean => !chain.some(each => injectedBy(link, each)?.includes(name))
     || chain.some(each => injectedBy(link, each)?.includes(name) && !optionalServicesOf(link, each).includes(name))
-  const services = injected && new Set(injected.filter(isRequired))
+  return allInjectedFor(link, fiber)?.filter(isRequired)
+}
+
+/** What a plugin waits for, and what the providers of that wait for in turn. */
+const awaitedBy: Question<Fiber, Set<string> | undefined> = question(undefined, (link, fiber) => {
+  const required = requiredBy(link, fiber)
+  const services = required && new Set(required)
   for (const name of services ?? []) {
     const owners = providersOf(link).get(name)?.flatMap(({ context }) => context?.fiber ?? []) ?? []
-    const needs = [...DSH_SERVICE_NEEDS.get(name) ?? [], ...owners.flatMap(owner => allInjectedFor(link, owner) ?? [])]
+    const needs = [...DSH_SERVICE_NEEDS.get(name) ?? [], ...owners.flatMap(owner => requiredBy(link, owner) ?? [])]
     // `remote.commands` is a part of `remote`.
     for (const need of [...needs, name.split('.')[0]!]) services!.add(need)
   }
@@ -212,7 +216,8 @@ function isVouchedFor(lookUp: LookUp): boolean {
 
 /** Whether the look-up is reached only once an earlier one has found the service. */
 export function isBehind({ frame }: Site, earlier: Sample): boolean {
-  return frame === earlier.frame || framesFrom(earlier.decided.flatMap(targetsAt), AT_ONCE).has(frame)
+  const run = earlier.decided.flatMap(callsAt).filter(({ how }) => AT_ONCE.includes(how))
+  return frame === earlier.frame || framesFrom(run.flatMap(({ target }) => target ?? []), AT_ONCE).has(frame)
 }
 
 /** The first of each function and service, as one change mends them all. */

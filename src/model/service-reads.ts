@@ -5,7 +5,7 @@ import type { Link } from '../package/link.js'
 import type { Fiber, Frame, Site, Value } from '../package/values.js'
 import { callOf, contains, opsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Get, Op } from '../summary/vocabulary.js'
-import { allInjectedFor, hasOpenExtensions, mayRead, providersOf } from './inject.js'
+import { allInjectedFor, mayRead, openlyExtendedOf, providersOf } from './inject.js'
 import { liveSitesOf } from './liveness.js'
 import { groupBy, question, type Question } from './question.js'
 import { beside, presentAt, stringOf, valuesAt } from './sites.js'
@@ -66,7 +66,7 @@ function throwingReadAt(link: Link, site: Site<Get>): ServiceRead | undefined {
   const reads = holders.map((holder): ServiceRead | undefined => {
     if (name === undefined || isExemptMember(name)) return undefined
     if (holder.kind === 'context') {
-      const isOpen = (holder.isExtended && hasOpenExtensions(link)) || CORDIS_4_MEMBERS.has(name)
+      const isOpen = (holder.isExtended && openlyExtendedOf(link).length > 0) || CORDIS_4_MEMBERS.has(name)
       return isOpen ? undefined : { ...site, name, service: TIMER_MIXINS.has(name) ? 'timer' : name, fiber: holder.fiber }
     }
     const service = holder.kind === 'foreign' && holder.context && namespacedServiceOf(holder.path!, name)

@@ -65,7 +65,7 @@ function removeListener(file: OpenFile, call: Invocation, statement: Node): Rele
     const name = file.claimName('listener')
     return {
       text: removal(name),
-      preparation: `Name the function \`${name}\`. `,
+      preparation: `Name the function \`${name}\``,
       prepare: fixer => [declareBefore(file, fixer, statement, name, file.textOf(listener)), fixer.replaceText(listener, name)],
     }
   }
@@ -75,7 +75,7 @@ function removeListener(file: OpenFile, call: Invocation, statement: Node): Rele
   const last = file.sourceCode.getLastToken(call, 1)!
   return {
     text: `${name}.abort()`,
-    preparation: `Give it the \`signal\` of an AbortController, \`${name}\`. `,
+    preparation: `Give it the \`signal\` of an AbortController, \`${name}\``,
     prepare: fixer => [
       declareBefore(file, fixer, statement, name, 'new AbortController()'),
       options ? fixer.replaceText(options, signal) : fixer.insertTextAfter(last, `${last.value === ',' ? '' : ','} ${signal}`),
@@ -105,7 +105,7 @@ function closeHandle(file: OpenFile, leak: Leak, call: Invocation, statement: No
   const name = file.claimName(handleNameOf(kind!))
   return {
     text: releaseTextOf(leak, name),
-    preparation: `Keep it as \`${name}\`. `,
+    preparation: `Keep it as \`${name}\``,
     prepare: fixer => [fixer.insertTextBefore(statement, `const ${name} = `)],
   }
 }
@@ -115,7 +115,7 @@ function restoreMethod(file: OpenFile, member: Node, statement: Node): Release |
   const name = file.claimName('original')
   return {
     text: `${file.textOf(member)} = ${name}`,
-    preparation: `Keep the old one as \`${name}\`. `,
+    preparation: `Keep the old one as \`${name}\``,
     prepare: fixer => [declareBefore(file, fixer, statement, name, file.textOf(member))],
   }
 }
@@ -149,7 +149,7 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
     const effect = cleanupOn(owner?.advice ? undefined : owner?.name)
     return { advice: unreached ? `${unreached}Call it in ${effect}.` : `Run \`${releaseTextOf(leak)}\` in ${effect}.` }
   }
-  const { text, prepare, preparation = '', statement } = release
+  const { text, prepare, preparation, statement } = release
   const end = semicolonOf(file)
   // Closing what is held open may take time, and unload waits for a promise that it is given.
   const effect = `${owner.name}.effect(() => () => ${leak.kind?.isActive === false ? text : `{ ${text}${end} }`})`
@@ -158,9 +158,10 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
   const answer = isActive ? undefined : answerToLateness(link, leak)
   const handler = answer === 'throw' ? rethrowingCatchAt(file, statement, text) : `catch ${blockAt(file, statement, text + end)}`
   const added = answer ? `try ${blockAt(file, statement, effect + end)} ${handler}` : effect
+  const follow = preparation ? `${preparation}, and follow` : 'Follow'
   const caveat = answer ? ' If the plugin is gone by then, `effect` throws: release it in a `catch`.' : ''
   return {
-    advice: `${unreached}${owner.advice}${preparation}Follow it with \`${oneLine(effect)}\`.${caveat}`,
+    advice: `${unreached}${owner.advice}${follow} it with \`${oneLine(effect)}\`.${caveat}`,
     // Where the package has a release of its own, that may do more, or hold a newer handle.
     isSafe: !unreached && endsHarmlessly(leak) && !guardsAnother(link, leak) && (isActive || !!answer) && !isSharedByCallers(link, op),
     fix: fixer => [...owner.prepare(fixer), ...prepare?.(fixer) ?? [], addAfter(file, fixer, statement, added, !!answer)],

@@ -18,7 +18,7 @@ export default createRule({
     messages: {
       handover: 'If the plugin unloads during the wait at {{wait}}, `{{handover}}` ({{place}}) throws `cannot create effect on inactive context`, and this {{noun}} is never released. {{advice}}',
       yield: 'If the plugin unloads during the wait at {{wait}}, the generator stops at its next `yield` and never gets to the one at {{place}}, so this {{noun}} is never released. Yield each disposer right after acquiring.',
-      resource: 'Unload does not wait for the work at {{wait}}, so this {{noun}} can come after its cleanup has run, and is then never released. Set a flag in the cleanup, and {{remedy}}.',
+      resource: 'Unload does not wait for the work at {{wait}}, so this {{noun}} can come after its cleanup has run, and is then never released. With a flag that the cleanup sets, {{remedy}}.',
       registration: 'Unload {{cause}} at {{wait}}. After an unload `{{call}}` {{fate}}, and after a restart it registers twice. {{prevention}} test a flag that a cleanup sets.',
       timer: 'No cleanup clears the timer at {{wait}}, so `{{call}}` can run after unload, {{outcome}}. Clear the timer in `ctx.effect(() => () => clearTimeout(timer))`.',
       cleanup: 'The context is inactive by the time that its cleanups run, so `{{call}}` throws and the rest of the cleanup is skipped. Register during set-up, or do the work directly.',
