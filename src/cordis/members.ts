@@ -34,3 +34,6 @@ export const KOISHI_REGISTRATIONS: ReadonlySet<string> = new Set([
 ])
 /** This ends with the calling context too, and its owner may also close it by hand. */
 export const KOISHI_SOCKET = 'http.ws'
+
+/** For all its name, it sets the one handler of a request from the browser. */
+export const KOISHI_CONSOLE_HANDLER = 'console.addListener'

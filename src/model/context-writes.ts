@@ -5,7 +5,6 @@ import { DSH_SERVICES } from '../cordis/services.js'
 import type { Link } from '../package/link.js'
 import { NONE, platformPathOf, type Call, type Context, type Fiber, type Site, type Values } from '../package/values.js'
 import { areExclusive, isCaught, regionsOf } from '../summary/ops.js'
-import type { Op } from '../summary/vocabulary.js'
 import { areDistinct } from './fibers.js'
 import { injects, namesIn, openlyExtendedOf, providersOf } from './inject.js'
 import { isLive } from './liveness.js'
@@ -112,8 +111,9 @@ function comesBefore(link: Link, write: Site, providers: Call[]): boolean {
 }
 
 /** Whether set-up gets to the one only on a path that returns before the other. */
-function leavesBefore(first: Op, second: Op): boolean {
-  return first.index < second.index && areExclusive(first, second) && regionsOf(first).some(({ exit }) => exit === 'return')
+function leavesBefore({ frame, op }: Site, later: Site): boolean {
+  return frame === later.frame && frame.callers.every(({ how }) => how === 'mount') && op.index < later.op.index
+    && areExclusive(op, later.op) && regionsOf(op).some(({ exit }) => exit === 'return')
 }
 
 function faultOf(link: Link, write: ContextWrite): Pick<ThrowingWrite, 'reason' | 'provider'> | undefined {
@@ -125,7 +125,7 @@ function faultOf(link: Link, write: ContextWrite): Pick<ThrowingWrite, 'reason' 
   const known = providersOf(link)
   const providers = (name === undefined ? [...known.values()].flat() : [...known.get(name) ?? [], ...known.get(undefined) ?? []])
     .filter(({ call }) => call.callee.kind !== 'method' || call.callee.name === 'provide')
-    .filter(({ call }) => call.frame !== write.frame || call.frame.callers.some(({ how }) => how !== 'mount') || !leavesBefore(call.op, write.op))
+    .filter(({ call }) => !leavesBefore(call, write))
   const own = providers.filter(({ context }) => mayBeSame(context?.fiber, fiber)).map(({ call }) => call)
   if (mayBeProvidedOutOfSight(link, write)) return undefined
   if (own.length > 0) return comesBefore(link, write, own) ? { reason: 'early', provider: own[0] } : undefined

@@ -1,4 +1,5 @@
 // Listeners on emitters that outlive a plugin, and the calls that take them off.
+import { KOISHI_CONSOLE_HANDLER } from '../cordis/members.js'
 import { ADDS_LISTENER, REMOVES_LISTENER } from '../cordis/platform.js'
 import { foreignBasesOf } from '../package/frames.js'
 import type { Link } from '../package/link.js'
@@ -12,8 +13,6 @@ import { makesLastingThing } from './reach.js'
 import { birthFrameOf, cordisCalls, stringOf } from './sites.js'
 
 const LASTING_GLOBAL = /^(?:|process(?:\.std(?:in|out|err))?|document(?:\.(?:body|documentElement|head|fonts))?|visualViewport|screen\.orientation|navigator\.\w+|speechSynthesis)$/
-/** Koishi's console keeps one listener for each name. */
-const KEYED_SERVICES = ['console']
 
 type ForeignCall = Call & { callee: Foreign }
 
@@ -21,6 +20,7 @@ export function addsListener(call: Call): call is ForeignCall {
   const { callee, args } = call
   // The `on` of a subclass of Context is Cordis's own.
   return callee.kind === 'foreign' && ADDS_LISTENER.test(callee.key ?? '') && args.length > 1 && !callee.path?.startsWith('cordis.')
+    && callee.path !== KOISHI_CONSOLE_HANDLER
 }
 
 /** The object whose `on` or `off` is called. For a bare `addEventListener`, the global object. */
@@ -51,7 +51,7 @@ export function isLastingEmitter(link: Link, emitter: Value | undefined): boolea
     const isInSight = link.provided.get(name)?.values.some(value => value.kind === 'object' && !value.class?.inherits?.values.length)
     // Unless it comes from `ctx.get`, the read of one that is not injected throws.
     const isHad = injects(link, context!.fiber, name) || cordisCalls(link, 'get').some(({ args }) => stringOf(args[0]) === name)
-    return !KEYED_SERVICES.includes(name) && !isInSight && isHad
+    return !isInSight && isHad
   }
   return !!call && (platformPathOf(call.callee) === 'matchMedia' || (!!platformPathOf(call.callee) && makesLastingThing(link, call)))
 }

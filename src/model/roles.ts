@@ -1,5 +1,6 @@
 // When a function that is handed to someone runs.
 import { LISTEN } from '../cordis/api.js'
+import { KOISHI_CONSOLE_HANDLER } from '../cordis/members.js'
 import { ADDS_LISTENER, SCHEDULERS } from '../cordis/platform.js'
 import { resourceKindOf } from '../cordis/resources.js'
 import { serviceBehind } from '../package/foreign.js'
@@ -45,6 +46,7 @@ function roleOfForeignCallback({ key, via }: Call, taker: Foreign): Role {
   if (SCHEDULERS.test(path)) return 'timer'
   if (path === JSX_FACTORY || RENDERER.test(path)) return 'render'
   if (RUNS_IN_BROWSER.test(taker.key ?? '')) return 'unknown'
+  if (taker.origin === 'service' && taker.path === KOISHI_CONSOLE_HANDLER) return 'handler'
   if (ADDS_LISTENER.test(taker.key ?? '') || resourceKindOf(path) || taker.key === 'listen') return 'listener'
   if (/^(?:close|end)$/.test(taker.key ?? '') && resourceKindOf(platformPathOf(taker.holder?.call?.callee) ?? '')) return 'later'
   if (serviceBehind(taker)) {

@@ -46,7 +46,7 @@ function keepsOriginal(link: Link, site: Site, target: Value, key: string): bool
 }
 
 const isBuiltIn = (target: Value, key: string): boolean =>
-  target.kind === 'foreign' && BUILT_IN_FUNCTION.test(target.path ? `${target.path}.${key}` : key)
+  target.kind === 'foreign' && target.origin !== 'service' && BUILT_IN_FUNCTION.test(target.path ? `${target.path}.${key}` : key)
 
 /** One helper may both make the change and take it back. */
 function changeAmong(link: Link, site: Site, changes: Site[]): Change {

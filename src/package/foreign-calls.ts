@@ -95,14 +95,15 @@ function handOver(link: Link, call: Call, value: Value, depth: number): void {
 }
 
 function passArguments(link: Link, call: Call, callee: Foreign): void {
-  const key = callee.key ?? ''
-  if (call.args.length === 0 || KEEPS_NOTHING.test(callee.path ?? '') || LOGS.test(key) || REMOVES_LISTENER.test(key)) return
+  // Koishi has a service named `console`.
+  const [key, path] = [callee.key ?? '', platformPathOf(callee) ?? '']
+  if (call.args.length === 0 || KEEPS_NOTHING.test(path) || LOGS.test(key) || REMOVES_LISTENER.test(key)) return
   const isForService = serviceBehind(callee) !== undefined
   for (const values of call.args) {
     for (const value of values) {
       if (isPrimitive(value)) continue
       if (isLocalFunction(value)) callBack(link, call, value, call.receiver)
-      else if (value.kind === 'foreign' && value.key !== undefined && (SCHEDULERS.test(callee.path ?? '') || ADDS_LISTENER.test(key)))
+      else if (value.kind === 'foreign' && value.key !== undefined && (SCHEDULERS.test(path) || ADDS_LISTENER.test(key)))
         callBack(link, call, value, undefined)
       else if (isForService) handOver(link, call, value, 0)
       else link.escape(call, [value])
