@@ -4,7 +4,8 @@ import { KOISHI_SOCKET } from '../cordis/members.js'
 import { ELEMENT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { makerPathOf, type Call, type Fiber, type Site } from '../package/values.js'
-import { calleeNameOf, contains, isCaught, regionsOf } from '../summary/ops.js'
+import { isCaught, regionsOf } from '../summary/ops.js'
+import { joinsOfWait } from './awaited-things.js'
 import { isFailureHandled } from './closings.js'
 import { courseOf, sitesAlong, stretchesBetween } from './courses.js'
 import { earlyThrowOf } from './early-throws.js'
@@ -12,15 +13,16 @@ import { isWithin } from './fibers.js'
 import { methodCallsOn } from './foreign-calls.js'
 import { expectsFailure, fiberRegisteredOn, gapsBefore, isOpenWait, type Gap } from './gaps.js'
 import { holdingsOf, waysToRelease, type Holding, type Owner } from './holdings.js'
-import { isOnlyLent, truthAt } from './liveness.js'
+import { truthAt } from './liveness.js'
 import { question, type Question } from './question.js'
 import { isReachedByUnload, wayTo, type Way } from './reach.js'
 import { listenerOutlastingUnload } from './reconnections.js'
 import { refusalBefore, type Refusal } from './refusals.js'
 import { roleOf } from './roles.js'
-import { followerOf } from './sequence.js'
-import { beside, isCordisCall, targetsAt } from './sites.js'
-import { isGuardedSince, runsOnceUnloaded } from './unload-guards.js'
+import { awaitsBefore } from './sequence.js'
+import { beside, isCordisCall } from './sites.js'
+import { takesItBack } from './taking-back.js'
+import { isGuardedSince } from './unload-guards.js'
 import { endOfChain, useOf } from './uses.js'
 import { waitersAt, type Waiter } from './waiters.js'
 
@@ -50,20 +52,6 @@ function gapOfArrival(link: Link, { site, call }: Holding): Gap[] {
 const openGapsOf = (link: Link, holding: Holding): Gap[] =>
   [...gapOfArrival(link, holding), ...gapsBefore(link, beside(holding.site, holding.site.op)).filter(({ isBarred }) => !isBarred)]
 
-/** Whether the code that acquires releases again when it finds the plugin gone, or has tied the resource to a signal. */
-function takesItBack(link: Link, holding: Holding): boolean {
-  const course = courseOf(link, holding.site)
-  const acquiresAgain = (site: Site): boolean => targetsAt(site).some(({ fn }) => course.some(step => step.op.fn === fn))
-  const isOnWayOut = ({ frame, op }: Site): boolean => regionsOf(op).some(({ kind, attempt }) =>
-    (op.region!.kind === 'finally' && course.some(step => step.frame === frame) && !acquiresAgain({ frame, op }))
-    || ((kind === 'catch' || kind === 'finally') && holding.owners.some(({ site }) => site.op.fn === op.fn && contains(attempt!, site.op))))
-  // That a library could call `stop()` at any time does not mean that it does so after the wait.
-  const isOwnStep = (step: Site): boolean => !isReachedByUnload(link, step) && !isOnlyLent(step.frame)
-  const follows = followerOf(holding.site)
-  return (holding.kind !== undefined || holding.sort === 'listener') && holding.releases.some(({ op }) => calleeNameOf(op) === 'abort')
-    || waysToRelease(link, holding).some(step => follows(step) && isOwnStep(step) && (runsOnceUnloaded(link, step) || isOnWayOut(step)))
-}
-
 /** The wait that keeps Cordis from getting a cleanup, although the resource is there. */
 function waitCuttingOff(link: Link, holding: Holding, owner: Owner): Site | undefined {
   const stretches = stretchesBetween(link, holding.site, owner.site)
@@ -88,6 +76,12 @@ function isOutOfReach({ owners }: Holding, waiter: Waiter): boolean {
   return waiter.kind !== 'plugin'
 }
 
+/** A cleanup that waits for a lock, an event or a flag before it releases may be waiting for this very work. */
+function mayWaitItsTurn(link: Link, holding: Holding): boolean {
+  return waysToRelease(link, holding).filter(step => isReachedByUnload(link, step))
+    .some(step => awaitsBefore(step.op).some(op => joinsOfWait(link, beside(step, op)).some(({ by }) => by === 'signal')))
+}
+
 /** The service behind a route or a tool may well wait for the calls that are under way. */
 function isForRequest(link: Link, { calls }: Way): boolean {
   return calls.some(call => roleOf(link, call) === 'handler' && call.via?.callee.kind === 'foreign' && link.runsOnly(call.op, 'cordis-4'))
@@ -108,7 +102,7 @@ function latenessOf(link: Link, holding: Holding): Lateness | undefined {
   // A toast, or a field for the clipboard, takes itself off the page.
   if ((holding.kind === ELEMENT && !holding.way.isSetUp) || isForRequest(link, holding.way)) return undefined
   const gap = openGapsOf(link, holding).find(({ waiters }) => waiters.some(waiter => isOutOfReach(holding, waiter)))
-  return gap && { kind: 'resource', site, holding, wait: gap.site, isTimer: gap.isTimer }
+  return !gap || mayWaitItsTurn(link, holding) ? undefined : { kind: 'resource', site, holding, wait: gap.site, isTimer: gap.isTimer }
 }
 
 /** A helper's own conditions may well rule out an unload, in ways that cannot be seen. */

@@ -2,11 +2,13 @@
 import { REDEFINES } from '../cordis/platform.js'
 import { frameOf } from '../package/evaluate.js'
 import type { Link } from '../package/link.js'
-import type { Frame, Site, Value, Values } from '../package/values.js'
+import { isNullish, type Frame, type Site, type Value, type Values } from '../package/values.js'
 import { partsOf, receiverOf, regionsOf, storedBefore } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { callsMatching } from './foreign-calls.js'
-import { beside, birthFrameOf, sitesIn, sitesOf, sourceOf, storesNamed, storesTo, stringOf, targetsAt, valuesAt } from './sites.js'
+import {
+  beside, birthFrameOf, constantAt, sitesIn, sitesOf, sourceOf, storesNamed, storesTo, stringOf, targetsAt, valuesAt,
+} from './sites.js'
 
 /** These ask the process or the page what is there already. */
 const ASKS_THE_PLATFORM = ['listenerCount', 'listeners', 'getElementById', 'querySelector', 'hasAttribute', 'getAttribute', 'contains']
@@ -74,18 +76,19 @@ export function partsTestedFor(site: Site): Site[] {
 }
 
 /** Whether the test comes out as `when` only if everything that it names is there. */
-function needsPresence(test: Op, when: boolean): boolean {
-  const { kind, key, operands } = test
+function needsPresence(test: Site, when: boolean): boolean {
+  const { kind, key } = test.op
+  const operands = test.op.operands.map(op => beside(test, op))
   if (kind === 'either') return key === (when ? '&&' : '||') && operands.every(operand => needsPresence(operand, when))
   if (kind !== 'compute') return when
   if (key === '!') return needsPresence(operands[0]!, !when)
   if (key === 'instanceof') return when
-  const isNothing = (side: Op): boolean => side.kind === 'literal' && side.detail == null
+  const isNothing = (side: Site): boolean => !!constantAt(side) && valuesAt(side).every(isNullish)
   return /^[!=]==?$/.test(key) && operands.some(isNothing) && key.startsWith('!') === when
 }
 
 /** `if (!root) return` asks the page for a place to work in, and not whether the work is done. */
-function asksThePlatform(op: Op, test: Op, when: boolean | undefined): boolean {
+function asksThePlatform(op: Op, test: Site, when: boolean | undefined): boolean {
   return !!receiverOf(op, ...ASKS_THE_PLATFORM) && !(needsPresence(test, when!) && receiverOf(op, 'getElementById', 'querySelector'))
 }
 
@@ -93,7 +96,7 @@ function asksThePlatform(op: Op, test: Op, when: boolean | undefined): boolean {
 export function flagsGuarding(link: Link, site: Site, survives: Survives): Site[] {
   return regionsOf(site.op).flatMap(({ kind, test, when }) => {
     if ((kind !== 'branch' && kind !== 'guarded') || !test) return []
-    const isFlag = ([part, asking]: [Site, Site]): boolean => asksThePlatform(part.op, test, when)
+    const isFlag = ([part, asking]: [Site, Site]): boolean => asksThePlatform(part.op, beside(site, test), when)
       || settersOf(link, part, survives).some(setter => follows(setter, asking) || follows(setter, part))
     return partsOfTest(beside(site, test)).filter(isFlag).map(([part]) => part)
   })

@@ -1,14 +1,17 @@
 // Registrations that a plugin makes, during its set-up, on a context that outlives it.
 import { LEGACY_EVENTS, LISTEN, MOUNT, TIMERS } from '../cordis/api.js'
 import { KOISHI_REGISTRATIONS } from '../cordis/members.js'
+import { DSH_SERVICE_NEEDS } from '../cordis/service-needs.js'
+import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import type { Call, Fiber } from '../package/values.js'
 import { ancestorsOf } from './fibers.js'
 import { isForgotten } from './forgotten-stops.js'
 import { gapsBefore } from './gaps.js'
 import { injectedBy, isOptionalFor, mayRead, providersOf } from './inject.js'
+import { partsTestedFor } from './once-guards.js'
 import { fiberStarting, isDoneOnceFor } from './reach.js'
-import { beside, callsOfDisposer, cordisCalls, isCordisCall, registrationsOf, stringOf } from './sites.js'
+import { beside, callsOfDisposer, cordisCalls, directCallsAt, isCordisCall, registrationsOf, stringOf } from './sites.js'
 import { carriersOf, dropSitesOf, endOfChain, isDropped, useOf } from './uses.js'
 
 export interface OuterRegistration {
@@ -35,12 +38,13 @@ function isLost(link: Link, call: Call): boolean {
   return isOnlyConfigured || dropSitesOf(link, beside(call, op)).length > 0
 }
 
-/** Whether a service is there for as long as a plugin: it injects it, or has it from a child that needs nothing more than that. */
+/** Whether a service is there for as long as a plugin: it, or what it injects, needs it, or it has it from a child that needs no more. */
 function staysWith(link: Link, fiber: Fiber, service: string): boolean {
   const isInjected = (name: string): boolean => !!injectedBy(link, fiber)?.includes(name) && !isOptionalFor(link, fiber, name)
   const isSteady = (child: Fiber | undefined): boolean => child?.kind === 'plugin' && child.parent === fiber
     && !!injectedBy(link, child)?.every(isInjected) && !!child.call && isDropped(child.call.op)
-  return isInjected(service) || !!providersOf(link).get(service)?.some(({ context }) => isSteady(context?.fiber))
+  const isNeeded = injectedBy(link, fiber)?.some(name => isInjected(name) && DSH_SERVICE_NEEDS.get(name)?.includes(service))
+  return isInjected(service) || !!isNeeded || !!providersOf(link).get(service)?.some(({ context }) => isSteady(context?.fiber))
 }
 
 function outlives(link: Link, outer: Fiber, inner: Fiber): boolean {
@@ -49,6 +53,11 @@ function outlives(link: Link, outer: Fiber, inner: Fiber): boolean {
   // An inner plugin that needs only what the outer one needs reloads only together with it.
   const needs = injectedBy(link, inner) ?? []
   return outer !== inner.parent || needs.length === 0 || !needs.every(service => staysWith(link, outer, service))
+}
+
+/** `if (!ctx.tools.get(name)) ctx.tools.register(…)` */
+function asksFirst(call: Call, service: string): boolean {
+  return partsTestedFor(call).flatMap(directCallsAt).some(({ callee }) => serviceBehind(callee)?.path?.split('.')[0] === service)
 }
 
 export function outerRegistrationsOf(link: Link): OuterRegistration[] {
@@ -72,6 +81,7 @@ export function outerRegistrationsOf(link: Link): OuterRegistration[] {
   return candidates.flatMap(({ call, outer, service }) => {
     const inner = fiberStarting(link, call.frame)
     if (!inner || inner === outer || !outlives(link, outer, inner) || !isLost(link, call) || isDoneOnceFor(link, call, inner)) return []
+    if (service && asksFirst(call, service)) return []
     // After a wait that nothing awaits, the outer context may be gone too, which is another rule's report.
     if (gapsBefore(link, call).some(({ waiters }) => waiters.some(({ kind }) => kind === 'nobody'))) return []
     // Mounting on the root is how a plugin starts something that is meant to stay.

@@ -3,11 +3,11 @@ import { PROMISE_COMBINATORS } from '../cordis/platform.js'
 import type { Link } from '../package/link.js'
 import { THEN } from '../package/promises.js'
 import type { Call, Frame, Site, Value } from '../package/values.js'
-import { areExclusive, contains, opsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { areExclusive, opsOf, receiverOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { isOnLivePath } from './liveness.js'
 import { roleOf } from './roles.js'
-import { AT_ONCE, framesFrom, IN_SEQUENCE, INLINE } from './search.js'
+import { AT_ONCE, INLINE } from './search.js'
 import { beside, callsAt, platformCalleeAt, valuesAt } from './sites.js'
 
 /** How many calls deep the code is followed. */
@@ -96,20 +96,4 @@ export function* turnsAfter(link: Link, start: Site): Generator<Turn> {
     site = goesOn && !seen.has(caller.frame) ? caller : undefined
     seen.add(caller.frame)
   }
-}
-
-/** Makes a test of whether the run that gets to `start` may go on to another site, or to a callback that its function has given away. */
-export function followerOf(start: Site): (site: Site) => boolean {
-  const steps = new Map([[start.frame, start.op]])
-  for (const [{ callers }] of steps) {
-    for (const { how, frame, op } of callers) if (how !== 'mount' && how !== 'callback' && !steps.has(frame)) steps.set(frame, op)
-  }
-  const comesLater = ({ frame, op }: Site): boolean => {
-    const step = steps.get(frame)
-    return !!step && (op.index > step.index || regionsOf(op).some(region => region.kind === 'loop' && contains(region, step)))
-  }
-  const calls = [...steps.keys()].flatMap(frame => frame.calls)
-    .filter(call => call.how === 'callback' ? call.frame === start.frame : comesLater(call))
-  const later = framesFrom(calls.flatMap(({ target }) => target && !steps.has(target) ? [target] : []), IN_SEQUENCE)
-  return site => comesLater(site) || (later.has(site.frame) && !steps.has(site.frame))
 }

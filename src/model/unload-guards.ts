@@ -121,7 +121,7 @@ export function runsOnceUnloaded(link: Link, site: Site, since?: Op): boolean {
   return regionsOf(site.op).some(region => runsOnly(link, site, region, true, since))
 }
 
-function leavesOnceUnloaded(link: Link, site: Site, since: Op | undefined): boolean {
+export function leavesOnceUnloaded(link: Link, site: Site, since: Op | undefined): boolean {
   if (site.op.kind === 'return' || site.op.kind === 'throw') return runsOnceUnloaded(link, site, since)
   return site.op.kind === 'call' && (THROWS_ON_UNLOAD.test(calleeNameOf(site.op))
     || targetsAt(site).some(frame => sitesIn(frame, 'throw').some(each => runsOnceUnloaded(link, each))))

@@ -1,5 +1,5 @@
 // Calls that leave the package: what becomes of their arguments, and what they give.
-import { KOISHI_FILTERS } from '../cordis/members.js'
+import { KOISHI_CONSOLE_HANDLER, KOISHI_FILTERS } from '../cordis/members.js'
 import { SCOPE_PACKAGE } from '../cordis/packages.js'
 import {
   ADDS_LISTENER, CHAINED, KEEPS_NOTHING, LOGS, RELEASES, REMOVES_LISTENER, SCHEDULERS, soundsLikeRelease,
@@ -29,7 +29,7 @@ const MAX_ESCAPES = 16
 /** The names of an instance's methods. */
 export function methodKeysOf(instance: Obj): string[] {
   const keys = (instance.class ? lineageOf(instance.class) : []).flatMap(cls => [...cls.prototype.members!.keys()])
-  return [...new Set(keys)].filter(key => key !== 'constructor' && !/^[@#]|^[gs]et /.test(key))
+  return [...new Set(keys)].filter(key => key !== 'constructor' && !/^@(?!Symbol\.(?:d|asyncD)ispose)|^#|^[gs]et /.test(key))
 }
 
 function callFromElsewhere(link: Link, site: Site, callee: Value, receiver?: Value): void {
@@ -99,10 +99,12 @@ function passArguments(link: Link, call: Call, callee: Foreign): void {
   const [key, path] = [callee.key ?? '', platformPathOf(callee) ?? '']
   if (call.args.length === 0 || KEEPS_NOTHING.test(path) || LOGS.test(key) || REMOVES_LISTENER.test(key)) return
   const isForService = serviceBehind(callee) !== undefined
+  // An emitter is the `this` of its listeners. What a service gives its handlers is not known.
+  const self = !isForService || (ADDS_LISTENER.test(key) && callee.path !== KOISHI_CONSOLE_HANDLER) ? call.receiver : undefined
   for (const values of call.args) {
     for (const value of values) {
       if (isPrimitive(value)) continue
-      if (isLocalFunction(value)) callBack(link, call, value, call.receiver)
+      if (isLocalFunction(value)) callBack(link, call, value, self)
       else if (value.kind === 'foreign' && value.key !== undefined && (SCHEDULERS.test(path) || ADDS_LISTENER.test(key)))
         callBack(link, call, value, undefined)
       else if (isForService) handOver(link, call, value, 0)
