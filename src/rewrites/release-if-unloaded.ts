@@ -32,7 +32,7 @@ function isOfOneLoad(file: OpenFile, holder: Node, home: Fn): boolean {
 export function releaseIfUnloaded(file: OpenFile, holding: Holding, wait: Site): Repair | undefined {
   const { link } = file
   const { op } = holding.site
-  const node = holding.kind && endsHarmlessly(holding) && file.has(wait.op) ? file.nodeAt(op) : undefined
+  const node = holding.kind && (endsHarmlessly(holding) || holding.kind.hasPid) && file.has(wait.op) ? file.nodeAt(op) : undefined
   const holder = node && holderOf(holding, node)
   const statement = holder && /^[\w$.#]+$/.test(file.textOf(holder)) ? statementOf(node) : undefined
   if (!statement || !/^(?:ExpressionStatement|VariableDeclaration)$/.test(statement.type) || !standsInBlock(statement)) return undefined
@@ -44,7 +44,8 @@ export function releaseIfUnloaded(file: OpenFile, holding: Holding, wait: Site):
   const release = `if (${flag.name}) ${releaseTextOf(holding, file.textOf(holder!))}`
   return {
     advice: `follow this with \`${release}\``,
-    isSafe: !mayNotRepeat(link, op),
+    // The code that follows may still write to a child process.
+    isSafe: endsHarmlessly(holding) && !mayNotRepeat(link, op),
     fix: fixer => [...flag.declare(fixer), addAfter(file, fixer, statement, release)],
   }
 }
