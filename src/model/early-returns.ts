@@ -11,7 +11,7 @@ import { isLive } from './liveness.js'
 import { question, type Question } from './question.js'
 import { isReachedByUnload } from './reach.js'
 import { beside, presentAt, sourceOf, valuesAt } from './sites.js'
-import { runsOnceUnloaded } from './unload-guards.js'
+import { isForEarlyUnload } from './unload-guards.js'
 
 export interface EarlyReturn extends Holding {
   exit: Op
@@ -43,7 +43,7 @@ function returnBefore(link: Link, holding: Holding, owner: Owner): Site | undefi
     // A function that released it would be an owner itself.
     && valuesAt(beside(site, site.op.subject)).every(value => isNullish(value) || isLocalFunction(value))
     && isLive(link, site) && isAcquiredBefore(link, holding, site) && !isReleasedOnFailure(link, holding, site)
-    && !runsOnceUnloaded(link, site))
+    && !isForEarlyUnload(link, site))
 }
 
 /** Whether nothing but its cleanup ends it. */

@@ -12,7 +12,7 @@ import { question, type Question } from './question.js'
 import { isLastingFrame } from './reach.js'
 import { beside, presentAt, sitesIn, targetsAt } from './sites.js'
 import { failuresAt, passesRejectionOn, type Failure } from './throws.js'
-import { runsOnceUnloaded } from './unload-guards.js'
+import { isForEarlyUnload } from './unload-guards.js'
 
 export interface EarlyThrow {
   noun: string
@@ -129,7 +129,7 @@ function throwBefore(link: Link, holding: Holding, owner: Owner): EarlyThrow | u
   const found = stretches.flatMap((stretch, index) => sitesAlong(stretch).flatMap(site => {
     const failure = failureAt(link, site)
     const leaks = failure && skipsHandover(stretches, index, site.op) && !followsFailedAcquisition(link, holding, stretch, site)
-      && !isReleasedOnFailure(link, holding, site) && !runsOnceUnloaded(link, site)
+      && !isReleasedOnFailure(link, holding, site) && !isForEarlyUnload(link, site)
     return leaks ? [{ noun: holding.noun, acquired: holding.site.op, site, failure, handover: owner.site.op }] : []
   }))
   return found.find(({ failure }) => failure.sort === 'throw') ?? found[0]

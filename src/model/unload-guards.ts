@@ -11,8 +11,11 @@ import { siteQuestion, type Question } from './question.js'
 import { mayBeReachedByUnload, writesOf } from './reach.js'
 import { beside, sitesIn, sitesOf, sourceOf, targetsAt, valuesAt } from './sites.js'
 
-/** What a test gives once the plugin has unloaded. It `changes` where the new value is not known. Undefined where unload leaves it. */
-type Answer = boolean | 'changes' | undefined
+/**
+ * What a test gives once the plugin has unloaded. It `changes` where the new value is not known, and `may change` where unload only touches
+ * what it is taken from. Undefined where unload leaves it.
+ */
+type Answer = boolean | 'changes' | 'may change' | undefined
 
 const TELLS_OF_UNLOAD = /^uid$|abort|active|alive|dispos|destroy|closed|closing|stopp|cancel|unload|running/i
 const THROWS_ON_UNLOAD = /^(?:throwIf|assertActive)/
@@ -31,7 +34,7 @@ function mayBeStateOfPlugin(site: Site): boolean {
   const { op } = site
   if (!/^(?:state|status)$/.test(nameOf(op) ?? '')) return false
   return op.kind !== 'get' || op.subject.kind === 'this' || /fiber|scope/i.test(nameOf(op.subject) ?? '')
-    || valuesAt(beside(site, op.subject)).some(holder => 'class' in holder || holder.kind === 'fiber')
+    || valuesAt(beside(site, op.subject)).some(holder => holder.kind === 'object' ? holder.form === 'instance' : holder.kind === 'fiber')
 }
 
 /** Whether unload calls a method of this library's object, or merges something into this object. */
@@ -45,7 +48,7 @@ function isTouchedByUnload(link: Link, site: Site): boolean {
 /** What is taken from a thing, or asked about it, may change with it. */
 function answerAbout(link: Link, site: Site, things: readonly Op[]): Answer {
   const changes = (thing: Site): boolean => isTouchedByUnload(link, thing) || answerAt(link, thing) !== undefined
-  return things.some(op => changes(beside(site, op))) ? 'changes' : undefined
+  return things.some(op => changes(beside(site, op))) ? 'may change' : undefined
 }
 
 function answerOfFlag(link: Link, site: Site): Answer {
@@ -85,7 +88,8 @@ function answerOfComputation(link: Link, site: Site): Answer {
   const answer = agreed(sides.map(side => answerAt(link, side)))
   if (op.key === '!') return negated(answer)
   if (answer === false && /^[!=]==?$/.test(op.key!) && sides.some(isNothing)) return op.key!.startsWith('=')
-  return sides.some(isNothing) && answer === undefined ? undefined : answerAbout(link, site, op.operands)
+  if (answer !== undefined) return answer === 'may change' ? answer : 'changes'
+  return sides.some(isNothing) ? undefined : answerAbout(link, site, op.operands)
 }
 
 function answerOfChoice(link: Link, site: Site): Answer {
@@ -109,7 +113,7 @@ const answerAt: Question<Site, Answer> = siteQuestion(undefined, (link, site) =>
 function runsOnly(link: Link, site: Site, { test, when, kind }: Region, isUnloaded: boolean, since: Op | undefined): boolean {
   if (!test || (since && test.index < since.index) || (kind === 'loop' && when === undefined)) return false
   const answer = answerAt(link, beside(site, test))
-  return answer !== undefined && (answer === 'changes' || when === undefined || (answer === when) === isUnloaded)
+  return answer !== undefined && (typeof answer === 'string' || when === undefined || (answer === when) === isUnloaded)
 }
 
 export function runsOnlyWhileLoaded(link: Link, site: Site, region: Region): boolean {
@@ -119,6 +123,12 @@ export function runsOnlyWhileLoaded(link: Link, site: Site, region: Region): boo
 /** `if (closed) here()` */
 export function runsOnceUnloaded(link: Link, site: Site, since?: Op): boolean {
   return regionsOf(site.op).some(region => runsOnly(link, site, region, true, since))
+}
+
+/** The same before Cordis has the cleanup, when unload cannot yet have touched what that releases. */
+export function isForEarlyUnload(link: Link, site: Site): boolean {
+  return regionsOf(site.op).some(region =>
+    runsOnly(link, site, region, true, undefined) && answerAt(link, beside(site, region.test!)) !== 'may change')
 }
 
 export function leavesOnceUnloaded(link: Link, site: Site, since: Op | undefined): boolean {
