@@ -48,8 +48,9 @@ function isOnWayOut(link: Link, { site, owners }: Holding, step: Site): boolean 
 export function takesItBack(link: Link, holding: Holding): boolean {
   const { kind, sort, releases, site } = holding
   if ((kind !== undefined || sort === 'listener') && releases.some(({ op }) => calleeNameOf(op) === 'abort')) return true
-  const follows = followerOf(site)
   // That a library could call `stop()` at any time does not mean that it does so after the wait.
-  const isOwnStep = (step: Site): boolean => follows(step) && !isReachedByUnload(link, step) && !isOnlyLent(step.frame)
-  return waysToRelease(link, holding).some(step => isOwnStep(step) && (runsOnceUnloaded(link, step) || isOnWayOut(link, holding, step)))
+  const isOwnStep = (step: Site): boolean => !isReachedByUnload(link, step) && !isOnlyLent(step.frame)
+  const steps = waysToRelease(link, holding)
+    .filter(step => isOwnStep(step) && (runsOnceUnloaded(link, step) || isOnWayOut(link, holding, step)))
+  return steps.length > 0 && steps.some(followerOf(site))
 }
