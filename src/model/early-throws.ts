@@ -49,14 +49,15 @@ function catchOf(op: Op): Region | undefined {
 }
 
 /** Whether a value is the plugin's config or a part of it. */
-function isOption(value: Value): boolean {
+function isPartOfConfig(value: Value): boolean {
   return value.kind === 'foreign' && value.origin === 'given' && value.call === undefined && (value.depth > 0 || !!value.children)
 }
 
 /** The same, or what one of the platform's functions makes of that, as with `new URL(config.origin).protocol`. */
 function isConfigured(value: Value): boolean {
   const parsing = value.kind === 'foreign' ? (value.holder ?? value).call : undefined
-  return isOption(value) || (parsing?.callee.kind === 'foreign' && parsing.callee.origin === 'global' && !!parsing.args[0]?.some(isOption))
+  return isPartOfConfig(value)
+    || (parsing?.callee.kind === 'foreign' && parsing.callee.origin === 'global' && !!parsing.args[0]?.some(isPartOfConfig))
 }
 
 /** Far from the set-up, a `throw` counts only where the user's configuration decides it. A server that listens has an address. */

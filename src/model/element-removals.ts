@@ -33,6 +33,9 @@ const removals: Question<boolean, [Site, Foreign][]> = question([], (link, insid
     return (inside || isInPage(link, value, true)) && !mayBeReachedByUnload(link, site) ? [] : [[site, value]]
   }))
 
+const removalsOnUnload: Question<void, Site[]> = question([], link =>
+  takingsOf(link, false).map(([site]) => site).filter(site => mayBeReachedByUnload(link, site)))
+
 /** Its tag, and the names and values of its attributes. Undefined where some are computed. */
 const wordsOn: Question<Foreign, string[] | undefined> = question(undefined, (link, element) => {
   if (callsTaking(link, element).some(({ callee }) => platformPathOf(callee) === 'Object.assign')) return undefined
@@ -74,7 +77,6 @@ export function blindRemovalsOf(link: Link, element: Foreign, insertions: Call[]
   const replacements = link.patches.get(element)?.filter(({ op }) => op.key === 'outerHTML') ?? []
   // What it is put into may be one of the plugin's own.
   const mayBeNested = insertions.some(({ receiver }) => !isInPage(link, receiver, true))
-  const ownRemovals = mayBeNested ? takingsOf(link, false).map(([site]) => site).filter(site => mayBeReachedByUnload(link, site)) : []
-  if (!standsAlone) return [...replacements, ...ownRemovals, ...blindRemovalsIn(link)]
+  if (!standsAlone) return [...replacements, ...mayBeNested ? removalsOnUnload(link) : [], ...blindRemovalsIn(link)]
   return [...replacements, ...removals(link, false).flatMap(([site, found]) => mayFind(link, found, element) ? [site] : [])]
 }

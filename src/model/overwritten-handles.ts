@@ -14,12 +14,12 @@ import { courseOf, sitesAlong, stretchesBetween, type Stretch } from './courses.
 import { callsTaking, methodCallsOn } from './foreign-calls.js'
 import { isLive } from './liveness.js'
 import { partsTestedFor } from './once-guards.js'
-import { placesAt, readsOf } from './places.js'
+import { assignmentsTo, placesAt, readsOf } from './places.js'
 import { question, type Question } from './question.js'
 import { isReachedByUnload, wayTo } from './reach.js'
 import { roleOf } from './roles.js'
 import { framesAbove, framesFrom, IN_SEQUENCE } from './search.js'
-import { beside, birthFrameOf, callsAt, callsOfDisposer, isCordisCall, sitesIn, sitesOf, storesTo, stringOf, valuesAt } from './sites.js'
+import { beside, birthFrameOf, callsAt, callsOfDisposer, isCordisCall, sitesIn, stringOf, valuesAt } from './sites.js'
 import { endOfChain, useOf } from './uses.js'
 
 export interface Overwrite extends Acquisition {
@@ -111,10 +111,7 @@ function nextAssignmentOf(link: Link, store: Site): Op | undefined {
   const holders = store.op.kind === 'set' ? valuesAt(beside(store, store.op.subject)) : NONE
   const isSingle = (holder: Value): boolean => holder.kind === 'object' && runsOnce(link, holder.site)
   if (!place || others.length > 0 || !holders.every(isSingle) || !runsOnce(link, store)) return undefined
-  const stores = store.op.kind === 'write'
-    ? store.op.detail.writes.flatMap(op => sitesOf(link, op))
-    : storesTo(link, holders, store.op.key)
-  for (const next of stores.filter(each => placesAt(each).length === 1 && placesAt(each)[0] === place)) {
+  for (const next of assignmentsTo(link, store).filter(each => placesAt(each).length === 1 && placesAt(each)[0] === place)) {
     const stretches = stretchesBetween(link, store, next)
     const fork = stretches?.find(({ after, before }) => after && before)
     if (!stretches || !fork || !isLive(link, next) || !canFollow(stretches, fork)) continue
@@ -137,10 +134,10 @@ function overwriteOf(link: Link, acquisition: Acquisition): Overwrite[] {
   if (!store || !isOnlyAssignment(store) || !releases.some(release => isReachedByUnload(link, release))) return []
   // A signal, or a library's own list, ends those that the package has lost too.
   const byHandle: Site[] = [...methodCallsOn(link, handle!), ...callsTaking(link, handle!), ...callsOfDisposer(link, handle!)]
-  if (!releases.every(release => byHandle.includes(release)) || !isLive(link, site)) return []
+  if (!releases.every(release => byHandle.includes(release)) || !isLive(link, site) || !wayTo(link, site)) return []
   const list = listOverwriting(link, store)
-  if (list && wayTo(link, site)) return [{ ...acquisition, store, repeater: 'loop', repeatedAt: list }]
-  const next = wayTo(link, site) && nextAssignmentOf(link, store)
+  if (list) return [{ ...acquisition, store, repeater: 'loop', repeatedAt: list }]
+  const next = nextAssignmentOf(link, store)
   if (next) return [{ ...acquisition, store, repeater: 'assignment', repeatedAt: next }]
   const course = courseOf(link, site)
   const top = course.at(-1)!.frame
@@ -149,7 +146,7 @@ function overwriteOf(link: Link, acquisition: Acquisition): Overwrite[] {
     && course.every(step => partsTestedFor(step).length === 0)
   const handler = top.callers.find(each => roleOf(link, each) === 'handler'
     && (isOnDemand(each) ? course.every(asksOnlyTheCaller) : isRepeatedEvent(each)))
-  if (!handler || !wayTo(link, site) || placesAt(store).length !== 1) return []
+  if (!handler || placesAt(store).length !== 1) return []
   const run = framesFrom([top], IN_SEQUENCE)
   const home = homeOf(store)
   const isLost = home && !run.has(home) && !mayPrevent(link, acquisition, store, run)

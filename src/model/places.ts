@@ -2,7 +2,7 @@
 import { frameOf } from '../package/evaluate.js'
 import type { Link } from '../package/link.js'
 import { identityOf, NONE, type Cell, type Site, type Value } from '../package/values.js'
-import { beside, sitesOf } from './sites.js'
+import { beside, sitesOf, storesTo, valuesAt } from './sites.js'
 
 /** The cells that a read, a member access or an assignment stands for. Those of foreign objects are out of sight. */
 export function placesAt(site: Site): Cell[] {
@@ -37,6 +37,13 @@ export function entriesBehind({ frame, op }: Site): Site[] {
     holder.kind === 'object' && holder.form === 'literal'
       ? holder.site.op.operands.filter(({ kind, key }) => key === op.key || kind === 'spread').map(entry => beside(holder.site, entry))
       : [])
+}
+
+/** The assignments to the variable or the member that a site reads or assigns. */
+export function assignmentsTo(link: Link, site: Site): Site[] {
+  const { op } = site
+  if (op.kind === 'read' || op.kind === 'write') return op.detail.writes.flatMap(write => sitesOf(link, write))
+  return op.kind === 'get' || op.kind === 'set' ? storesTo(link, valuesAt(beside(site, op.subject)), op.key) : []
 }
 
 /** The reads of what an assignment assigns to. */

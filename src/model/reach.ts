@@ -4,10 +4,11 @@ import type { Call, Fiber, Frame, Site } from '../package/values.js'
 import { isWithin } from './fibers.js'
 import { isOnLivePath } from './liveness.js'
 import { flagsGuarding } from './once-guards.js'
+import { assignmentsTo } from './places.js'
 import { question, siteQuestion, type Question } from './question.js'
 import { isStartHook, roleOf, type Role } from './roles.js'
 import { searchUp, type Step } from './search.js'
-import { beside, callsAt, sitesOf, storesTo, valuesAt } from './sites.js'
+import { callsAt } from './sites.js'
 
 /** Callbacks of Cordis, of services, of promises and of timers run for the plugin; those of React or of a browser driver do not. */
 const RUN_FOR_PLUGIN: ReadonlySet<Role> = new Set(['now', 'later', 'timer', 'handler', 'listener'])
@@ -65,9 +66,7 @@ export function mayBeReachedByUnload(link: Link, site: Site | Call): boolean {
 
 /** The places that assign to what a site reads. */
 export function writesOf(link: Link, site: Site): Site[] {
-  const { op } = site
-  if (op.kind === 'read') return op.detail.writes.flatMap(write => sitesOf(link, write))
-  return op.kind === 'get' ? storesTo(link, valuesAt(beside(site, op.subject)), op.key) : []
+  return site.op.kind === 'read' || site.op.kind === 'get' ? assignmentsTo(link, site) : []
 }
 
 /** A flag that unload sets back guards nothing. */

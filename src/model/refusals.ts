@@ -2,13 +2,13 @@
 import type { Link } from '../package/link.js'
 import type { Call, Fiber, Site } from '../package/values.js'
 import { areExclusive, isCaught, regionsOf } from '../summary/ops.js'
-import type { Op } from '../summary/vocabulary.js'
+import type { Op, Region } from '../summary/vocabulary.js'
 import { courseOf, sitesAlong, stretchesBetween } from './courses.js'
 import { isReleasedOnFailure, skipsHandover } from './early-throws.js'
 import { fiberRegisteredOn, gapsBefore } from './gaps.js'
 import type { Holding, Owner } from './holdings.js'
 import { isLive } from './liveness.js'
-import { framesFrom, INLINE } from './search.js'
+import { framesRunBy, INLINE } from './search.js'
 import { beside, callsAt } from './sites.js'
 
 export interface Refusal {
@@ -21,18 +21,19 @@ const passesErrorOn = (op: Op): boolean => !op.fn.isAsync && !op.fn.isGenerator 
 
 /** The first registration that the site makes, itself or through helpers that let its error out. */
 function registrationAt(link: Link, site: Site, fiber: Fiber): Call | undefined {
-  const helpers = framesFrom(callsAt(site).flatMap(({ how, target }) => target && INLINE.includes(how) ? [target] : []), INLINE)
+  const helpers = framesRunBy(callsAt(site), INLINE)
   return [...callsAt(site), ...[...helpers].flatMap(({ calls }) => calls)].find(call => fiberRegisteredOn(link, call) === fiber
     && isLive(link, call) && courseOf(link, call).every(({ frame, op }) => !helpers.has(frame) || passesErrorOn(op)))
 }
 
 /** Two conditions may rule each other out, and a `catch` may follow a failure to acquire. */
 function mayBothRun(link: Link, acquired: Site, refused: Site, wait: Site): boolean {
-  const [first, second] = [acquired, refused].map(site => courseOf(link, site))
-  const [own, other] = [first!, second!].map(course => course.flatMap(({ op }) => regionsOf(op)).filter(({ kind }) => kind !== 'try'))
-  const extra = other!.filter(region => !own!.includes(region))
-  return !first!.some(({ frame, op }) => frame === wait.frame && areExclusive(op, wait.op))
-    && (extra.length === 0 || (own!.every(region => other!.includes(region)) && extra.every(({ kind }) => kind !== 'catch')))
+  const conditionsOf = (site: Site): Region[] =>
+    courseOf(link, site).flatMap(({ op }) => regionsOf(op)).filter(({ kind }) => kind !== 'try')
+  const [own, other] = [conditionsOf(acquired), conditionsOf(refused)]
+  const extra = other.filter(region => !own.includes(region))
+  return !courseOf(link, acquired).some(({ frame, op }) => frame === wait.frame && areExclusive(op, wait.op))
+    && (extra.length === 0 || (own.every(region => other.includes(region)) && extra.every(({ kind }) => kind !== 'catch')))
 }
 
 export function refusalBefore(link: Link, holding: Holding, { handover, cleanup: { fiber }, site: end }: Owner): Refusal | undefined {

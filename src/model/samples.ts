@@ -18,7 +18,7 @@ import { fiberSettingUp } from './reach.js'
 import { registersAt } from './registering.js'
 import { roleOf } from './roles.js'
 import { cellsFilledBy, fateOf, sitesAcross, type Fate, type Keeping } from './sample-flow.js'
-import { AT_ONCE, framesAbove, framesFrom, searchUp } from './search.js'
+import { AT_ONCE, framesAbove, framesFrom, framesRunBy, searchUp } from './search.js'
 import { awaitsBefore, isWaitedOnTheSpot } from './sequence.js'
 import { isFeatureTest, type ServiceRead } from './service-reads.js'
 import { beside, callsAt, cordisCalls, isCordisCall, onlyOf, sitesOf, storesNamed, stringOf, targetsAt, valuesAt } from './sites.js'
@@ -153,14 +153,13 @@ function isWaiting(link: Link, frame: Frame, service: string): boolean {
 }
 
 /** Whether the code that acts on the look-up runs again: from a timer or an event, in a loop that waits, or once the service is there. */
-function isRetried(link: Link, lookUp: LookUp, { decided, kept, fallbacks }: Fate): boolean {
+function isRetried(link: Link, lookUp: LookUp, { decided, kept, fallbacks }: Fate, isKeptFresh: boolean): boolean {
   const { op, service } = lookUp
   const isInWaitingLoop = regionsOf(op).some(region =>
     region.kind === 'loop' && opsOf(op.fn, 'await').some(wait => contains(region, wait)))
   const actors = [...decided, ...kept.map(({ store }) => store)].flatMap(({ op: { fn } }) => link.frames.get(fn)!)
   const helpers = decided.flatMap(targetsAt).flatMap(({ fn }) => link.frames.get(fn)!)
   const looksLater = (frame: Frame): boolean => framesLookingUp(link, service).has(frame) && !!laterCallerOf(link, frame)
-  const isKeptFresh = kept.some(keeping => isRefreshed(link, lookUp, keeping))
   const runsAgain = (frame: Frame): boolean => !!laterCallerOf(link, frame) && (isKeptFresh || [...framesAbove([frame])].some(looksLater))
   return isInWaitingLoop || asksAgain(link, fallbacks.flatMap(sitesAcross), lookUp)
     || [...actors, ...helpers].some(frame => isWaiting(link, frame, service) || runsAgain(frame))
@@ -216,8 +215,7 @@ function isVouchedFor(lookUp: LookUp): boolean {
 
 /** Whether the look-up is reached only once an earlier one has found the service. */
 export function isBehind({ frame }: Site, earlier: Sample): boolean {
-  const run = earlier.decided.flatMap(callsAt).filter(({ how }) => AT_ONCE.includes(how))
-  return frame === earlier.frame || framesFrom(run.flatMap(({ target }) => target ?? []), AT_ONCE).has(frame)
+  return frame === earlier.frame || framesRunBy(earlier.decided.flatMap(callsAt), AT_ONCE).has(frame)
 }
 
 /** The first of each function and service, as one change mends them all. */
@@ -237,8 +235,10 @@ function samplesAmong(link: Link, lookUps: LookUp[]): Sample[] {
     const fiber = fiberSettingUp(link, lookUp.frame)
     if (!fiber || !mayBeMissing(link, lookUp, fiber) || !loadsWithTheApplication(link, fiber) || !isLive(link, lookUp)) return []
     const fate = fateOf(link, lookUp)
-    const isUsed = fate.decided.length > 0 || (fate.kept.length > 0 && !fate.kept.some(keeping => isRefreshed(link, lookUp, keeping)))
-    const isSettled = !isUsed || listensForServices(link, fiber) || comesAfterWait(link, lookUp) || isRetried(link, lookUp, fate)
+    const isKeptFresh = fate.kept.some(keeping => isRefreshed(link, lookUp, keeping))
+    const isUsed = fate.decided.length > 0 || (fate.kept.length > 0 && !isKeptFresh)
+    const isSettled = !isUsed || listensForServices(link, fiber) || comesAfterWait(link, lookUp)
+      || isRetried(link, lookUp, fate, isKeptFresh)
     return isSettled || isVouchedFor(lookUp) || mayBeDeliberate(link, lookUp, fate) ? [] : [{ ...lookUp, ...fate, fiber }]
   })
 }

@@ -48,6 +48,11 @@ export function framesFrom(frames: Iterable<Frame>, ways?: readonly How[]): Set<
   return reached
 }
 
+/** The frames that these calls run in one of the ways, and all that those run so. */
+export function framesRunBy(calls: readonly Call[], ways: readonly How[]): Set<Frame> {
+  return framesFrom(calls.flatMap(({ how, target }) => target && ways.includes(how) ? [target] : []), ways)
+}
+
 /** The frames, and all that run them in one of these ways. With no ways, in any. */
 export function framesAbove(frames: Iterable<Frame>, ways?: readonly How[]): Set<Frame> {
   const reached = new Set(frames)
