@@ -1,7 +1,7 @@
 // The resources that a cleanup releases, each with the places at which Cordis is given those cleanups.
 import { TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
-import type { Call, Frame, Site } from '../package/values.js'
+import type { Call, Fiber, Frame, Site } from '../package/values.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { handoversOf, type Handover } from './bodies.js'
 import { courseOf } from './courses.js'
@@ -100,4 +100,10 @@ export function waysToRelease(link: Link, { releases }: Acquisition): Site[] {
   const steps = new Set(releases.filter(followsOn))
   for (const { frame } of steps) for (const call of frame.callers.filter(followsOn)) steps.add(call)
   return [...steps]
+}
+
+/** The Fiber whose unload releases it, if there is only one. */
+export function fiberReleasing({ owners }: Holding): Fiber | undefined {
+  const [fiber, ...others] = new Set(owners.map(({ cleanup }) => cleanup.fiber))
+  return others.length === 0 ? fiber : undefined
 }

@@ -1,4 +1,5 @@
 // Has detached work give up after a wait, if the plugin has unloaded meanwhile.
+import type { Holding } from '../model/holdings.js'
 import { isFirstValue } from '../model/loop-stops.js'
 import { truthOfConstants } from '../model/options.js'
 import { isReachedByUnload, writesOf } from '../model/reach.js'
@@ -14,6 +15,11 @@ import { addAfter, statementOf, type Fix, type Fixer, type Repair } from './edit
 import type { OpenFile } from './open-file.js'
 import { mayNotRepeat } from './safety.js'
 import { atStartOf, flagFor } from './unload-flag.js'
+
+interface Leaving extends Omit<Repair, 'advice'> {
+  /** The function's own test, where the rewrite repeats that. */
+  guard?: string
+}
 
 function givesNothing(fn: Fn): boolean {
   return !fn.isGenerator && opsOf(fn, 'return').every(({ subject }) => subject.kind === 'literal' && subject.detail === undefined)
@@ -62,16 +68,16 @@ function ownGuardOf(file: OpenFile, wait: Site): string | undefined {
 }
 
 /** `late` is what must not happen after unload. Where that is the very thing that is waited for, leaving would lose it. */
-export function leaveOnceUnloaded(file: OpenFile, wait: Site, late: Op): Omit<Repair, 'advice'> {
+export function leaveOnceUnloaded(file: OpenFile, wait: Site, late: Op, holding?: Holding): Leaving {
   const { link } = file
   const insert = file.has(wait.op) && wait.op !== late && !isCountedOn(wait) ? afterWait(file, wait) : undefined
   if (!insert) return {}
   const guard = ownGuardOf(file, wait)
-  if (guard) return { isSafe: onlyStartsAfter(link, wait) || owesNothingAfter(link, wait), fix: fixer => insert(fixer, guard) }
-  const flag = flagFor(file, wait)
+  if (guard) return { guard, isSafe: onlyStartsAfter(link, wait) || owesNothingAfter(link, wait), fix: fixer => insert(fixer, guard) }
+  const flag = flagFor(file, wait, holding)
   if (!flag) return {}
   return {
-    isSafe: onlyStartsAfter(link, wait) && !mayNotRepeat(link, late),
+    isSafe: !flag.isExposed && onlyStartsAfter(link, wait) && !mayNotRepeat(link, late, flag.owner),
     fix: fixer => [...flag.declare(fixer), insert(fixer, `if (${flag.name}) return`)],
   }
 }

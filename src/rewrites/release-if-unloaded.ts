@@ -2,7 +2,6 @@
 import type { Holding } from '../model/holdings.js'
 import { releaseTextOf } from '../model/leak-labels.js'
 import { isOnlyLent } from '../model/liveness.js'
-import type { Site } from '../package/values.js'
 import { contains, textOf } from '../summary/ops.js'
 import type { Fn } from '../summary/vocabulary.js'
 import { objectOf, parentOf, type Node } from '../syntax/ast.js'
@@ -29,14 +28,14 @@ function isOfOneLoad(file: OpenFile, holder: Node, home: Fn): boolean {
   return root === 'this' || (declared?.type !== 'Parameter' && start >= home.start && start < home.end)
 }
 
-export function releaseIfUnloaded(file: OpenFile, holding: Holding, wait: Site): Repair | undefined {
+export function releaseIfUnloaded(file: OpenFile, holding: Holding): Repair | undefined {
   const { link } = file
   const { op } = holding.site
-  const node = holding.kind && (endsHarmlessly(holding) || holding.kind.hasPid) && file.has(wait.op) ? file.nodeAt(op) : undefined
+  const node = holding.kind && (endsHarmlessly(holding) || holding.kind.hasPid) ? file.nodeAt(op) : undefined
   const holder = node && holderOf(holding, node)
   const statement = holder && /^[\w$.#]+$/.test(file.textOf(holder)) ? statementOf(node) : undefined
   if (!statement || !/^(?:ExpressionStatement|VariableDeclaration)$/.test(statement.type) || !standsInBlock(statement)) return undefined
-  const flag = flagFor(file, wait)
+  const flag = flagFor(file, holding.site, holding)
   if (!flag || !contains(flag.home, op) || !isOfOneLoad(file, holder!, flag.home)) return undefined
   // A handle that the author's own release has to cast would not compile here.
   const needsCast = file.isTypeScript && holding.releases.some(({ op: each }) => /\bas\b/.test(textOf(each)))
@@ -45,7 +44,7 @@ export function releaseIfUnloaded(file: OpenFile, holding: Holding, wait: Site):
   return {
     advice: `follow this with \`${release}\``,
     // The code that follows may still write to a child process.
-    isSafe: endsHarmlessly(holding) && !mayNotRepeat(link, op),
+    isSafe: endsHarmlessly(holding) && !flag.isExposed && !mayNotRepeat(link, op, flag.owner),
     fix: fixer => [...flag.declare(fixer), addAfter(file, fixer, statement, release)],
   }
 }

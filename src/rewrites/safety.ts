@@ -12,7 +12,7 @@ import { framesFrom, IN_SEQUENCE, searchUp } from '../model/search.js'
 import { callsAt, isCordisCall, sitesOf } from '../model/sites.js'
 import { methodFrameOf } from '../package/calls.js'
 import type { Link } from '../package/link.js'
-import type { Frame, Site } from '../package/values.js'
+import type { Fiber, Frame, Site } from '../package/values.js'
 import { contains, opsOf, partsOf, regionsOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import type { Node } from '../syntax/ast.js'
@@ -42,11 +42,11 @@ function followsAwait({ op }: Site): boolean {
   return opsOf(op.fn, 'await').some(wait => wait.index < op.index || loops.some(loop => contains(loop, wait)))
 }
 
-/** Whether a guard may keep the next load from acquiring again what unload would now release. */
-export function mayNotRepeat(link: Link, op: Op): boolean {
+/** Whether a guard may keep the next load from acquiring again what unload would now release. `owner` is the Fiber that unloads. */
+export function mayNotRepeat(link: Link, op: Op, owner?: Fiber): boolean {
   return sitesOf(link, op).some(site => {
     const way = wayTo(link, site)
-    const fiber = way?.calls.at(-1)!.fiber
+    const fiber = owner ?? way?.calls.at(-1)!.fiber
     return [site, ...way?.calls ?? []].some(each => isDoneOnce(link, each)) || (!!fiber && isDoneOnceFor(link, site, fiber))
   })
 }

@@ -1,11 +1,13 @@
 // A variable by which code can tell, after a wait, that its plugin has unloaded.
 import { lifetimeAt, type ContextName } from '../model/contexts.js'
+import { finalStopOf } from '../model/final-stops.js'
 import { gapsBefore } from '../model/gaps.js'
+import { fiberReleasing, type Holding } from '../model/holdings.js'
 import { isOnlyLent, liveSitesOf } from '../model/liveness.js'
 import { wayTo } from '../model/reach.js'
 import { roleOf } from '../model/roles.js'
 import type { Link } from '../package/link.js'
-import type { Call, Site } from '../package/values.js'
+import type { Call, Fiber, Site } from '../package/values.js'
 import type { Fn } from '../summary/vocabulary.js'
 import type { Node } from '../syntax/ast.js'
 import { contextNamedAt } from './contexts.js'
@@ -16,8 +18,12 @@ const FLAG = 'unloaded'
 
 export interface Flag {
   name: string
-  /** The function at whose top it is declared. */
+  /** The function at whose top it is declared. For a field, the one that reads it. */
   home: Fn
+  /** The Fiber whose unload sets it, unless that is the one which runs the code. */
+  owner?: Fiber
+  /** Code in another package may set it too, and then start the object again. */
+  isExposed?: boolean
   declare: (fixer: Fixer) => Fix[]
 }
 
@@ -42,10 +48,10 @@ function startsWithLoad(link: Link, top: Site, { variable }: ContextName): boole
   return !!wayTo(link, top)?.isSetUp && gapsBefore(link, top).length === 0 && callers.every(call => isByCordis(call) || isBySetUp(call))
 }
 
-/** A flag that unload sets, made once for each load. One that an earlier rewrite has left is used again. */
-export function flagFor(file: OpenFile, { op }: Site): Flag | undefined {
+/** A variable that an effect of its own sets, made once for each load. */
+function variableFor(file: OpenFile, { op }: Site, owner: Fiber | undefined): Flag | undefined {
   const { link } = file
-  const context = contextNamedAt(file, op, site => lifetimeAt(link, site, undefined))
+  const context = contextNamedAt(file, op, site => owner ?? lifetimeAt(link, site, undefined))
   const home = context?.variable?.kind === 'parameter' ? context.variable.fn : op.fn
   const isSetUp = (top: Site): boolean => isOnlyLent(top.frame) || startsWithLoad(link, top, context!)
   const insert = context && liveSitesOf(link, home.ops[0]!).every(isSetUp) ? atStartOf(file, home) : undefined
@@ -55,7 +61,30 @@ export function flagFor(file: OpenFile, { op }: Site): Flag | undefined {
   // One in another function or block is out of reach, or belongs to an inner plugin.
   const [place, fn] = [file.nodeAt(op), file.nodeAt(home, 'FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression')]
   const isInReach = place && file.lookUp(FLAG, place)?.scope.block === fn
-  if (isInReach && text.includes(effectOf(FLAG))) return { name: FLAG, home, declare: () => [] }
+  if (isInReach && text.includes(effectOf(FLAG))) return { name: FLAG, home, owner, declare: () => [] }
   const name = text.includes(FLAG) ? file.claimName(FLAG) : FLAG
-  return { name, home, declare: fixer => [insert(fixer, `let ${name} = false`, effectOf(name))] }
+  return { name, home, owner, declare: fixer => [insert(fixer, `let ${name} = false`, effectOf(name))] }
+}
+
+/** A field that the method which releases the holding sets. */
+function fieldFor(file: OpenFile, site: Site, holding: Holding): Flag | undefined {
+  const stop = finalStopOf(file.link, holding, site)
+  const member = stop && file.nodeAt(stop.method, 'FunctionExpression')?.parent
+  const insert = stop && atStartOf(file, stop.method)
+  if (!insert || member?.type !== 'MethodDefinition') return undefined
+  const [name, first] = [`this.${FLAG}`, member.parent.body[0]!]
+  const isExposed = !!stop.instance.service && (member.accessibility ?? 'public') === 'public'
+  const flag = { name, home: site.op.fn, owner: fiberReleasing(holding), isExposed }
+  if (file.textOf(member).includes(`${name} = true`)) return { ...flag, declare: () => [] }
+  // A base class or a subclass may use the name.
+  if (file.link.files.some(({ text }) => text.includes(`.${FLAG}`)) || file.textOf(member.parent).includes(FLAG)) return undefined
+  const top = file.sourceCode.getCommentsBefore(first).find(({ loc }) => loc.start.line > member.parent.loc.start.line) ?? first
+  const continues = /^[*[]/.test(file.textOf(first)) || first.loc.start.line === member.parent.loc.start.line
+  const field = `${FLAG} = false${continues ? ';' : semicolonOf(file)}${newlineAt(file, first)}`
+  return { ...flag, declare: fixer => [...file.isTypeScript ? [fixer.insertTextBefore(top, field)] : [], insert(fixer, `${name} = true`)] }
+}
+
+/** A flag that unload sets, and that the code at the site can read. One that an earlier rewrite has left is used again. */
+export function flagFor(file: OpenFile, site: Site, holding?: Holding): Flag | undefined {
+  return variableFor(file, site, holding && fiberReleasing(holding)) ?? (holding && fieldFor(file, site, holding))
 }

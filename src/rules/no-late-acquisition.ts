@@ -8,6 +8,8 @@ import { releaseIfUnloaded } from '../rewrites/release-if-unloaded.js'
 import { calleeNameOf } from '../summary/ops.js'
 import { createRule } from './support/create-rule.js'
 
+const WITH_FLAG = 'With a flag that the cleanup sets'
+
 export default createRule({
   meta: {
     type: 'problem',
@@ -18,7 +20,7 @@ export default createRule({
     messages: {
       handover: 'If the plugin unloads during the wait at {{wait}}, `{{handover}}` ({{place}}) throws `cannot create effect on inactive context`, and this {{noun}} is never released. {{advice}}',
       yield: 'If the plugin unloads during the wait at {{wait}}, the generator stops at its next `yield` and never gets to the one at {{place}}, so this {{noun}} is never released. Yield each disposer right after acquiring.',
-      resource: 'Unload does not wait for the work at {{wait}}, so this {{noun}} can come after its cleanup has run, and is then never released. With a flag that the cleanup sets, {{remedy}}.',
+      resource: 'Unload does not wait for the work at {{wait}}, so this {{noun}} can come after its cleanup has run, and is then never released. {{remedy}}.',
       registration: 'Unload {{cause}} at {{wait}}. After an unload `{{call}}` {{fate}}, and after a restart it registers twice. {{prevention}} test a flag that a cleanup sets.',
       timer: 'No cleanup clears the timer at {{wait}}, so `{{call}}` can run after unload, {{outcome}}. Clear the timer in `ctx.effect(() => () => clearTimeout(timer))`.',
       cleanup: 'The context is inactive by the time that its cleanups run, so `{{call}}` throws and the rest of the cleanup is skipped. Register during set-up, or do the work directly.',
@@ -46,15 +48,19 @@ export default createRule({
         cause: isByClose ? 'closes the socket, which sets off its `close` listener' : 'does not wait for the work',
         prevention: isByClose ? 'Have that listener' : 'Register before the wait, or first',
         fate: calleeNameOf(site.op) === 'command' ? 'leaves the command behind' : 'throws on the inactive context',
-        remedy: isOwnWait ? 'release at once if it is set when the wait ends' : 'return after the wait if it is set',
+        remedy: `${WITH_FLAG}, ${isOwnWait ? 'release at once if it is set when the wait ends' : 'return after the wait if it is set'}`,
         outcome: kind === 'resource' ? 'when nothing is left to release what it starts' : 'when it throws on the inactive context',
       },
       remedies: file => {
         if (late.kind === 'resource' || late.kind === 'registration') {
-          const leave = { messageId: 'leave' as const, ...leaveOnceUnloaded(file, late.wait, site.op) }
-          const release = late.kind === 'resource' && !late.isTimer ? releaseIfUnloaded(file, late.holding, late.wait) : undefined
+          const holding = late.kind === 'resource' ? late.holding : undefined
+          const { guard, ...leaving } = leaveOnceUnloaded(file, late.wait, site.op, holding)
+          const leave = { messageId: 'leave' as const, ...leaving }
+          const release = holding && !late.isTimer ? releaseIfUnloaded(file, holding) : undefined
+          if (guard && (leave.isSafe || !release)) return { data: { remedy: `Repeat \`${guard}\` after the wait` }, suggest: [leave] }
           if (!release) return { suggest: [leave] }
-          return { data: { remedy: release.advice }, suggest: [{ messageId: 'release', fix: release.fix, isSafe: release.isSafe }, leave] }
+          const atOnce = { messageId: 'release' as const, fix: release.fix, isSafe: release.isSafe }
+          return { data: { remedy: `${WITH_FLAG}, ${release.advice}` }, suggest: [atOnce, leave] }
         }
         if (late.kind === 'refusal') return { data: { advice: 'Register before acquiring, or release it in a `catch` around that call.' } }
         if (late.kind !== 'handover') return {}

@@ -101,6 +101,7 @@ const VARIANTS: Record<string, Record<string, Record<string, string>>> = {
       'a handle that is used again': waiting('await readFile(\'period.txt\')\nconst timer = setInterval(announce, 1000)\nctx.effect(() => () => clearInterval(timer))\ntimer.unref()'),
     },
     'A resource in detached code': {
+      'in a class without a context': `class Announcer {\ntimer?: NodeJS.Timeout\nasync start() {\nconst period = await readFile('period.txt', 'utf8')\nthis.timer = setInterval(announce, Number(period))\n}\nstop() {\nclearInterval(this.timer)\n}\n}\n${apply('const announcer = new Announcer()\nctx.effect(() => () => announcer.stop())\nvoid announcer.start()')}`,
       'a rest that only starts timers': apply('const timers: NodeJS.Timeout[] = []\nctx.effect(() => () => timers.forEach(timer => clearInterval(timer)))\nasync function start() {\nawait readFile(\'period.txt\')\ntimers.push(setInterval(announce, 1000))\n}\nvoid start()'),
     },
     'A handle that comes with the wait': {
