@@ -14,8 +14,12 @@ export interface ResourceKind {
   functions?: RegExp
   /** The functions that release it without its handle. */
   sweepers?: RegExp
-  /** The release to advise, where the handle has no method for it. */
+  /** The release to advise, where a bare call of the first method is none, or can hang or throw. `$` stands for the handle. */
   advice?: string
+  /** A sentence on what that release cannot do. */
+  caveat?: string
+  /** There is one for the whole process, which the next load takes over. */
+  isSingle?: boolean
   /** Its maker, or the method that starts it, takes an AbortSignal that releases it. */
   takesSignal?: boolean
   /** `process.kill` ends it by its `pid`. */
@@ -24,8 +28,6 @@ export interface ResourceKind {
   hasTransport?: boolean
   /** These methods, of the handle or of one of its streams, may tell it to end itself. */
   messages?: readonly string[]
-  /** Its maker gives null where there is nothing to start. */
-  mayBeNull?: boolean
   /** Closed while it connects, it emits `error`, which ends the process unless something listens. */
   failsIfClosedEarly?: boolean
   /** Only what it receives ends with its release: it sends by HTTP. */
@@ -69,30 +71,37 @@ export const OBSERVER: Row = {
 const active = { isActive: true, ends: 'never' } as const
 const connection = { isActive: true, ends: 'after-use' } as const
 const watcher = { ...active, noun: 'watcher', takesSignal: true } as const
-const server = { ...active, noun: 'server', takesSignal: true } as const
-const listening = { ...server, startedBy: ['listen'], methods: ['close'] } as const
+const server = { ...active, noun: 'server', methods: ['close'], caveat: 'Clients that are connected stay so, unless you end them too.' } as const
+const listening = { ...server, startedBy: ['listen'], takesSignal: true } as const
 const socket = { ...connection, noun: 'socket', takesSignal: true } as const
 const webSocket = { ...socket, methods: ['close', 'terminate'] } as const
 const client = { ...connection, noun: 'client' } as const
 const inbox = { ...client, sendsWhenReleased: true } as const
 const held = { isActive: false, ends: 'after-use' } as const
+const database = { ...held, noun: 'database' } as const
+const mysql = { ...database, methods: ['end', 'destroy', 'close'] } as const
+const redis = { ...database, startedBy: ['connect'], methods: ['destroy', 'quit', 'QUIT', 'disconnect', 'close', 'end'] } as const
+const mongoose = {
+  ...database, methods: ['close', 'destroy', 'disconnect'], sweepers: /^mongoose\.(?:disconnect|connections?\..*\b(?:close|destroy|\[\]))$/,
+} as const
 
 const RESOURCES: readonly Row[] = [
   INTERVAL,
   TIMEOUT,
   ELEMENT,
   OBSERVER,
-  { ...watcher, makers: /^(?:fs|chokidar)\.watch$|^node-watch$/, methods: ['close'] },
+  { ...watcher, makers: /^fs\.watch$|^node-watch$/, methods: ['close'] },
+  { ...watcher, makers: /^chokidar\.watch$/, methods: ['close'], takesSignal: false },
   { ...watcher, makers: /^fs\.watchFile$/, methods: [], sweepers: /^fs\.unwatchFile$/, advice: 'unwatchFile(…)' },
   { ...watcher, makers: /^@parcel\/watcher\.subscribe$/, methods: ['unsubscribe'], sweepers: /^@parcel\/watcher\.unsub/ },
   { ...listening, makers: /^(?:https?|http2|net|tls)\.(?:create(?:Secure)?)?Server$/, startGives: 'itself' },
   { ...listening, makers: /^(?:express|koa)$/, startGives: 'handle' },
-  { ...listening, makers: /^fastify(?:\.fastify)?$/ },
-  { ...server, makers: /^ws\.(?:WebSocket)?Server$/, methods: ['close'] },
+  { ...listening, makers: /^fastify(?:\.fastify)?$/, caveat: 'It waits for connected clients, unless `forceCloseConnections` is on.' },
+  { ...server, makers: /^ws\.(?:WebSocket)?Server$/ },
   {
     ...active,
     noun: 'job',
-    makers: /^node-cron\.schedule$|^croner(?:\.Cron)?$/,
+    makers: /^node-cron\.(?:schedule|createTask)$|^croner(?:\.Cron)?$/,
     methods: ['stop', 'destroy'],
     sweepers: /^node-cron\.getTasks$|^croner\.scheduledJobs/,
   },
@@ -102,7 +111,7 @@ const RESOURCES: readonly Row[] = [
     noun: 'job',
     makers: /^node-schedule\.scheduleJob$/,
     methods: ['cancel'],
-    mayBeNull: true,
+    advice: '$?.cancel()',
     sweepers: /^node-schedule\.(?:cancelJob|gracefulShutdown|scheduledJobs)/,
   },
   {
@@ -116,7 +125,7 @@ const RESOURCES: readonly Row[] = [
   { ...active, noun: 'hotkey', makers: /^hotkeys-js$/, methods: [], sweepers: /^hotkeys-js\.(?:unbind|del)/, advice: 'hotkeys.unbind(…)' },
   { ...active, noun: 'channel', makers: /^(?:worker_threads\.)?BroadcastChannel$/, methods: ['close'], ends: 'after-use' },
   { ...webSocket, makers: /^(?:(?:undici\.)?WebSocket|isomorphic-ws|reconnecting-websocket)$/ },
-  { ...webSocket, makers: /^ws(?:\.WebSocket)?$/, failsIfClosedEarly: true },
+  { ...webSocket, makers: /^ws(?:\.WebSocket)?$/, failsIfClosedEarly: true, takesSignal: false },
   {
     ...socket,
     makers: /^(?:eventsource\.)?EventSource$|^eventsource$|^http2\.connect$|^dgram\.createSocket$/,
@@ -125,14 +134,15 @@ const RESOURCES: readonly Row[] = [
   { ...socket, makers: /^(?:net|tls)\.(?:connect|createConnection)$/, methods: ['destroy', 'end', 'destroySoon', 'resetAndDestroy'] },
   { ...socket, makers: /^net\.Socket$/, startedBy: ['connect'], methods: ['destroy', 'end', 'destroySoon', 'resetAndDestroy'] },
   { ...socket, makers: /^socket\.io-client(?:\.io|\.connect)?$/, methods: ['disconnect', 'close'] },
-  { ...client, makers: /^mqtt\.connect(?:Async)?$|^mineflayer\.createBot$/, methods: ['end', 'endAsync', 'quit'] },
+  { ...client, makers: /^mqtt\.connect(?:Async)?$/, methods: ['end', 'endAsync'], advice: '$.end(true)' },
+  { ...client, makers: /^mineflayer\.createBot$/, methods: ['end', 'quit'] },
   { ...client, makers: /^amqplib\.connect$|^nats\.connect$/, methods: ['close', 'drain'] },
   { ...client, makers: /^kafkajs\.Kafka\(\)\.(?:consumer|producer|admin)$/, startedBy: ['connect'], methods: ['disconnect'] },
   { ...client, makers: /^rcon-client\.Rcon\.connect$/, methods: ['end'] },
   { ...socket, makers: /^(?:bonjour|bonjour-service(?:\.Bonjour)?|multicast-dns)$/, methods: ['destroy'] },
   { ...client, makers: /^discord\.js\.Client$/, startedBy: ['login'], methods: ['destroy'] },
-  { ...inbox, makers: /^telegraf\.Telegraf$/, startedBy: ['launch'], methods: ['stop'] },
-  { ...inbox, makers: /^grammy\.Bot$/, startedBy: ['start'], methods: ['stop'] },
+  { ...inbox, makers: /^telegraf\.Telegraf$/, startedBy: ['launch'], methods: ['stop'], caveat: 'It throws until polling has begun.' },
+  { ...inbox, makers: /^grammy\.Bot$/, startedBy: ['start'], methods: ['stop'], advice: '$.stop().catch(() => {})' },
   { ...inbox, makers: /^@larksuiteoapi\/node-sdk\.WSClient$/, startedBy: ['start'], methods: ['close'] },
   {
     ...inbox,
@@ -157,7 +167,7 @@ const RESOURCES: readonly Row[] = [
   {
     ...connection,
     noun: 'process',
-    makers: /^child_process\.(?:spawn|fork)$|^(?:node-pty\.spawn|cross-spawn)$/,
+    makers: /^child_process\.(?:spawn|fork|exec(?:File)?)$|^(?:node-pty\.spawn|cross-spawn)$/,
     methods: ['kill', 'disconnect', 'destroy'],
     takesSignal: true,
     hasPid: true,
@@ -172,31 +182,30 @@ const RESOURCES: readonly Row[] = [
     makers: /^(?:puppeteer(?:-core|-extra)?|playwright(?:-core)?\.(?:chromium|firefox|webkit))\.launch(?:PersistentContext)?$/,
   },
   {
-    ...held,
-    noun: 'database',
+    ...database,
     makers: /^(?:sqlite\.(?:DatabaseSync|open)|better-sqlite3|sqlite3\.(?:verbose\(\)\.)?Database|bun:sqlite\.Database|(?:classic-)?level\.\w*Level)$/,
     methods: ['close'],
   },
-  {
-    ...held,
-    noun: 'database',
-    makers: /^(?:mysql2?(?:\/promise)?|mariadb)\.create(?:Pool|Connection)$|^pg\.Pool$|^postgres$/,
-    methods: ['end', 'destroy', 'close'],
-  },
-  { ...held, noun: 'database', makers: /^pg\.Client$/, startedBy: ['connect'], methods: ['end'] },
-  {
-    ...held,
-    noun: 'database',
-    makers: /^redis\.createClient(?:\(\)\.duplicate)?$/,
-    startedBy: ['connect'],
-    methods: ['quit', 'QUIT', 'disconnect', 'destroy', 'close', 'end'],
-  },
-  { ...held, noun: 'database', makers: /^ioredis(?:\.Redis)?(?:\(\)\.duplicate)?$/, methods: ['quit', 'disconnect', 'end'] },
-  { ...held, noun: 'database', makers: /^mongodb\.MongoClient(?:\.connect)?$/, methods: ['close'] },
-  { ...held, noun: 'database', makers: /^mongoose\.createConnection$/, methods: ['close', 'destroy'], sweepers: /^mongoose\.disconnect$/ },
-  { ...held, noun: 'database', makers: /^typeorm\.DataSource$/, startedBy: ['initialize'], methods: ['destroy'] },
-  { ...held, noun: 'database', makers: /^@prisma\/client\.PrismaClient$/, methods: ['$disconnect'] },
-  { ...held, noun: 'database', makers: /^knex(?:\.knex)?$/, methods: ['destroy'] },
+  // Without a callback, a connect that fails meanwhile is an uncaught error.
+  { ...mysql, makers: /^mysql2?\.createConnection$/, advice: '$.destroy()' },
+  { ...mysql, makers: /^mysql2?\.createPool(?:Cluster)?$/, advice: '$.end(() => {})' },
+  { ...mysql, makers: /^mysql2\/promise\.createPool(?:Cluster)?$/, methods: ['end'], advice: '$.end().catch(() => {})' },
+  { ...mysql, makers: /^mysql2\/promise\.createConnection$|^mariadb\.create(?:Pool|Connection)$/ },
+  { ...database, makers: /^pg\.Pool$/, methods: ['end'], caveat: 'It waits until each client that is checked out is released.' },
+  { ...database, makers: /^pg\.Client$/, startedBy: ['connect'], methods: ['end'] },
+  { ...database, makers: /^postgres$/, methods: ['end', 'close'], advice: '$.end({ timeout: 1 })' },
+  // `quit()` waits for the server, which may be down, or in a blocking command.
+  { ...redis, makers: /^(?:redis|@redis\/client)\.createClient(?:\(\)\.duplicate)?$/, advice: '$.isOpen && $.disconnect()' },
+  { ...redis, makers: /^(?:redis|@redis\/client)\.create(?:ClientPool|Cluster|Sentinel)$/ },
+  { ...database, makers: /^ioredis(?:\.Redis)?(?:\.Cluster|\(\)\.duplicate)?$/, methods: ['disconnect', 'quit', 'end'] },
+  { ...database, makers: /^mongodb\.MongoClient(?:\.connect)?$/, methods: ['close'] },
+  // Its own `close()` waits for a connect that may never end.
+  { ...mongoose, makers: /^mongoose\.createConnection$/, advice: 'Promise.all([$.getClient()?.close(), $.close()])' },
+  { ...mongoose, makers: /^mongoose\.connect$/, advice: 'mongoose.disconnect()', isSingle: true },
+  { ...database, makers: /^typeorm\.DataSource$/, startedBy: ['initialize'], methods: ['destroy'], advice: '$.isInitialized && $.destroy()' },
+  { ...database, makers: /^sequelize(?:-typescript)?(?:\.Sequelize)?$/, methods: ['close'] },
+  { ...database, makers: /^@prisma\/client\.PrismaClient$/, methods: ['$disconnect'] },
+  { ...database, makers: /^knex(?:\.knex)?$/, methods: ['destroy'], caveat: 'It waits until each open transaction has ended.' },
   // Koishi's service keeps the browser, and gives each caller a tab of its own.
   { ...held, noun: 'page', makers: /^ctx\.puppeteer\.page$/, methods: ['close'] },
   // dsh ties it to no Fiber, and refuses to open it a second time.
@@ -214,7 +223,7 @@ export function resourceKindOf(path: string): ResourceKind | undefined {
 }
 
 /** These give a promise of the handle. */
-export const MAKES_LATER = /\.(?:launch\w*|page|open|subscribe|connectAsync)$|^(?:amqplib|nats|rcon-client|mongodb)\.(?:\w+\.)?connect$|^(?:mysql2\/promise|mariadb)\.createConnection$/
+export const MAKES_LATER = /\.(?:launch\w*|page|open|subscribe|connectAsync)$|^(?:amqplib|nats|rcon-client|mongodb|mongoose)\.(?:\w+\.)?connect$|^(?:mysql2\/promise|mariadb)\.createConnection$/
 
 /** Methods that may give their handle back, at once or by a promise, or a view that shares its connection. */
 export const GIVES_HANDLE = /^(?:connect|open|start|initialize|promise|asPromise|useDb|getClient|\$extends)$/
@@ -223,7 +232,7 @@ export const GIVES_HANDLE = /^(?:connect|open|start|initialize|promise|asPromise
 export const CONFIGURES_HANDLE = /^(?:use|register\w*)$/
 
 /** Members of a handle whose release is its own. */
-export const INNER_HANDLES = ['server', '_client']
+export const INNER_HANDLES = ['server', '_client', 'connection']
 
 /** Functions that use a handle and do not keep it. */
 export const USES_HANDLE = /^fs\.(?:read|write|appendFile|writeFile|readFile|f(?:stat|sync|datasync|truncate|chmod))v?(?:Sync)?$|^getComputedStyle$|^events\.once$/

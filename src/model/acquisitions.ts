@@ -3,7 +3,7 @@ import { INSERTS_NODE } from '../cordis/platform.js'
 import {
   ELEMENT, GIVES_HANDLE, INNER_HANDLES, OBSERVER, resourceKindOf, TIMEOUT, USES_HANDLE, type ResourceKind,
 } from '../cordis/resources.js'
-import { ANY_KEY } from '../package/foreign.js'
+import { ANY_KEY, AWAITED_KEY } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import {
   isLocalFunction, isPrimitive, makerPathOf, NONE, platformPathOf, type Call, type Foreign, type Site, type Value,
@@ -12,7 +12,7 @@ import { aliasedBy, isInvocation, receiverOf } from '../summary/ops.js'
 import { blindRemovalsOf } from './element-removals.js'
 import { addsListener, emitterOf, hasSameCapture, isInherited, isLastingEmitter, removalsOf } from './emitters.js'
 import { abortsOf, callsMatching, callsTaking, methodCallsOn } from './foreign-calls.js'
-import { isOptionSet, optionOf, truthOfConstants } from './options.js'
+import { isOptionSet, isTurnedOff, optionOf, truthOfConstants } from './options.js'
 import { insertsIntoPage, isInPage } from './page.js'
 import { killsByPid } from './pids.js'
 import { question, type Question } from './question.js'
@@ -52,6 +52,8 @@ function startsByItself({ callee, args }: Call): boolean {
   // Without a function, it only works out dates.
   if (path.startsWith('croner')) return args.slice(1).flat().some(value => isLocalFunction(value) || value.kind === 'foreign')
   if (path.startsWith('cron.')) return truthOfConstants(args[3]) ?? isOptionSet(args[0] ?? NONE, 'start') ?? false
+  if (path.startsWith('socket.io-client')) return !args.some(options => isTurnedOff(options, 'autoConnect'))
+  if (path === 'node-cron.createTask') return false
   const scheduled = path === 'node-cron.schedule' ? optionOf(onlyOf(args[2]), 'scheduled') : undefined
   if (scheduled?.length) return truthOfConstants(scheduled) ?? false
   return !args.some(values => stringOf(values) === ':memory:')
@@ -60,7 +62,7 @@ function startsByItself({ callee, args }: Call): boolean {
 function startsOf(link: Link, kind: ResourceKind, call: Call, handle: Foreign): Call[] {
   if (kind === ELEMENT) return callsTaking(link, handle).filter(each => insertsIntoPage(link, each))
   if (!kind.startedBy && startsByItself(call)) return [call]
-  const starts = methodCallsOn(link, handle).filter(each => (kind.startedBy ?? ['start']).includes(keyOf(each)))
+  const starts = methodCallsOn(link, handle).filter(each => (kind.startedBy ?? ['start', 'connect', 'open']).includes(keyOf(each)))
   // An observer of the plugin's own element goes when that does.
   return kind === OBSERVER
     ? starts.filter(({ args }) => args[0]?.some(target => target.kind === 'object' || isInPage(link, target, false)))
@@ -80,7 +82,8 @@ function maySweep(sweeper: Call, maker: Call): boolean {
 
 /** The handle, and what may be the same thing, as the result of `await client.connect()` is. */
 function aliasesOf(link: Link, handle: Foreign): Foreign[] {
-  const aliases = new Set([handle, ...INNER_HANDLES.flatMap(key => handle.children?.get(key) ?? [])])
+  const holders = [handle, handle.children?.get(AWAITED_KEY)]
+  const aliases = new Set([handle, ...holders.flatMap(holder => INNER_HANDLES.flatMap(key => holder?.children?.get(key) ?? []))])
   for (const alias of aliases) {
     for (const call of methodCallsOn(link, alias)) {
       if (call.result?.kind !== 'foreign') continue

@@ -1,7 +1,8 @@
 // Whether code relies on `registry.delete()` to wait, or does the waiting by itself.
 import type { Link } from '../package/link.js'
-import type { Call, Frame, Site, Value } from '../package/values.js'
+import type { Call, Frame, Site, Value, Values } from '../package/values.js'
 import { opsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
 import { IN_SEQUENCE } from './search.js'
 import { beside, callsAt, isCordisCall, sitesIn, valuesAt } from './sites.js'
 import { dropSitesOf, useOf } from './uses.js'
@@ -46,10 +47,20 @@ function isFiberOf(value: Value, { args: [plugins = []] }: Call): boolean {
   return false
 }
 
+/** Whether the only list of the plugin's Fibers is asked for after the delete, when the registry has forgotten them. */
+function looksUpTooLate(call: Call, steps: Site[]): boolean {
+  const given = (site: Site, op: Op | undefined): Values => op ? valuesAt(beside(site, op)) : []
+  const looksUp = (site: Site): boolean => given(site, receiverOf(site.op, 'get')).some(({ kind }) => kind === 'registry')
+    && given(site, site.op.operands[0]).some(plugin => call.args[0]?.includes(plugin))
+  const isResultUnused = useOf(call.op.user?.kind === 'await' ? call.op.user : call.op).kind === 'dropped'
+  return isResultUnused && steps.some(site => looksUp(site) && site.op.user?.key === 'fibers') && !stepsAround(call, 'before').some(looksUp)
+}
+
 /** Whether the plugin's Fibers are waited for before anything is mounted again, or have ended before the delete. */
 export function waitsProperly(link: Link, call: Call, from: Site = call): boolean {
-  const next = stepsAround(from, 'after').find(site => isMount(site) || isWait(link, site))
-  if (next && !isMount(next)) return true
+  const after = stepsAround(from, 'after')
+  const next = after.find(site => isMount(site) || isWait(link, site))
+  if (next && !isMount(next) && !looksUpTooLate(call, after.slice(0, after.indexOf(next)))) return true
   return stepsAround(call, 'before').some(site => {
     const fiber = receiverOf(site.op, 'dispose')
     return fiber && valuesAt(beside(site, fiber)).some(value => isFiberOf(value, call)) && isWaited(link, site)

@@ -1,6 +1,6 @@
 // Cleanup that is written for unload and runs during set-up.
 import type { Link } from '../package/link.js'
-import type { Call, Site } from '../package/values.js'
+import { isAt, type Call, type Frame, type Site } from '../package/values.js'
 import { contains } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { bodiesOf, generatorsOf, resultsOf, type Body, type Handover } from './bodies.js'
@@ -8,6 +8,7 @@ import { endingOf } from './ending-bodies.js'
 import { isAlsoCalledOnUnload } from './held-cleanups.js'
 import { question, type Question } from './question.js'
 import { isRelease, isReleaseFunction, isYieldedInVain, soleReleaseOf } from './releases.js'
+import { framesRunBy, INLINE } from './search.js'
 import { beside, callsAt, cordisCalls, directCallsAt, onlyOf, valuesAt } from './sites.js'
 
 export interface EarlyCleanup {
@@ -22,6 +23,14 @@ export const cleanupsRunAtSetUp: Question<void, EarlyCleanup[]> = question([], l
   ...cordisCalls(link, 'effect').flatMap(call => cleanupGivenAsBody(link, call) ?? []),
   ...bodiesOf(link).flatMap(body => cleanupsCalledBy(link, body)),
 ])
+
+const framesRunTooEarly: Question<void, Set<Frame>> = question(new Set(), link =>
+  framesRunBy(cleanupsRunAtSetUp(link).flatMap(({ site }) => callsAt(site)), INLINE))
+
+/** Whether the release is a part of a cleanup that runs during set-up. Mending that mends the leak too. */
+export function isRunTooEarly(link: Link, release: Site): boolean {
+  return framesRunTooEarly(link).has(release.frame) || cleanupsRunAtSetUp(link).some(({ site }) => isAt(site, release))
+}
 
 function cleanupGivenAsBody(link: Link, effect: Call): EarlyCleanup | undefined {
   const deferred = effect.how === 'call' ? effect.op.operands[0] : undefined

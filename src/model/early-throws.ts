@@ -1,7 +1,7 @@
 // Errors that come between an acquisition and the handover of its disposer.
 import type { Link } from '../package/link.js'
 import { identityOf, type Call, type Frame, type Site, type Value } from '../package/values.js'
-import { areExclusive, contains, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { areExclusive, contains, opsOf, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
 import type { Op, Region } from '../summary/vocabulary.js'
 import { acquisitionsOf } from './acquisitions.js'
 import { bodiesOf, generatorsOf } from './bodies.js'
@@ -125,9 +125,16 @@ export function isReleasedOnFailure(link: Link, holding: Holding, site: Site): b
   })
 }
 
+/** The `throw`s above the acquisition in a loop that ends before the handover: a later round leaves what the earlier ones have acquired. */
+function throwsOfNextRound({ frame, after, before }: Stretch): Site[] {
+  const loop = after && regionsOf(after).findLast(region => region.kind === 'loop' && !(before && contains(region, before)))
+  const goesRound = loop && !opsOf(frame.fn, 'break', 'return').some(op => contains(loop, op) && op.index > after.index)
+  return goesRound ? sitesIn(frame, 'throw').filter(({ op }) => contains(loop, op) && op.index < after.index) : []
+}
+
 function throwBefore(link: Link, holding: Holding, owner: Owner): EarlyThrow | undefined {
   const stretches = stretchesBetween(link, holding.site, owner.site) ?? []
-  const found = stretches.flatMap((stretch, index) => sitesAlong(stretch).flatMap(site => {
+  const found = stretches.flatMap((stretch, index) => [...sitesAlong(stretch), ...throwsOfNextRound(stretch)].flatMap(site => {
     const failure = failureAt(link, site)
     const leaks = failure && skipsHandover(stretches, index, site.op) && !followsFailedAcquisition(link, holding, stretch, site)
       && !isReleasedOnFailure(link, holding, site) && !isForEarlyUnload(link, site)

@@ -17,6 +17,9 @@ import { callsAt, isCordisCall, onlyOf, readsService, sitesIn, stringOf, valuesA
 /** A flag of such a name turns a loop on or off. */
 const SWITCH = /running|polling|active|alive|enabled|stopp|dispos/i
 
+/** What Koishi still serves to a plugin that has unloaded. */
+const WORKS_AFTER_UNLOAD = /^(?:logger|database|broadcast|bots)\b/
+
 /** An object that a spread of something unseen went into may hold anything, but is hardly how unload ends a loop that has a switch. */
 const signalsAmong = (values: Values): Values => values.filter(({ members }) => members?.get('signal')?.values.length)
 
@@ -38,13 +41,17 @@ function endsWithUnload(link: Link, call: Call, hasSwitch: boolean): boolean {
   const { callee, args, target } = call
   if (calleeNameOf(call.op) === 'throwIfAborted') return !hasSwitch || mayStopOnUnload(link, abortsOfSignal(link, call.receiver))
   if (/^(?:throwIf|assert)/.test(calleeNameOf(call.op))) return true
-  if (target)
-    return sitesIn(target, 'throw').some(site => !hasSwitch || asksForUnload(link, site)) || sitesIn(target, 'get').some(readsService)
+  const isOnKoishi = link.runsOnly(call.op, 'cordis-3')
+  if (target) {
+    return sitesIn(target, 'throw').some(site => !hasSwitch || asksForUnload(link, site))
+      || sitesIn(target, 'get').some(site => readsService(site) && !(isOnKoishi && WORKS_AFTER_UNLOAD.test(site.op.key!)))
+  }
   if (callee.kind !== 'foreign') return isCordisCall(call) && !isCordisCall(call, 'emit', 'parallel', 'serial', 'get')
   if (addsListener(call) && stringOf(args[0]) === 'abort') return mayStopOnUnload(link, abortsOfSignal(link, emitterOf(call)))
   const usesOf = (): Call[] => callee.holder?.call ? methodCallsOn(link, callee.holder) : []
-  const isLogger = serviceBehind(callee)?.path?.startsWith('logger')
-  return (!!serviceBehind(callee) && !isLogger) || (callee.origin === 'given' && !hasSwitch)
+  const service = serviceBehind(callee)
+  const stillWorks = (isOnKoishi ? WORKS_AFTER_UNLOAD : /^logger/).test(service?.path ?? '')
+  return (!!service && !stillWorks) || (callee.origin === 'given' && !hasSwitch)
     || mayStopOnUnload(link, abortsOf(link, hasSwitch ? args.map(signalsAmong) : args))
     || usesOf().some(use => mayBeReachedByUnload(link, use) && soundsLikeRelease(use.op.subject?.key ?? ''))
 }

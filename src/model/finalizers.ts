@@ -218,10 +218,22 @@ export function holdsCleanup(link: Link, frame: Frame, attempt: Attempt): boolea
     .some(release => !isOnlyForSetUp(link, frame, [release, ...release.frame === frame ? [] : written].flatMap(subjectsAt), setUp, names))
 }
 
+/** The handles that a DisposableStack is given, or that the functions which it is given release. */
+function stackedOn(link: Link, stacks: Value[]): Value[] {
+  const calls = stacks.flatMap(stack => methodCallsOn(link, stack)).filter(({ op }) => receiverOf(op, 'use', 'adopt', 'defer'))
+  const deferred = calls.flatMap(callsAt).flatMap(({ how, target }) => how === 'callback' && target ? target.calls : [])
+  return [...calls.flatMap(({ args }) => args[0] ?? []), ...deferred.flatMap(({ receiver, args }) => [receiver ?? [], ...args].flat())]
+    .filter(value => value.kind === 'foreign' && !value.key && resourceKindOf(makerPathOf(value.call?.callee)))
+}
+
 /** Whether a `using` releases, when set-up ends, something that is meant to stay. */
 export function releasesEarly(link: Link, frame: Frame, declaration: Write): boolean {
   const { detail: variable } = declaration
   // `stack.move()` leaves nothing to release once set-up has succeeded.
   if (variable.reads.some(({ user }) => user?.key === 'move')) return false
-  return !isOnlyForSetUp(link, frame, [...presentAt({ frame, op: declaration })], stretchOf(frame, () => true), [variable.name])
+  const [own, setUp] = [[...presentAt({ frame, op: declaration })], stretchOf(frame, () => true)]
+  const now = framesFrom([frame], AT_ONCE)
+  const isUsedLater = (handle: Value): boolean => [...framesFrom([frame])].some(each => !now.has(each)
+    && !each.callers.some(({ op }) => receiverOf(op, 'adopt', 'defer')) && each.values.some(values => values.includes(handle)))
+  return !isOnlyForSetUp(link, frame, own, setUp, [variable.name]) || stackedOn(link, own).some(isUsedLater)
 }

@@ -16,7 +16,7 @@ import { holdingsOf, waysToRelease, type Holding, type Owner } from './holdings.
 import { truthAt } from './liveness.js'
 import { question, type Question } from './question.js'
 import { isReachedByUnload, wayTo, type Way } from './reach.js'
-import { listenerOutlastingUnload } from './reconnections.js'
+import { listenerOutlastingUnload, revivalsOf } from './reconnections.js'
 import { refusalBefore, type Refusal } from './refusals.js'
 import { roleOf } from './roles.js'
 import { awaitsBefore } from './sequence.js'
@@ -161,7 +161,9 @@ export function latenessesOf(link: Link): Lateness[] {
   // Of those that one effect would release, a server or a database matters more than a listener.
   const resources = holdingsOf(link).toSorted((a, b) => Number(!a.kind) - Number(!b.kind)).flatMap(holding => {
     const lateness = latenessOf(link, holding)
-    return lateness && !takesItBack(link, holding) ? [lateness] : []
+    // A socket that opens itself again is reported as that.
+    const isRevived = lateness?.kind === 'resource' && revivalsOf(link).some(({ site }) => site.op === holding.site.op)
+    return lateness && !isRevived && !takesItBack(link, holding) ? [lateness] : []
   })
   // One test after a wait mends all that follows it, so only the first is reported.
   const waits = new Set<unknown>(resources.flatMap(each => 'owner' in each ? [each.wait.op, each.owner.site.op] : []))

@@ -4,14 +4,14 @@ import { ELEMENT, MAKES_LATER, type ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { makerPathOf, type Call } from '../package/values.js'
 import { calleeNameOf, opsOf, receiverOf } from '../summary/ops.js'
-import type { Fn } from '../summary/vocabulary.js'
+import type { Fn, Op } from '../summary/vocabulary.js'
 import type { Acquisition } from './acquisitions.js'
 import { addsListener, captureOf } from './emitters.js'
 import { labelOf, labelOfPlace, placeOf } from './labels.js'
 import type { Leak } from './leaks.js'
 import { roleOf } from './roles.js'
 import { stringOf } from './sites.js'
-import { useOf } from './uses.js'
+import { isDropped, useOf } from './uses.js'
 
 function nameOfFunction(fn: Fn): string | undefined {
   const isMethod = fn.class?.name !== undefined && (fn.form === 'method' || fn.parent?.form === 'fields')
@@ -43,8 +43,28 @@ export function handleNameOf({ noun, functions }: ResourceKind): string {
   return functions === CANCELLERS ? 'timer' : noun.split(' ').at(-1)!
 }
 
+/** How advice to run the release starts: the names that it uses may first have to be made. */
+export function preparationFor(acquisition: Acquisition): string {
+  const { sort, kind, call, site } = acquisition
+  if (sort === 'listener') return namesListener(site.op) ? 'Run' : 'Keep the function as `listener`, and run'
+  const isLost = sort === 'handle' && site === call && kind!.methods.length > 0 && isDropped(call.op)
+  return isLost ? `Keep it as \`${handleNameOf(kind!)}\`, and run` : 'Run'
+}
+
+function namesListener({ operands: [, listener] }: Op): boolean {
+  return listener?.kind === 'read' || listener?.kind === 'get'
+}
+
+/** Whether the place that keeps the handle is filled only on first use. */
+function isFilledOnDemand({ call }: Acquisition): boolean {
+  const { user } = useOf(call!.op) as { user?: Op }
+  return /^(?:\?\?|\|\|)=$/.test((user?.kind === 'set' ? user.detail : user?.key) ?? '')
+}
+
 /** The handle, by the variable or the member that the code keeps it in. */
 function labelOfHandle({ site, call, kind }: Acquisition): string {
+  const [inserted] = kind === ELEMENT ? site.op.operands : []
+  if (inserted?.kind === 'read' && site.op.operands.length === 1) return labelOf(inserted)
   const { op } = kind!.startGives === 'handle' ? site : call!
   const isAwaited = op.user?.kind === 'await'
   const use = useOf(isAwaited ? op.user! : op)
@@ -70,11 +90,17 @@ export function releaseTextOf(acquisition: Acquisition, name?: string): string {
     const remover = calleeNameOf(op) === 'addEventListener' ? 'removeEventListener' : 'off'
     const [event, , options] = op.operands
     const capture = options && captureOf(site as Call) !== false ? `, ${captureOf(site as Call) ?? labelOf(options)}` : ''
-    return `${target ? `${labelOf(target)}.` : ''}${remover}(${event ? labelOf(event) : '…'}, ${name ?? 'listener'}${capture})`
+    return `${target ? `${labelOf(target)}.` : ''}${remover}(${event ? labelOf(event) : '…'}, ${name ?? (namesListener(op) ? labelOf(op.operands[1]!) : 'listener')}${capture})`
   }
   const handle = name ?? labelOfHandle(acquisition)
   if (kind!.functions === CANCELLERS) return `${calleeNameOf(op).replace(/^set/, 'clear').replace(/^request/, 'cancel')}(${handle})`
   if (kind!.failsIfClosedEarly && !listensForErrors(acquisition)) return `${handle}.on('error', () => {}).close()`
-  if (kind!.methods[0]) return `${handle}${kind!.mayBeNull ? '?.' : '.'}${kind!.methods[0]}()`
-  return kind!.advice ?? `closeSync(${handle})`
+  const text = kind!.advice ?? (kind!.methods[0] ? `$.${kind!.methods[0]}()` : 'closeSync($)')
+  const access = !name && isFilledOnDemand(acquisition) ? '?.' : '.'
+  return text.replace(/(?<!\.)\$(\.?)/g, (_, dot: string) => handle + (dot && access))
+}
+
+/** The sentence to follow that release, or nothing. */
+export function caveatOf({ kind }: Acquisition): string {
+  return kind?.caveat ? ` ${kind.caveat}` : ''
 }

@@ -44,6 +44,11 @@ export function isOptionSet(options: Values, key: string): boolean | undefined {
   return truthOfConstants(optionOf(options.length === 1 ? options[0] : undefined, key))
 }
 
+/** For an option that is on unless it is given. */
+export function isTurnedOff(options: Values, key: string): boolean {
+  return options.length === 1 && !!optionOf(options[0], key)?.length && isOptionSet(options, key) === false
+}
+
 /** For a listener's options, where a boolean stands for `key`. */
 export function isFlagSet(options: Values | undefined, key: string): boolean | undefined {
   if (!options) return false

@@ -9,6 +9,7 @@ import type { Op } from '../summary/vocabulary.js'
 import { acquisitionsOf, type Acquisition } from './acquisitions.js'
 import { callsTaking, methodCallsOn } from './foreign-calls.js'
 import { isLive } from './liveness.js'
+import { question, type Question } from './question.js'
 import { isReachedByUnload, mayBeReachedByUnload, wayTo, writesOf } from './reach.js'
 import { roleOf } from './roles.js'
 import { AT_ONCE, framesAbove, waysDown } from './search.js'
@@ -95,11 +96,10 @@ export function listenerOutlastingUnload(link: Link, handle: Value, goal: Op, cl
 }
 
 /** The sockets that unload closes, only for their `close` listener to open the next. */
-export function revivalsOf(link: Link): Revival[] {
-  return acquisitionsOf(link).flatMap(({ kind, handle, site, call, releases, escapes }) => {
+export const revivalsOf: Question<void, Revival[]> = question([], link =>
+  acquisitionsOf(link).flatMap(({ kind, handle, site, call, releases, escapes }) => {
     const release = kind?.noun === 'socket' && !escapes ? releases.find(each => isReachedByUnload(link, each)) : undefined
     if (!release || !wayTo(link, site) || !isLive(link, site)) return []
     const listening = listenerOutlastingUnload(link, handle!, call!.op, [release.frame])
     return listening ? [{ site, listening, release }] : []
-  })
-}
+  }))

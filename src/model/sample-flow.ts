@@ -103,7 +103,8 @@ function parametersGiven({ op, target }: Call, operand: Op): Site[] {
   return parameter?.kind === 'parameter' ? [{ frame: target!, op: parameter }] : []
 }
 
-export function fateOf(link: Link, lookUp: Site): Fate {
+/** `isMissingToo` is asked about the second look-up of `get('a') ?? get('b')`. */
+export function fateOf(link: Link, lookUp: Site, isMissingToo: (other: Op) => boolean): Fate {
   const fate: Fate = { decided: [], kept: [], skipped: [], fallbacks: [], carriers: new Set() }
   const [queue, seen] = [[] as Carried[], new Map<Op, Frame[]>()]
 
@@ -142,7 +143,8 @@ export function fateOf(link: Link, lookUp: Site): Fate {
   function pass(user: Site, carried: Carried): void {
     const { op, absent, distance } = carried
     const { kind, subject } = user.op
-    const after = absentAfter(user, op, absent)
+    const [left, right] = kind === 'either' && /^(?:\?\?|\|\|)$/.test(user.op.key!) ? user.op.operands : []
+    const after = absent === MISSING && left === op && isMissingToo(right!) ? MISSING : absentAfter(user, op, absent)
     if (kind === 'write' || (kind === 'entry' && subject === op) || (kind === 'set' && user.op.operands[0] === op)) {
       keep(user, carried)
       if (kind !== 'entry') carry(user, absent, distance)

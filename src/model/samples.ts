@@ -6,7 +6,7 @@ import { DSH_SERVICE_NEEDS, KOISHI_PLUGIN_SERVICES, KOISHI_ROOT_SERVICES } from 
 import { DSH_ROOT_MEMBERS, DSH_SERVICES } from '../cordis/services.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
-import type { Call, Fiber, Frame, Site, Value } from '../package/values.js'
+import { isAt, type Call, type Fiber, type Frame, type Site, type Value } from '../package/values.js'
 import { contains, functionsWithin, opsOf, partsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { ancestorsOf, isWithin } from './fibers.js'
@@ -234,7 +234,10 @@ function samplesAmong(link: Link, lookUps: LookUp[]): Sample[] {
   return lookUps.toSorted((a, b) => a.op.start - b.op.start).flatMap(lookUp => {
     const fiber = fiberSettingUp(link, lookUp.frame)
     if (!fiber || !mayBeMissing(link, lookUp, fiber) || !loadsWithTheApplication(link, fiber) || !isLive(link, lookUp)) return []
-    const fate = fateOf(link, lookUp)
+    const fate = fateOf(link, lookUp, op => {
+      const service = op.kind === 'call' ? stringOf(callsAt(beside(lookUp, op))[0]?.args[0]) : op.key
+      return lookUpsFor(link, service ?? '').some(other => isAt(other, beside(lookUp, op)) && mayBeMissing(link, other, fiber))
+    })
     const isKeptFresh = fate.kept.some(keeping => isRefreshed(link, lookUp, keeping))
     const isUsed = fate.decided.length > 0 || (fate.kept.length > 0 && !isKeptFresh)
     const isSettled = !isUsed || listensForServices(link, fiber) || comesAfterWait(link, lookUp)

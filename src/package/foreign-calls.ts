@@ -166,6 +166,7 @@ export function callForeign(link: Link, call: Call, callee: Foreign): Values {
   const binding = context && link.bindingOf(call.op, path!)
   if (binding) return disposerOf(call, context.fiber, binding, path)
   if (receiver?.kind === 'foreign' && givesReceiver(call, receiver, key)) return [receiver]
-  const appended = key === 'appendChild' ? call.args[0]?.filter(value => value.kind === 'foreign' && value.call) : undefined
-  return appended?.length ? appended : [meaningOf(link, resultOf(link, call))]
+  const isStacked = /^(?:use|adopt)$/.test(key) && /^(?:Async)?DisposableStack$/.test(platformPathOf(callee.holder?.call?.callee) ?? '')
+  const givenBack = key === 'appendChild' || isStacked ? call.args[0]?.filter(value => value.kind === 'foreign' && value.call) : undefined
+  return givenBack?.length ? givenBack : [meaningOf(link, resultOf(link, call))]
 }

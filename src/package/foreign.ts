@@ -8,7 +8,7 @@ import type { Call, Foreign, Value } from './values.js'
 
 /** The key of a member whose name is computed, and of the elements of a collection. */
 export const ANY_KEY = '[]'
-const AWAITED_KEY = '@awaited'
+export const AWAITED_KEY = '@awaited'
 const GLOBAL_NAMES: ReadonlySet<string> = new Set(['globalThis', 'window', 'self', 'global'])
 /** How long an access path may grow. */
 const MAX_DEPTH = 6

@@ -5,8 +5,8 @@ import type { Fn } from '../summary/vocabulary.js'
 import { createForeign, type Link } from './link.js'
 import { createObject, prototypeOf } from './members.js'
 import {
-  areSame, createCell, isPrimitive, NONE, union, withEntry, type Call, type Cell, type Class, type Closure, type Frame, type How, type Obj,
-  type Value, type Values,
+  areSame, createCell, isPrimitive, NONE, platformPathOf, union, withEntry, type Call, type Cell, type Class, type Closure, type Frame,
+  type How, type Obj, type Value, type Values,
 } from './values.js'
 
 /** A function has as many frames as this many operations allow, within these bounds. Later callers share one. */
@@ -129,9 +129,20 @@ export function constructBases(link: Link, call: Call, cls: Class, instance: Val
   runMember(link, call, cls, FIELDS, instance, [])
 }
 
+/** A decorator is given its method, and may have it called at any time. Those of Cordis and of dsh do not do so on unload. */
+function lendDecorated(link: Link, call: Call, { site: { frame, op }, prototype }: Class, instance: Value): void {
+  const { decorators, decoratedKeys } = op.detail
+  const isOfHost = (value: Value): boolean => /^(?:cordis\.|@deepseek-ai\/)/.test(platformPathOf(value) ?? '')
+  if (decorators.every(each => frame.values[(each.kind === 'call' ? each.subject : each).index]!.every(isOfHost))) return
+  for (const method of [...decoratedKeys].flatMap(key => prototype.members!.get(key)?.values ?? NONE)) {
+    link.perform(link.callAt(call, 'escape', method, instance, []))
+  }
+}
+
 function initialise(link: Link, call: Call, cls: Class, instance: Value, seen: Class[]): void {
   if (seen.includes(cls)) return
   if (instance.kind === 'object' && !cls.instances.includes(instance)) cls.instances.push(instance)
+  lendDecorated(link, call, cls, instance)
   const hasBase = cls.site.op.subject !== undefined
   if (!hasBase) runMember(link, call, cls, FIELDS, instance, [])
   if (!runMember(link, call, cls, 'constructor', instance, call.args) && hasBase) constructBases(link, call, cls, instance, seen)

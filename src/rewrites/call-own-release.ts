@@ -13,7 +13,7 @@ import { identityOf, type Call, type Frame, type Site } from '../package/values.
 import { receiverOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { parentOf } from '../syntax/ast.js'
-import { lifetimeContextAt } from './contexts.js'
+import { contextInOtherFile, lifetimeContextAt } from './contexts.js'
 import { addAfter, standsInBlock, statementOf, wrapInArrow, type Repair } from './edits.js'
 import { onlyEnds } from './only-ends.js'
 import type { OpenFile } from './open-file.js'
@@ -26,7 +26,7 @@ function keepResult(file: OpenFile, leak: Leak, call: Call, releasing: Set<Frame
   const isRelease = closuresIn(results).some(({ frames }) => frames.some(frame => releasing.has(frame)))
   if (!isRelease || !isDropped(call.op) || closuresIn(results).length < results.length) return undefined
   const advice = (context: string): string => `Hand over what it returns: \`${context}.effect(() => ${labelOf(call.op)})\``
-  if (!file.has(call.op)) return { advice: `${advice('ctx')} (${placeOf(call.op, site.op)}).` }
+  if (!file.has(call.op)) return { advice: `${advice(contextInOtherFile(file.link, call))} (${placeOf(call.op, site.op)}).` }
   const [node, context] = [file.nodeAt(call.op), lifetimeContextAt(file, call, () => undefined)]
   if (!node || !context || !canWrapInArrow(file, node, call.op)) return undefined
   const isSafe = runsOnEachLoad(file.link, call.op, true)
@@ -54,7 +54,9 @@ function callStop(file: OpenFile, leak: Leak, call: Call, releasing: Set<Frame>)
   const method = stop.fn
   const effectOn = (context: string): string => `${context}.effect(() => () => ${holder.text}.${method.name}())`
   const place = placeOf(call.op, site.op)
-  if (!file.has(call.op)) return { advice: `Nothing calls \`${method.name}\` on unload. Follow ${place} with \`${effectOn('ctx')}\`.` }
+  const adviceFor = (context: string): string =>
+    `Nothing calls \`${method.name}\` on unload. Follow ${place} with \`${effectOn(context)}\`.`
+  if (!file.has(call.op)) return { advice: adviceFor(contextInOtherFile(file.link, call)) }
   const [node, context] = [file.nodeAt(call.op), lifetimeContextAt(file, call, () => undefined)]
   const statement = node && statementOf(node)
   const isPlain = statement && standsInBlock(statement) && [parentOf(node), parentOf(node).parent].includes(statement)
@@ -62,7 +64,7 @@ function callStop(file: OpenFile, leak: Leak, call: Call, releasing: Set<Frame>)
   const isHidden = /\b(?:private|protected)\s+(?:async\s+)?[\w$]+\s*$/.test(method.file.text.slice(Math.max(0, method.start - 80), method.start))
   if (!isPlain || !context || isHidden) return undefined
   return {
-    advice: `Nothing calls \`${method.name}\` on unload. Follow ${place} with \`${effectOn(context)}\`.`,
+    advice: adviceFor(context),
     // An async one would make unload wait for whatever it waits for.
     isSafe: !method.isAsync && runsOnEachLoad(file.link, call.op, false) && onlyEnds(file.link, stop, leak),
     fix: fixer => addAfter(file, fixer, statement, effectOn(context)),

@@ -2,6 +2,7 @@
 import { contextNamesAt, lifetimeAt, type ContextName } from '../model/contexts.js'
 import { directCallsAt } from '../model/sites.js'
 import { typeLacks } from '../package/declared-types.js'
+import type { Link } from '../package/link.js'
 import type { Fiber, Site } from '../package/values.js'
 import { rootOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
@@ -41,6 +42,11 @@ export function lifetimeContextAt(
   owner: (site: Site) => Fiber | undefined = fiberCalledAt,
 ): string | undefined {
   return contextNamedAt(file, op, site => lifetimeAt(file.link, site, owner(site)))?.text
+}
+
+/** The same for advice on another file, whose tree is not at hand. */
+export function contextInOtherFile(link: Link, { op }: Site): string {
+  return contextNamesAt(link, op, site => lifetimeAt(link, site, undefined))[0]?.text ?? 'ctx'
 }
 
 /** How advice names the place for a release. */

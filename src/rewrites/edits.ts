@@ -73,6 +73,11 @@ export function standsInBlock(statement: Node): boolean {
   return /^(?:BlockStatement|SwitchCase|Program)$/.test(statement.parent?.type ?? '')
 }
 
+/** Whether a comment that speaks of the next line stands above it. Nothing may be put between the two. */
+export function hasDirective(file: OpenFile, statement: Node): boolean {
+  return file.sourceCode.getCommentsBefore(statement).some(({ value }) => /@ts-|-next-line/.test(value))
+}
+
 /** Whether an expression would mean something else inside a new arrow function. */
 export function needsItsFunction(file: OpenFile, node: Node): boolean {
   return file.within(node, 'AwaitExpression', 'YieldExpression').some(inner => enclosingFunction(inner) === enclosingFunction(node))

@@ -2,14 +2,15 @@
 import type { TSESLint } from '@typescript-eslint/utils'
 import { ELEMENT, INTERVAL, MAKES_LATER, TIMEOUT } from '../cordis/resources.js'
 import { oneLine } from '../model/labels.js'
-import { handleNameOf, releaseTextOf, unreachedReleaseOf } from '../model/leak-labels.js'
+import { caveatOf, handleNameOf, preparationFor, releaseTextOf, unreachedReleaseOf } from '../model/leak-labels.js'
 import type { Leak } from '../model/leaks.js'
+import { missedRemovalOf } from '../model/near-misses.js'
 import { makerPathOf } from '../package/values.js'
 import { regionsOf } from '../summary/ops.js'
 import { isFunction, objectOf, parentOf, type Invocation, type Node } from '../syntax/ast.js'
 import { cleanupOn, lifetimeContextAt } from './contexts.js'
 import {
-  addAfter, blockAt, newlineAt, rethrowingCatchAt, semicolonOf, standsInBlock, type Fix, type Fixer, type Repair,
+  addAfter, blockAt, hasDirective, newlineAt, rethrowingCatchAt, semicolonOf, standsInBlock, type Fix, type Fixer, type Repair,
 } from './edits.js'
 import { answerToLateness } from './late-release.js'
 import type { OpenFile } from './open-file.js'
@@ -128,12 +129,15 @@ function releaseOf(file: OpenFile, leak: Leak): (Release & { statement: Node }) 
   const parent = parentOf(node)
   const statement = parent.type === 'VariableDeclarator' || parent.type === 'AssignmentExpression' ? parent.parent : parent
   if (!['ExpressionStatement', 'VariableDeclaration'].includes(statement.type) || !standsInBlock(statement)) return undefined
-  // What is put before the statement would come between it and such a comment.
-  const hasDirective = file.sourceCode.getCommentsBefore(statement).some(({ value }) => /@ts-|-next-line/.test(value))
   const release = node.type === 'AssignmentExpression'
     ? restoreMethod(file, node.left, statement)
     : leak.sort === 'listener' ? removeListener(file, node, statement) : closeHandle(file, leak, node, statement)
-  return release && !(hasDirective && release.prepare) ? { ...release, statement } : undefined
+  return release && !(release.prepare && hasDirective(file, statement)) ? { ...release, statement } : undefined
+}
+
+/** Closing what is held open may take time, and unload waits for a promise that it is given. */
+export function effectEnding(file: OpenFile, { kind }: Leak, context: string, release: string): string {
+  return `${context}.effect(() => () => ${kind?.isActive === false ? release : `{ ${release}${semicolonOf(file)} }`})`
 }
 
 export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
@@ -142,26 +146,28 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
   if (leak.nearMiss) {
     return { advice: 'Its `removeEventListener` names the other capture phase, so it removes nothing. Give both the same `capture`.' }
   }
-  const unreached = unreachedReleaseOf(link, leak)
+  const [unreached, missed] = [unreachedReleaseOf(link, leak), missedRemovalOf(link, leak)]
   const owner = ownerAt(file, leak.site, () => undefined)
   const release = !owner || mayNotRepeat(link, op) ? undefined : releaseOf(file, leak)
   if (!owner || !release) {
     const effect = cleanupOn(owner?.advice ? undefined : owner?.name)
-    return { advice: unreached ? `${unreached}Call it in ${effect}.` : `Run \`${releaseTextOf(leak)}\` in ${effect}.` }
+    const run = `${missed}${preparationFor(leak)} \`${releaseTextOf(leak)}\` in ${effect}.${caveatOf(leak)}`
+    // One beside the acquisition ends the last, by names that only this function has.
+    const isCallable = leak.releases.some(release => release.op.fn !== op.fn)
+    return { advice: unreached ? `${unreached}${isCallable ? 'Call it' : 'End each that is left'} in ${effect}.` : run }
   }
   const { text, prepare, preparation, statement } = release
   const end = semicolonOf(file)
-  // Closing what is held open may take time, and unload waits for a promise that it is given.
-  const effect = `${owner.name}.effect(() => () => ${leak.kind?.isActive === false ? text : `{ ${text}${end} }`})`
+  const effect = effectEnding(file, leak, owner.name, text)
   const isActive = canTakeEffect(link, op, false)
   // The effect throws once the plugin is gone, and it is then for this code to release.
   const answer = isActive ? undefined : answerToLateness(link, leak)
   const handler = answer === 'throw' ? rethrowingCatchAt(file, statement, text) : `catch ${blockAt(file, statement, text + end)}`
   const added = answer ? `try ${blockAt(file, statement, effect + end)} ${handler}` : effect
   const follow = preparation ? `${preparation}, and follow` : 'Follow'
-  const caveat = answer ? ' If the plugin is gone by then, `effect` throws: release it in a `catch`.' : ''
+  const lateness = answer ? ' If the plugin is gone by then, `effect` throws: release it in a `catch`.' : ''
   return {
-    advice: `${unreached}${owner.advice}${follow} it with \`${oneLine(effect)}\`.${caveat}`,
+    advice: `${unreached || missed}${owner.advice}${follow} it with \`${oneLine(effect)}\`.${caveatOf(leak)}${lateness}`,
     // Where the package has a release of its own, that may do more, or hold a newer handle.
     isSafe: !unreached && endsHarmlessly(leak) && !guardsAnother(link, leak) && (isActive || !!answer) && !isSharedByCallers(link, op),
     fix: fixer => [...owner.prepare(fixer), ...prepare?.(fixer) ?? [], addAfter(file, fixer, statement, added, !!answer)],

@@ -11,7 +11,7 @@ export default createRule({
     hasSuggestions: true,
     schema: [],
     messages: {
-      unawaited: 'This effect is still being set up when `{{read}}` ({{readPlace}}) relies on what it does later ({{writePlace}}), so that finds nothing there yet. Write `await {{effect}}` first, and make the function `async`; in a class, do so in `async [Service.init]()`.',
+      unawaited: 'This effect is still being set up when `{{read}}` ({{readPlace}}) relies on what it does later ({{writePlace}}), so that finds nothing there yet. Write `await {{effect}}` first{{where}}.',
       wait: 'Await the effect.',
     },
   },
@@ -26,6 +26,7 @@ export default createRule({
         messageId: 'unawaited',
         data: {
           effect: labelOf(op),
+          where: op.fn.isAsync ? '' : op.fn.form === 'constructor' ? ', in `async [Service.init]()`' : ', and make the function `async`',
           read: labelOf(read.site.op),
           readPlace: placeOf(read.site.op, op),
           writePlace: placeOf(read.write.op, op),

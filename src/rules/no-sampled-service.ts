@@ -1,3 +1,4 @@
+import { optionalServicesOf } from '../model/inject-lists.js'
 import { labelOf, placeOf } from '../model/labels.js'
 import { samplesOf, type Sample } from '../model/samples.js'
 import { contextNamedAt } from '../rewrites/contexts.js'
@@ -14,7 +15,7 @@ export default createRule({
     hasSuggestions: true,
     schema: [],
     messages: {
-      decides: 'The plugin does not wait for `{{service}}` and looks for it only once, so if it loads later, `{{use}}` ({{place}}) never happens. Move that into `{{ctx}}.inject([\'{{service}}\'], ctx => …)`, or add `{{service}}` to `inject` if the plugin is of no use without it.',
+      decides: 'The plugin does not wait for `{{service}}` and looks for it only once, so if it loads later, `{{use}}` ({{place}}) never happens. Move that into `{{ctx}}.inject([\'{{service}}\'], ctx => …)`, or {{requiring}} if the plugin is of no use without it.',
       kept: 'The plugin does not wait for `{{service}}` and looks for it only once, so if it loads later, `{{use}}` ({{place}}) goes on without it for good. Call `{{ctx}}.get(\'{{service}}\')` at each use, or take it in `{{ctx}}.inject([\'{{service}}\'], ctx => …)`.',
       inject: 'Add `{{service}}` to `inject`.',
       move: 'Run this in `{{ctx}}.inject([\'{{service}}\'], …)`.',
@@ -25,10 +26,11 @@ export default createRule({
   find: link => samplesOf(link).map((sample): Finding<'decides' | 'kept' | 'inject' | 'move' | 'eachUse' | 'refresh'> => {
     const { service, decided: [decided], kept: [kept] } = sample
     const use = decided ?? kept!.read
+    const requiring = optionalServicesOf(link, sample.fiber).includes(service) ? 'make it `required`' : `add \`${service}\` to \`inject\``
     return {
       site: sample,
       messageId: decided ? 'decides' : 'kept',
-      data: { service, use: labelOf(use.op), place: placeOf(use.op, sample.op) },
+      data: { service, requiring, use: labelOf(use.op), place: placeOf(use.op, sample.op) },
       remedies: file => ({
         data: { ctx: contextNamedAt(file, sample.op, () => sample.fiber)?.text ?? 'ctx' },
         suggest: decided

@@ -10,7 +10,7 @@ export default createRule({
     hasSuggestions: true,
     schema: [],
     messages: {
-      throws: 'When this throws{{origin}}, the {{noun}} from {{acquired}} is never released, as Cordis gets its disposer only at {{handover}}. Hand that over right after acquiring, or make this check first.',
+      throws: 'When this throws{{origin}}, the {{noun}} from {{acquired}} is never released, as Cordis gets its disposer only at {{handover}}. Hand that over right after acquiring, or check before anything is acquired.',
       fails: 'If `{{call}}` fails, the {{noun}} from {{acquired}} is never released, as Cordis gets its disposer only at {{handover}}. Hand that over right after acquiring: a generator effect can `yield` one disposer per step.',
       handOver: 'Hand over the disposer right after acquiring.',
     },

@@ -1,14 +1,17 @@
 import { ELEMENT, INTERVAL, TIMEOUT } from '../cordis/resources.js'
+import { isRunTooEarly } from '../model/early-cleanups.js'
 import { earlyReturnsOf } from '../model/early-returns.js'
 import { labelOf, labelOfPlace, placeOf } from '../model/labels.js'
 import { releaseTextOf, startOfLeak } from '../model/leak-labels.js'
 import { leaksOf, type Leak } from '../model/leaks.js'
+import { skippedSuperOf } from '../model/near-misses.js'
 import { overwritesOf, type Overwrite } from '../model/overwritten-handles.js'
 import { revivalsOf } from '../model/reconnections.js'
 import { setsDispatcher } from '../model/shared-objects.js'
 import { callOwnRelease } from '../rewrites/call-own-release.js'
 import { remediesOf } from '../rewrites/edits.js'
 import { endLoop } from '../rewrites/end-loop.js'
+import { releaseBeforeWait } from '../rewrites/release-before-wait.js'
 import { releaseOnUnload, useKoishiTimer } from '../rewrites/release-on-unload.js'
 import type { Op } from '../summary/vocabulary.js'
 import { createRule, type Finding } from './support/create-rule.js'
@@ -43,7 +46,8 @@ export default createRule({
     },
   },
   find: link => [
-    ...leaksOf(link).filter(({ sort }) => sort !== 'registration').map(findingOf),
+    ...leaksOf(link).filter(({ sort, releases }) => sort !== 'registration' && !releases.some(each => isRunTooEarly(link, each)))
+      .map(findingOf),
     ...earlyReturnsOf(link).filter(({ sort }) => sort !== 'registration').map(({ site, noun, exit }): Finding<MessageId> => ({
       site, mark: markOf(site.op), messageId: 'skipped', data: { noun, place: placeOf(exit, site.op) },
     })),
@@ -74,8 +78,11 @@ function findingOf(leak: Leak): Finding<MessageId> {
     messageId: messageOf(leak),
     data: { noun, stays, start: startOfLeak(leak), again: repetitionOf(leak) },
     remedies: file => {
+      const advice = skippedSuperOf(file.link, leak)
+      if (advice) return { data: { advice } }
       const timer = useKoishiTimer(file, leak)
-      const release = callOwnRelease(file, leak) ?? (leak.sort === 'loop' ? endLoop : releaseOnUnload)(file, leak)
+      const release = callOwnRelease(file, leak) ?? releaseBeforeWait(file, leak)
+        ?? (leak.sort === 'loop' ? endLoop : releaseOnUnload)(file, leak)
       return timer ? remediesOf('release', timer, release) : remediesOf('release', release)
     },
   }
@@ -92,8 +99,8 @@ function findingOfOverwrite(overwrite: Overwrite): Finding<MessageId> {
 }
 
 /** Nothing, where a guard keeps the next load from acquiring, or that only takes the place of the last. */
-function repetitionOf({ way, sort, isLoop, site }: Leak): string {
-  if (way?.isOnce || setsDispatcher(site) || (sort === 'addition' && site.op.key?.startsWith('on'))) return ''
+function repetitionOf({ way, sort, kind, isLoop, site }: Leak): string {
+  if (way?.isOnce || kind?.isSingle || setsDispatcher(site) || (sort === 'addition' && site.op.key?.startsWith('on'))) return ''
   return `, and each reload ${sort === 'patch' ? 'wraps it again' : isLoop ? 'adds another loop' : 'adds another'}`
 }
 

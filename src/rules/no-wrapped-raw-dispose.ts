@@ -32,8 +32,8 @@ export default createRule({
     hasSuggestions: true,
     schema: [],
     messages: {
-      wrapped: 'This wrapper leaves `{{exact}}`{{origin}} on the fiber, where it runs concurrently with the other cleanups. Yield `{{exact}}` itself.',
-      unadoptable: 'This wrapper leaves `{{exact}}`{{origin}} on its fiber, where it runs concurrently with the other cleanups. Yield `{{exact}}` itself, from a synchronous `ctx.effect(function* () { … })` on the context that made it.',
+      wrapped: 'This wrapper leaves `{{exact}}`{{origin}} on the fiber, where it runs concurrently with the other cleanups. Yield {{it}} itself.',
+      unadoptable: 'This wrapper leaves `{{exact}}`{{origin}} on its fiber, where it runs concurrently with the other cleanups. Yield {{it}} itself, from a synchronous `ctx.effect(function* () { … })` on the context that made it.',
       yieldExact: 'Yield `{{exact}}` itself. Check first: {{risk}}.',
       split: 'Yield `{{exact}}` on its own, beside the rest of this cleanup.',
     },
@@ -44,7 +44,9 @@ export default createRule({
     if (!wrapper || !forward) return []
     const [{ op }, named] = [placed.handover, exactNameOf(forward)]
     const origin = named.fn.file === op.fn.file ? '' : ` (${placeOf(named, op)})`
-    const finding = { site: placed.handover, data: { exact: exactLabelOf(forward), origin } }
+    const exact = exactLabelOf(forward)
+    // Its name in another file means nothing here.
+    const finding = { site: placed.handover, data: { exact, origin, it: origin ? 'that disposer' : `\`${exact}\`` } }
     if (obstacleTo(placed, forward.disposer)) return [{ ...finding, messageId: 'unadoptable' }]
     return [{ ...finding, messageId: 'wrapped', remedies: (file: OpenFile) => remediesOf(file, placed, wrapper, forward) }]
   }),

@@ -22,7 +22,7 @@ export default createRule({
       read: 'Nothing injects `{{service}}`, so this read throws \'cannot get property "{{service}}" without inject\'. Add it to `inject`, or write `ctx.get(\'{{service}}\')` if it is optional.',
       test: 'Testing for `{{service}}` is a read too, and nothing injects it, so this throws \'cannot get property "{{service}}" without inject\'. Write `ctx.get(\'{{service}}\')`.',
       decides: 'Testing for `{{service}}` is a read too, and nothing injects it, so this throws \'cannot get property "{{service}}" without inject\'. `{{use}}` ({{place}}) has to wait for the service: move it into `ctx.inject([\'{{service}}\'], ctx => …)`, or add `{{service}}` to `inject`.',
-      behind: '`{{name}}` needs the service `{{service}}`, which nothing injects, so this read throws \'cannot get property "…" without inject\'. Add `{{service}}` to `inject`.',
+      behind: '`{{name}}` needs the service `{{service}}`, which nothing injects, so this read throws \'cannot get property "{{service}}" without inject\'. Add `{{service}}` to `inject`.',
       below: '`{{service}}` comes from a plugin that this one mounts, so this read throws \'cannot get property "{{service}}" without inject\'. Read it in `ctx.inject([\'{{service}}\'], inner => …)`: in its own `inject`, the plugin would wait for ever.',
       missing: 'A Cordis 4 context has no `{{name}}`, so this read throws \'cannot get property "{{name}}" without inject\'. {{instead}}.',
       inject: 'Add `{{service}}` to `inject`.',

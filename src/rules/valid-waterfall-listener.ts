@@ -21,7 +21,7 @@ export default createRule({
     schema: [],
     messages: {
       dropped: '`{{event}}` is a waterfall: its caller gets what this listener returns. The result of this call is not returned, so the caller gets nothing. Return it.',
-      empty: '`{{event}}` is a waterfall: its caller gets what this listener returns, and needs a value. Here it gets none. Return `next()` to leave the result to the other listeners, or return one of your own.',
+      empty: '`{{event}}` is a waterfall: its caller gets what this listener returns, and needs a value. Here it gets none. Return {{result}} to leave the result to the other listeners, or return one of your own.',
       misplaced: '`{{event}}` passes `next` as argument {{position}}. What is taken for it here is no function, so the rest of the waterfall never runs. Take `next` from parameter {{position}}.',
       promised: 'The caller of `{{event}}` uses the result at once, and gets a promise in its place. {{advice}}',
       unyielded: 'The caller of `{{event}}` gets only what this generator yields, so the items of this stream never reach it. Write `yield* next()`.',
@@ -38,6 +38,8 @@ export default createRule({
     messageId: fault.kind,
     data: {
       event: fault.listener.event,
+      // Calling it again would run the other listeners twice.
+      result: fault.kind === 'empty' && fault.next === undefined ? 'what `next()` gives' : '`next()`',
       position: fault.listener.nextAt.map(index => index + 1).join(' or '),
       advice: fault.listener.event === 'llm/stream'
         ? 'Return the stream from a plain function, or write an `async function*` with `yield* next()`.'

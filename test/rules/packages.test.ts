@@ -32,6 +32,7 @@ function check(root: string, sample: PackageCase, program?: ts.Program) {
   const messages = results.flatMap(result => result.messages)
   expect(messages.filter(({ fatal, message }) => fatal || /\{\{|undefined`/.test(message))).toEqual([])
   expectCount(sample, results.flatMap(({ path, messages }) => messages.map(({ ruleId, line }) => ({ rule: ruleId!.replace('cordis/', ''), at: `${path}:${line}` }))))
+  for (const text of sample.says) expect(messages.map(({ message }) => message).join('\n')).toContain(text)
   if (sample.flags.includes('nofix')) expect(messages.filter(({ fix }) => fix)).toEqual([])
   if (program) return
   for (const { path, text, messages } of results) {

@@ -12,6 +12,8 @@ export interface PackageCase {
   /** A number, `1+` or `?`. */
   reports: string
   flags: string[]
+  /** What some message must hold. */
+  says: string[]
   /** By their path in the package, package.json among them. */
   files: Record<string, string>
 }
@@ -24,7 +26,8 @@ function parseCase(block: string): PackageCase {
   const files = Object.fromEntries(sections.map(section => [section.split('\n')[0], `${section.slice(section.indexOf('\n') + 1).trimEnd()}\n`]))
   const peerDependencies = flags.includes('bare') ? undefined : flags.includes('v3') ? { koishi: '^4.18' } : { '@deepseek-ai/cordis': '^4.0.4' }
   const manifest = { name, type: 'module', main: Object.keys(files)[0], peerDependencies, ...JSON.parse(files['package.json'] ?? '{}') }
-  return { name, rules: rules === '*' ? undefined : rules.split('|'), reports, flags, files: { ...files, 'package.json': JSON.stringify(manifest) } }
+  const says = [...head.matchAll(/^says: (.+)$/gm)].map(([, text]) => text)
+  return { name, says, rules: rules === '*' ? undefined : rules.split('|'), reports, flags, files: { ...files, 'package.json': JSON.stringify(manifest) } }
 }
 
 /** `PACKAGES=leaks` reads only the files whose name holds that word. */

@@ -86,7 +86,10 @@ const VARIANTS: Record<string, Record<string, Record<string, string>>> = {
       'an uncalled stop': `class Poller {\ntimer = setInterval(poll, 1000)\nstop() { clearInterval(this.timer) }\n}\n${apply('const poller = new Poller()')}`,
     },
     'A `process` listener': { 'written inline': apply('process.on(\'SIGHUP\', () => reopenLog())') },
-    'A server': { 'a chain': apply('createServer(respond).listen(8080)') },
+    'A server': {
+      'a chain': apply('createServer(respond).listen(8080)'),
+      'an awaited start': waiting('const server = createServer(respond)\nawait server.listen(8080)'),
+    },
   },
   'no-outer-context': {
     'A listener in `ctx.inject`': { 'no parameter': apply('ctx.inject([\'database\'], () => {\nctx.on(\'job/done\', record)\n})') },

@@ -91,6 +91,30 @@ export const noUnownedResource: Proof = [
     didItsJob: trace => trace.has('watch', 'unload+', 'close', 'watch'),
   },
   {
+    title: 'A handle that is waited for',
+    fault: 'After one reload, the file is open twice.',
+    prelude: ts`
+      import type { Context } from '@deepseek-ai/cordis'
+      import { open } from 'node:fs/promises'
+    `,
+    wrong: ts`
+      export async function apply(ctx: Context) {
+        const log = await open('log.txt', 'a')
+      }
+    `,
+    right: ts`
+      export async function apply(ctx: Context) {
+        const opening = open('log.txt', 'a')
+        ctx.effect(() => () => opening.then(log => log.close(), () => {}))
+        const log = await opening
+      }
+    `,
+    modules: nodeModules,
+    drive: enableTwice,
+    showsFault: trace => trace.count('open') - trace.count('close') > 1,
+    didItsJob: trace => trace.has('open', 'unload+', 'close', 'open'),
+  },
+  {
     title: 'A server',
     fault: 'The old server keeps the port, so the plugin cannot be enabled again.',
     prelude: ts`
