@@ -21,7 +21,7 @@ export const LOGS = /^(?:log|logger|debug|info|warn|error|trace|success)$/
 /** These neither keep their arguments nor call them. */
 export const KEEPS_NOTHING = new RegExp(
   `${CANCELLERS.source}|${
-    /^(?:String|Number|Boolean|structuredClone|Array\.isArray|Object\.(?:is|hasOwn)|(?:console|JSON|Math|Number|path)\.\w+|util\.inspect)$/
+    /^(?:String|Number|Boolean|Array\.isArray|Object\.(?:is|hasOwn)|(?:console|JSON|Math|Number|path)\.\w+|util\.inspect)$/
       .source
   }`,
 )

@@ -18,7 +18,7 @@ export interface ResourceKind {
   advice?: string
   /** A sentence on what that release cannot do. */
   caveat?: string
-  /** There is one for the whole process, which the next load takes over. */
+  /** There is one for the whole process, which the next load takes over, and whose release needs no handle. */
   isSingle?: boolean
   /** Its maker, or the method that starts it, takes an AbortSignal that releases it. */
   takesSignal?: boolean
@@ -71,7 +71,9 @@ export const OBSERVER: Row = {
 const active = { isActive: true, ends: 'never' } as const
 const connection = { isActive: true, ends: 'after-use' } as const
 const watcher = { ...active, noun: 'watcher', takesSignal: true } as const
-const server = { ...active, noun: 'server', methods: ['close'], caveat: 'Clients that are connected stay so, unless you end them too.' } as const
+const server = {
+  ...active, noun: 'server', methods: ['close'], caveat: 'Clients that are connected stay so, unless you end them too.',
+} as const
 const listening = { ...server, startedBy: ['listen'], takesSignal: true } as const
 const socket = { ...connection, noun: 'socket', takesSignal: true } as const
 const webSocket = { ...socket, methods: ['close', 'terminate'] } as const
@@ -167,7 +169,7 @@ const RESOURCES: readonly Row[] = [
   {
     ...connection,
     noun: 'process',
-    makers: /^child_process\.(?:spawn|fork|exec(?:File)?)$|^(?:node-pty\.spawn|cross-spawn)$/,
+    makers: /^child_process\.(?:spawn|fork)$|^(?:node-pty\.spawn|cross-spawn)$/,
     methods: ['kill', 'disconnect', 'destroy'],
     takesSignal: true,
     hasPid: true,
@@ -232,7 +234,7 @@ export const GIVES_HANDLE = /^(?:connect|open|start|initialize|promise|asPromise
 export const CONFIGURES_HANDLE = /^(?:use|register\w*)$/
 
 /** Members of a handle whose release is its own. */
-export const INNER_HANDLES = ['server', '_client', 'connection']
+export const INNER_HANDLES = ['server', '_client', 'connection', 'connectionManager']
 
 /** Functions that use a handle and do not keep it. */
 export const USES_HANDLE = /^fs\.(?:read|write|appendFile|writeFile|readFile|f(?:stat|sync|datasync|truncate|chmod))v?(?:Sync)?$|^getComputedStyle$|^events\.once$/

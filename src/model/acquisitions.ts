@@ -1,5 +1,5 @@
 // What a package acquires outside Cordis, each with every place that may release it.
-import { INSERTS_NODE } from '../cordis/platform.js'
+import { CANCELLERS, INSERTS_NODE } from '../cordis/platform.js'
 import {
   ELEMENT, GIVES_HANDLE, INNER_HANDLES, OBSERVER, resourceKindOf, TIMEOUT, USES_HANDLE, type ResourceKind,
 } from '../cordis/resources.js'
@@ -8,7 +8,8 @@ import type { Link } from '../package/link.js'
 import {
   isLocalFunction, isPrimitive, makerPathOf, NONE, platformPathOf, type Call, type Foreign, type Site, type Value,
 } from '../package/values.js'
-import { aliasedBy, isInvocation, receiverOf } from '../summary/ops.js'
+import { aliasedBy, isInvocation, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import type { Op } from '../summary/vocabulary.js'
 import { blindRemovalsOf } from './element-removals.js'
 import { addsListener, emitterOf, hasSameCapture, isInherited, isLastingEmitter, removalsOf } from './emitters.js'
 import { abortsOf, callsMatching, callsTaking, methodCallsOn } from './foreign-calls.js'
@@ -18,7 +19,7 @@ import { killsByPid } from './pids.js'
 import { question, type Question } from './question.js'
 import { patchesOf, subscriptionsOf } from './shared-objects.js'
 import { callsOfDisposer, directCallsAt, onlyOf, registrationsOf, stringOf } from './sites.js'
-import { useOf } from './uses.js'
+import { carriersOf, useOf } from './uses.js'
 
 export interface Acquisition {
   /** A subscription is a listener in a list that the package keeps itself. An addition goes into something of others, and has no handle. */
@@ -43,7 +44,7 @@ const PAGE_EVENTS = ['DOMContentLoaded', 'load']
 const keyOf = ({ callee }: Call): string => (callee as Foreign).key ?? ''
 
 /** Some makers start nothing unless they are told to. */
-function startsByItself({ callee, args }: Call): boolean {
+function startsByItself({ callee, args, op }: Call): boolean {
   const path = makerPathOf(callee)
   if (path.startsWith('ws.') && path.endsWith('Server')) return !!optionOf(onlyOf(args[0]), 'port')?.length
   if (path.startsWith('readline')) return platformPathOf(onlyOf(optionOf(onlyOf(args[0]), 'input'))) === 'process.stdin'
@@ -53,10 +54,12 @@ function startsByItself({ callee, args }: Call): boolean {
   if (path.startsWith('croner')) return args.slice(1).flat().some(value => isLocalFunction(value) || value.kind === 'foreign')
   if (path.startsWith('cron.')) return truthOfConstants(args[3]) ?? isOptionSet(args[0] ?? NONE, 'start') ?? false
   if (path.startsWith('socket.io-client')) return !args.some(options => isTurnedOff(options, 'autoConnect'))
+  // Under a test of its state it is meant to stay for the process.
+  if (path === 'mongoose.connect') return !regionsOf(op).some(({ test }) => test && partsOf(test).some(({ key }) => key === 'readyState'))
   if (path === 'node-cron.createTask') return false
   const scheduled = path === 'node-cron.schedule' ? optionOf(onlyOf(args[2]), 'scheduled') : undefined
   if (scheduled?.length) return truthOfConstants(scheduled) ?? false
-  return !args.some(values => stringOf(values) === ':memory:')
+  return !args.some(values => stringOf(values)?.endsWith(':memory:'))
 }
 
 function startsOf(link: Link, kind: ResourceKind, call: Call, handle: Foreign): Call[] {
@@ -94,6 +97,15 @@ function aliasesOf(link: Link, handle: Foreign): Foreign[] {
     }
   }
   return [...aliases]
+}
+
+/** A timer can be cleared by its number, which is not followed. */
+function isKeptAsNumber({ op }: Call, takers: Call[]): boolean {
+  const isConverted = (carrier: Op): boolean => carrier.user?.kind === 'compute'
+    ? carrier.user.key === '+' && carrier.user.operands.length === 1
+    : carrier.user?.kind === 'set' && carrier.user.operands[1] === carrier
+  return carriersOf(op).some(isConverted)
+    || takers.some(({ callee }) => /^(?:Number|String)$/.test(platformPathOf(callee) ?? ''))
 }
 
 function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: Foreign): Acquisition[] {
@@ -137,7 +149,7 @@ function handleAcquisitions(link: Link, call: Call, kind: ResourceKind, handle: 
       handle,
       releases,
       escapes: escapes || !aborts || hasUnseenOptions || isMoved || hasUnseenTransport
-        || (isMethodLoose && kind !== TIMEOUT),
+        || (isMethodLoose && kind !== TIMEOUT) || (kind.functions === CANCELLERS && isKeptAsNumber(call, takers)),
     },
   ]
 }

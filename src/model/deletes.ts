@@ -60,7 +60,9 @@ function looksUpTooLate(call: Call, steps: Site[]): boolean {
 export function waitsProperly(link: Link, call: Call, from: Site = call): boolean {
   const after = stepsAround(from, 'after')
   const next = after.find(site => isMount(site) || isWait(link, site))
-  if (next && !isMount(next) && !looksUpTooLate(call, after.slice(0, after.indexOf(next)))) return true
+  const kept = next && receiverOf(next.op, 'await')
+  const isOfKeptFiber = !!kept && valuesAt(beside(next, kept)).some(({ kind }) => kind === 'fiber')
+  if (next && !isMount(next) && (isOfKeptFiber || !looksUpTooLate(call, after.slice(0, after.indexOf(next))))) return true
   return stepsAround(call, 'before').some(site => {
     const fiber = receiverOf(site.op, 'dispose')
     return fiber && valuesAt(beside(site, fiber)).some(value => isFiberOf(value, call)) && isWaited(link, site)

@@ -10,9 +10,10 @@ import { changesBetween, earlyEmitOf, interruptionsOf, isInTry } from './early-e
 import { holdingsOf, waysToRelease, type Holding, type Owner } from './holdings.js'
 import { question, type Question } from './question.js'
 import { isLastingFrame } from './reach.js'
-import { beside, presentAt, sitesIn, targetsAt } from './sites.js'
+import { beside, presentAt, sitesIn, targetsAt, valuesAt } from './sites.js'
 import { failuresAt, passesRejectionOn, type Failure } from './throws.js'
 import { isForEarlyUnload } from './unload-guards.js'
+import { useOf } from './uses.js'
 
 export interface EarlyThrow {
   noun: string
@@ -68,6 +69,10 @@ function isLikely({ depth, origin, sort }: Failure): boolean {
   // A child that has exited needs no release.
   if (tested.some(({ op }) => op.key === 'exitCode')) return false
   if (depth === 0 || (sort === 'throw' && values.some(isConfigured))) return depth <= MAX_THROW_DEPTH
+  // A compiler's helper, or a test of nothing but the package's own constants and flags, guards against what does not happen here.
+  const asked = tested.filter(({ op }) => /^(?:read|get|call)$/.test(op.kind) && !/^(?:member|called)$/.test(useOf(op).kind))
+  const isOwnState = asked.length > 0 && asked.every(site => valuesAt(site).every(({ kind }) => kind === 'constant'))
+  if (sort === 'throw' && (isOwnState || origin.op.fn.name?.startsWith('__'))) return false
   // A test before a read asks whether the file is there, and one of the package's own functions guards against its own slips.
   return depth === 1 && (sort === 'input' ? tested.length === 0 : !values.some(({ kind }) => kind === 'closure'))
 }
@@ -120,7 +125,9 @@ export function isReleasedOnFailure(link: Link, holding: Holding, site: Site): b
       ({ kind, attempt }) => (kind === 'catch' || kind === 'finally') && contains(attempt!.block!, failing),
     )
     const acquiring = courseOf(link, holding.site).find(({ frame }) => frame === release.frame)?.op
-    const isOnWayThere = op.index <= failing.index && op.index > (acquiring?.index ?? -1) && !areExclusive(op, failing)
+    const isInNextRound = !!acquiring && failing.index < acquiring.index && !!failing.region && contains(failing.region, op)
+    const followsAcquisition = op.index > (acquiring?.index ?? -1) || isInNextRound
+    const isOnWayThere = op.index <= failing.index && followsAcquisition && !areExclusive(op, failing)
     return isOnWayOut || isOnWayThere || ('how' in release && release.how === 'then')
   })
 }
@@ -129,7 +136,11 @@ export function isReleasedOnFailure(link: Link, holding: Holding, site: Site): b
 function throwsOfNextRound({ frame, after, before }: Stretch): Site[] {
   const loop = after && regionsOf(after).findLast(region => region.kind === 'loop' && !(before && contains(region, before)))
   const goesRound = loop && !opsOf(frame.fn, 'break', 'return').some(op => contains(loop, op) && op.index > after.index)
-  return goesRound ? sitesIn(frame, 'throw').filter(({ op }) => contains(loop, op) && op.index < after.index) : []
+  // What is the same in each round fails in the first.
+  const varies = (op: Op): boolean => op.kind === 'read' && op.detail.writes.every(write => contains(loop!, write) || write.region === loop)
+    && valuesAt({ frame, op }).some(({ kind }) => kind === 'foreign')
+  return (goesRound ? sitesIn(frame, 'throw') : []).filter(({ op }) =>
+    contains(loop!, op) && op.index < after!.index && !!op.region?.test && partsOf(op.region.test).some(varies))
 }
 
 function throwBefore(link: Link, holding: Holding, owner: Owner): EarlyThrow | undefined {

@@ -18,7 +18,7 @@ import { callsAt, isCordisCall, onlyOf, readsService, sitesIn, stringOf, valuesA
 const SWITCH = /running|polling|active|alive|enabled|stopp|dispos/i
 
 /** What Koishi still serves to a plugin that has unloaded. */
-const WORKS_AFTER_UNLOAD = /^(?:logger|database|broadcast|bots)\b/
+const WORKS_AFTER_UNLOAD = /^(?:logger|database|broadcast)\b/
 
 /** An object that a spread of something unseen went into may hold anything, but is hardly how unload ends a loop that has a switch. */
 const signalsAmong = (values: Values): Values => values.filter(({ members }) => members?.get('signal')?.values.length)

@@ -11,6 +11,7 @@ import type { Attempt, Op, Region, Variable, Write } from '../summary/vocabulary
 import { methodCallsOn } from './foreign-calls.js'
 import { writesOf } from './reach.js'
 import { isAction, isLogging, isSameReference, onlyAsksFor, subjectsOf } from './releases.js'
+import { roleOf } from './roles.js'
 import { AT_ONCE, framesFrom } from './search.js'
 import { truthAfter, valuesAfter, type SetUp } from './set-up-state.js'
 import { beside, callsAt, closuresIn, platformCalleeAt, presentAt, sitesIn, valuesAt } from './sites.js'
@@ -232,8 +233,7 @@ export function releasesEarly(link: Link, frame: Frame, declaration: Write): boo
   // `stack.move()` leaves nothing to release once set-up has succeeded.
   if (variable.reads.some(({ user }) => user?.key === 'move')) return false
   const [own, setUp] = [[...presentAt({ frame, op: declaration })], stretchOf(frame, () => true)]
-  const now = framesFrom([frame], AT_ONCE)
-  const isUsedLater = (handle: Value): boolean => [...framesFrom([frame])].some(each => !now.has(each)
-    && !each.callers.some(({ op }) => receiverOf(op, 'adopt', 'defer')) && each.values.some(values => values.includes(handle)))
+  const later = framesFrom(setUp.sites.flatMap(callsAt).flatMap(call => roleOf(link, call) === 'handler' ? call.target ?? [] : []))
+  const isUsedLater = (handle: Value): boolean => [...later].some(each => each.values.some(values => values.includes(handle)))
   return !isOnlyForSetUp(link, frame, own, setUp, [variable.name]) || stackedOn(link, own).some(isUsedLater)
 }

@@ -21,6 +21,8 @@ export function oneLine(text: string): string {
 
 /** A short form of an expression. */
 export function labelOf(op: Op): string {
+  // That of a class's field is not written out.
+  if (op.kind === 'this') return 'this'
   const text = oneLine(
     isInvocation(op) ? `${op.kind === 'new' ? 'new ' : ''}${textOf(op.subject)}(${op.operands.length > 0 ? '…' : ''})` : textOf(op),
   )

@@ -41,8 +41,8 @@ export type Lateness =
 const MAX_NEAR_CALLS = 4
 
 /** `socket = await connect()`: the handle comes only when the wait is over. */
-function gapOfArrival(link: Link, { site, call }: Holding): Gap[] {
-  if (site !== call) return []
+function gapOfArrival(link: Link, { site, call, kind }: Holding): Gap[] {
+  if (site !== call || kind?.isSingle) return []
   const isWaitedFor = useOf(site.op).kind === 'awaited' || endOfChain(site.op) !== site.op
   return isWaitedFor && isOpenWait(link, site)
     ? [{ site, isTimer: false, waiters: waitersAt(link, beside(site, site.op)), isBarred: false }]

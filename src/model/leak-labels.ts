@@ -47,7 +47,7 @@ export function handleNameOf({ noun, functions }: ResourceKind): string {
 export function preparationFor(acquisition: Acquisition): string {
   const { sort, kind, call, site } = acquisition
   if (sort === 'listener') return namesListener(site.op) ? 'Run' : 'Keep the function as `listener`, and run'
-  const isLost = sort === 'handle' && site === call && kind!.methods.length > 0 && isDropped(call.op)
+  const isLost = sort === 'handle' && site === call && kind!.methods.length > 0 && !kind!.isSingle && isDropped(call.op)
   return isLost ? `Keep it as \`${handleNameOf(kind!)}\`, and run` : 'Run'
 }
 
@@ -90,7 +90,8 @@ export function releaseTextOf(acquisition: Acquisition, name?: string): string {
     const remover = calleeNameOf(op) === 'addEventListener' ? 'removeEventListener' : 'off'
     const [event, , options] = op.operands
     const capture = options && captureOf(site as Call) !== false ? `, ${captureOf(site as Call) ?? labelOf(options)}` : ''
-    return `${target ? `${labelOf(target)}.` : ''}${remover}(${event ? labelOf(event) : '…'}, ${name ?? (namesListener(op) ? labelOf(op.operands[1]!) : 'listener')}${capture})`
+    const listener = name ?? (namesListener(op) ? labelOf(op.operands[1]!) : 'listener')
+    return `${target ? `${labelOf(target)}.` : ''}${remover}(${event ? labelOf(event) : '…'}, ${listener}${capture})`
   }
   const handle = name ?? labelOfHandle(acquisition)
   if (kind!.functions === CANCELLERS) return `${calleeNameOf(op).replace(/^set/, 'clear').replace(/^request/, 'cancel')}(${handle})`

@@ -2,9 +2,9 @@
 import { REMOVES_LISTENER } from '../cordis/platform.js'
 import { lineageOf } from '../package/frames.js'
 import type { Link } from '../package/link.js'
-import { isLocalFunction, type Call, type Site } from '../package/values.js'
+import { isLocalFunction, type Call } from '../package/values.js'
 import { calleeNameOf } from '../summary/ops.js'
-import { emitterOf } from './emitters.js'
+import { addsListener, emitterOf } from './emitters.js'
 import { labelOf, placeOf } from './labels.js'
 import type { Leak } from './leaks.js'
 import { question, type Question } from './question.js'
@@ -23,7 +23,8 @@ function missedListener(link: Link, addition: Call): string | undefined {
   if (ofEvent) return `${name(ofEvent)} removes nothing, as each \`bind\` or arrow makes a new function. `
   const ofListener = removals.find(({ args }) => args[1]?.some(listener => listeners.includes(listener)))
   const other = stringOf(ofListener?.args[0])
-  return other && stringOf(event) && other !== stringOf(event) ? `${name(ofListener!)} takes it off another event. ` : undefined
+  const isAddedThere = link.outwardCalls.some(each => addsListener(each) && stringOf(each.args[0]) === other)
+  return other && stringOf(event) && !isAddedThere ? `${name(ofListener!)} takes it off another event. ` : undefined
 }
 
 /** A sentence on the removal that was meant for a leaked listener, or nothing. */
@@ -38,9 +39,10 @@ export function skippedSuperOf(link: Link, { releases, site }: Leak): string | u
     const heirs = site.frame.self.values.flatMap(self => self.kind === 'object' && self.class ? lineageOf(self.class) : [])
     const override = home && heirs.slice(0, Math.max(0, heirs.indexOf(home)))
       .flatMap(({ prototype }) => closuresIn(prototype.members!.get(name)?.values))
-      .find(({ frames }) => frames.some(frame => isReachedByUnload(link, { frame, op: frame.fn.ops[0]! } satisfies Site)))
-    const place = override && placeOf(override.site.op, site.op)
-    if (place) return `Unload runs the \`${name}\` of a subclass (${place}) in place of the one that would end it. Call \`super.${name}()\` there.`
+      .find(({ frames }) => frames.some(frame => isReachedByUnload(link, { frame, op: frame.fn.ops[0]! })))
+    if (!override) continue
+    const place = placeOf(override.site.op, site.op)
+    return `Unload runs the \`${name}\` of a subclass (${place}) in place of the one that would end it. Call \`super.${name}()\` there.`
   }
   return undefined
 }

@@ -143,7 +143,7 @@ export function fateOf(link: Link, lookUp: Site, isMissingToo: (other: Op) => bo
   function pass(user: Site, carried: Carried): void {
     const { op, absent, distance } = carried
     const { kind, subject } = user.op
-    const [left, right] = kind === 'either' && /^(?:\?\?|\|\|)$/.test(user.op.key!) ? user.op.operands : []
+    const [left, right] = kind === 'either' && /^(?:\?\?|\|\|)$/.test(user.op.key) ? user.op.operands : []
     const after = absent === MISSING && left === op && isMissingToo(right!) ? MISSING : absentAfter(user, op, absent)
     if (kind === 'write' || (kind === 'entry' && subject === op) || (kind === 'set' && user.op.operands[0] === op)) {
       keep(user, carried)

@@ -7,7 +7,7 @@ import { DSH_ROOT_MEMBERS, DSH_SERVICES } from '../cordis/services.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { isAt, type Call, type Fiber, type Frame, type Site, type Value } from '../package/values.js'
-import { contains, functionsWithin, opsOf, partsOf, regionsOf } from '../summary/ops.js'
+import { branchesOf, contains, functionsWithin, opsOf, partsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { ancestorsOf, isWithin } from './fibers.js'
 import { optionalServicesOf } from './inject-lists.js'
@@ -21,7 +21,9 @@ import { cellsFilledBy, fateOf, sitesAcross, type Fate, type Keeping } from './s
 import { AT_ONCE, framesAbove, framesFrom, framesRunBy, searchUp } from './search.js'
 import { awaitsBefore, isWaitedOnTheSpot } from './sequence.js'
 import { isFeatureTest, type ServiceRead } from './service-reads.js'
-import { beside, callsAt, cordisCalls, isCordisCall, onlyOf, sitesOf, storesNamed, stringOf, targetsAt, valuesAt } from './sites.js'
+import {
+  beside, callsAt, cordisCalls, isCordisCall, onlyOf, readsService, sitesOf, storesNamed, stringOf, targetsAt, valuesAt,
+} from './sites.js'
 
 interface LookUp extends Site {
   service: string
@@ -230,13 +232,27 @@ export function decidingSampleOf(link: Link, { frame, op, name, service, fiber }
   return samples.find(({ decided }) => decided.length > 0)
 }
 
+function lookUpAt(link: Link, site: Site): LookUp | undefined {
+  const service = site.op.kind === 'call' ? stringOf(callsAt(site)[0]?.args[0]) : site.op.key
+  return lookUpsFor(link, service ?? '').find(other => isAt(other, site))
+}
+
+/** In `get('a') ?? get('b')`, the first speaks for both. */
+function isSecondChoice(link: Link, lookUp: LookUp): boolean {
+  const { user } = lookUp.op
+  const [first, second] = user?.kind === 'either' && /^(?:\?\?|\|\|)$/.test(user.key) ? user.operands : []
+  const isOther = (site: Site): boolean => !!lookUpAt(link, site) || (readsService(site) && site.op.key !== lookUp.service)
+  return second === lookUp.op && branchesOf(first!).map(op => beside(lookUp, op)).every(isOther)
+}
+
 function samplesAmong(link: Link, lookUps: LookUp[]): Sample[] {
   return lookUps.toSorted((a, b) => a.op.start - b.op.start).flatMap(lookUp => {
     const fiber = fiberSettingUp(link, lookUp.frame)
     if (!fiber || !mayBeMissing(link, lookUp, fiber) || !loadsWithTheApplication(link, fiber) || !isLive(link, lookUp)) return []
+    if (isSecondChoice(link, lookUp)) return []
     const fate = fateOf(link, lookUp, op => {
-      const service = op.kind === 'call' ? stringOf(callsAt(beside(lookUp, op))[0]?.args[0]) : op.key
-      return lookUpsFor(link, service ?? '').some(other => isAt(other, beside(lookUp, op)) && mayBeMissing(link, other, fiber))
+      const other = lookUpAt(link, beside(lookUp, op))
+      return !!other && mayBeMissing(link, other, fiber)
     })
     const isKeptFresh = fate.kept.some(keeping => isRefreshed(link, lookUp, keeping))
     const isUsed = fate.decided.length > 0 || (fate.kept.length > 0 && !isKeptFresh)

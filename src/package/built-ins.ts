@@ -3,7 +3,7 @@ import { JSX_FACTORY } from '../summary/markup.js'
 import { elementsOf, iterate, listAt, membersOf, pairOf } from './collections.js'
 import { ANY_KEY } from './foreign.js'
 import type { Link } from './link.js'
-import { createObject, inherit, store } from './members.js'
+import { createObject, inherit, runSetter, store } from './members.js'
 import { awaited, promiseAt } from './promises.js'
 import { isLocalFunction, NONE, union, type Call, type List, type Resolver, type Values } from './values.js'
 
@@ -42,6 +42,11 @@ const createSet: BuiltIn = (link, call, first) => listOf(link, call, elementsOf(
 const anyOf: BuiltIn = (link, call, first) => promiseOf(link, call, awaited(link, call, elementsOf(link, call, first)))
 const allOf: BuiltIn = (link, call, first) => promiseOf(link, call, listOf(link, call, awaited(link, call, elementsOf(link, call, first))))
 
+const inheriting: BuiltIn = (link, call, heirs, bases) => {
+  for (const heir of heirs) if (heir.kind === 'object' || heir.kind === 'closure') inherit(link, call, heir, bases)
+  return heirs
+}
+
 const createMap: BuiltIn = (link, call, first) => {
   const pairs = elementsOf(link, call, first)
   link.add(call, listAt(link, call, 'map').keys!, membersOf(link, call, pairs, '0'))
@@ -71,6 +76,7 @@ const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map(Object.entries<BuiltIn>(
     : first.reduce((all, each) => union(all, iterate(link, call, each.kind === 'object' ? link.unknown : each, 'map', [mapper])), NONE),
   'Object.freeze': identity,
   'Object.seal': identity,
+  'structuredClone': identity,
   'Object.values': (link, call, first) => listOf(link, call, membersOf(link, call, first, ANY_KEY)),
   'Object.keys': (link, call) => listOf(link, call, link.primitive),
   'Object.entries': (link, call, first) =>
@@ -80,6 +86,9 @@ const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map(Object.entries<BuiltIn>(
     inherit(link, call, object, first)
     return [object]
   },
+  'Object.setPrototypeOf': inheriting,
+  'util.inherits': (link, call, heirs, bases) =>
+    inheriting(link, call, membersOf(link, call, heirs, 'prototype'), membersOf(link, call, bases, 'prototype')),
   'Object.assign': (link, call, targets) => {
     const sources = call.args.slice(1).flat()
     for (const target of targets) {
@@ -95,8 +104,6 @@ const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map(Object.entries<BuiltIn>(
     return targets
   },
   'Reflect.get': (link, call, first, key) => membersOf(link, call, first, keyAmong(key)),
-  'Reflect.apply': (link, call, first, self) => first.reduce((all, callee) => union(all,
-    link.perform(link.callAt(call, 'call', callee, self[0], [elementsOf(link, call, call.args[2] ?? NONE)], call))), NONE),
   'Promise': (link, call, executors) => {
     for (const executor of executors)
       link.perform(link.callAt(call, 'iterate', executor, undefined, [resolverOf(link, call), link.unknowns]))
@@ -133,7 +140,8 @@ const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map(Object.entries<BuiltIn>(
 function copyMembers(link: Link, call: Call, source: Values[number], target: Values[number]): void {
   inherit(link, call, target, [source])
   for (const key of source.kind === 'object' && source !== target ? [...source.members!.keys()] : []) {
-    if (source.members!.get(key)!.values.length > 0) store(link, call, target, key, link.read(call.frame, source.members!.get(key)!))
+    const cell = source.members!.get(key)!
+    for (const assign of cell.values.length > 0 ? [store, runSetter] : []) assign(link, call, target, key, link.read(call.frame, cell))
   }
 }
 

@@ -12,7 +12,7 @@ import { memberOf } from './members.js'
 import { chain, THEN } from './promises.js'
 import {
   createCell, isLocalFunction, isNullish, isPrimitive, NONE, platformPathOf, union, type Bound, type Call, type Class, type Frame,
-  type Site, type Value, type Values,
+  type List, type Site, type Value, type Values,
 } from './values.js'
 
 /** A spread of unknown length stands for this many arguments. */
@@ -124,8 +124,21 @@ export function argumentsOf(link: Link, site: Site, operands: readonly Op[]): Va
 }
 
 function callWithSelf(link: Link, site: Site, callee: Value, selves: Values = NONE, args: Values[]): Values {
+  // A wrapper that calls a method of Cordis on its own `this` only passes on the calls of others.
+  if (callee.kind === 'method' && selves.length > 0 && selves.every(self => self.kind === 'foreign' || self.kind === 'object')) {
+    link.escape(site, args.flat())
+    return link.unknowns
+  }
   return selvesFor(link, callee, selves.filter(value => !isPrimitive(value)))
     .reduce<Values>((all, self) => union(all, perform(link, link.callAt(site, 'call', callee, self, args))), NONE)
+}
+
+/** `Array.prototype.slice.call(list)` is `list.slice()`. */
+function callBorrowed(link: Link, site: Site, method: Value, selves: Values = NONE, args: Values[]): Values {
+  const key = /^Array\.prototype\.(\w+)$/.exec(platformPathOf(method) ?? '')?.[1]
+  return key && selves.length > 0 && selves.every(({ kind }) => kind === 'list')
+    ? selves.reduce((all, list) => union(all, callListMethod(link, site, list as List, key, args)), NONE)
+    : callWithSelf(link, site, method, selves, args)
 }
 
 function callMethod(link: Link, site: Site, receiver: Value, key: string, args: Values[]): Values {
@@ -142,8 +155,11 @@ function callMethod(link: Link, site: Site, receiver: Value, key: string, args: 
     return iterate(link, site, receiver, key, args)
   if (FUNCTION_KINDS.has(receiver.kind) && !receiver.members?.get(key)?.values.length) {
     if (key === 'bind') return bind(link, site, receiver, args)
-    if (key === 'call') return callWithSelf(link, site, receiver, args[0], args.slice(1))
-    if (key === 'apply') return callWithSelf(link, site, receiver, args[0], spreadOf(link, site, args[1] ?? NONE))
+    if (key === 'call') return callBorrowed(link, site, receiver, args[0], args.slice(1))
+    if (key === 'apply') {
+      const [callees = NONE, selves, list = NONE] = platformPathOf(receiver) === 'Reflect' ? args : [[receiver], ...args]
+      return callees.reduce((all, callee) => union(all, callBorrowed(link, site, callee, selves, spreadOf(link, site, list))), NONE)
+    }
   }
   let results = NONE
   for (const callee of memberOf(link, site, receiver, key)) {
@@ -195,6 +211,6 @@ export function evaluateCall(link: Link, site: Site<Invocation>): Values {
     for (const callee of callees)
       if (!isPrimitive(callee)) results = union(results, perform(link, link.callAt(site, 'call', callee, undefined, args)))
   }
-  if (results.length === 0 && !frame.callsAt[op.index] && args.length > 0) link.unresolved.push({ frame, op })
+  if (results.length === 0 && !frame.callsAt[op.index] && (args.length > 0 || subject.kind === 'get')) link.unresolved.push({ frame, op })
   return results
 }

@@ -122,6 +122,9 @@ export function callCordis(link: Link, call: Call, { fiber, name, of }: Method):
     const event = keyAmong(first)
     if (event === 'dispose') collect(link, call, isOnCordis3 ? 'cleanup' : 'lost', fiber, second, call)
     else runLater(link, call, second)
+    // One of several names, or one that is worked out, may be `dispose`.
+    const mayBeDispose = event === ANY_KEY && first.some(name => name.kind !== 'constant' || name.value === 'dispose')
+    if (isOnCordis3 && mayBeDispose) link.escape(call, second)
     return disposerOf(call, fiber, 'listener')
   }
   if (TIMERS.includes(name)) {

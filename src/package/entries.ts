@@ -1,4 +1,5 @@
 // Where running starts: the modules, then the plugins that the host would load, then whatever nothing has called.
+import { receiverOf } from '../summary/ops.js'
 import type { FileSummary } from '../summary/vocabulary.js'
 import { mount } from './cordis-calls.js'
 import { createFiber } from './fibers.js'
@@ -6,7 +7,7 @@ import { createForeign, type Link } from './link.js'
 import { memberOf, viewOf } from './members.js'
 import { exportsOf, moduleOf } from './modules.js'
 import { isPluginClass, offersPlugin } from './plugin-shapes.js'
-import { NONE, type Class, type Closure, type Site, type Value } from './values.js'
+import { identityOf, NONE, type Class, type Closure, type Site, type Value } from './values.js'
 
 type Definition = Closure | Class
 
@@ -146,6 +147,18 @@ class Starter {
 /** A method that nothing calls is run for this many instances of its class. */
 const MAX_INSTANCES = 8
 
+/** Nothing is known of this callee, and so of what becomes of its arguments. A method that came in an unseen way has the fields too. */
+function giveUpOn(link: Link, site: Site): void {
+  const { frame: { callsAt, values }, op } = site
+  if (callsAt[op.index] || values[op.index]!.length > 0) return
+  link.escape(site, op.operands.flatMap(({ index }) => values[index]!))
+  const receiver = op.detail || (op.subject!.key ?? '') in Object.prototype ? undefined : receiverOf(op)
+  for (const self of receiver ? values[receiver.index]! : NONE) {
+    const fields = self.kind === 'object' && self.form !== 'namespace' ? [...identityOf(self).members!.values()] : []
+    link.escape(site, fields.flatMap(cell => cell.values))
+  }
+}
+
 export function runEverything(link: Link): void {
   const { files, surroundings, definitions } = link
   for (const file of files) moduleOf(link, file)
@@ -166,14 +179,7 @@ export function runEverything(link: Link): void {
     for (const value of batch.reverse()) starter.start(value)
     starter.remount()
     if (done < definitions.length) continue
-    // Nothing is known of these callees, so nothing is known of what becomes of their arguments.
-    for (const site of link.unresolved.splice(0)) {
-      if (!site.frame.callsAt[site.op.index] && site.frame.values[site.op.index]!.length === 0)
-        link.escape(
-          site,
-          site.op.operands.flatMap(({ index }) => site.frame.values[index]!),
-        )
-    }
+    for (const site of link.unresolved.splice(0)) giveUpOn(link, site)
     link.settle()
     if (done === definitions.length) break
   }

@@ -28,7 +28,9 @@ const MAX_ESCAPES = 16
 
 /** The names of an instance's methods. */
 export function methodKeysOf(instance: Obj): string[] {
-  const keys = (instance.class ? lineageOf(instance.class) : []).flatMap(cls => [...cls.prototype.members!.keys()])
+  const prototypes = new Set<Value>(instance.class ? lineageOf(instance.class).map(each => each.prototype) : instance.inherits?.values)
+  for (const each of instance.class ? [] : prototypes) for (const base of each.inherits?.values ?? NONE) prototypes.add(base)
+  const keys = [...prototypes].flatMap(({ kind, members }) => kind === 'object' ? [...members!.keys()] : [])
   return [...new Set(keys)].filter(key => key !== 'constructor' && !/^@(?!Symbol\.(?:d|asyncD)ispose)|^#|^[gs]et /.test(key))
 }
 
@@ -99,8 +101,9 @@ function passArguments(link: Link, call: Call, callee: Foreign): void {
   const [key, path] = [callee.key ?? '', platformPathOf(callee) ?? '']
   if (call.args.length === 0 || KEEPS_NOTHING.test(path) || LOGS.test(key) || REMOVES_LISTENER.test(key)) return
   const isForService = serviceBehind(callee) !== undefined
-  // An emitter is the `this` of its listeners. What a service gives its handlers is not known.
-  const self = !isForService || (ADDS_LISTENER.test(key) && callee.path !== KOISHI_CONSOLE_HANDLER) ? call.receiver : undefined
+  // An emitter is the `this` of its listeners, and an interval of its callback. What a service gives its handlers is not known.
+  const isOwnSelf = !isForService || (ADDS_LISTENER.test(key) && callee.path !== KOISHI_CONSOLE_HANDLER)
+  const self = path === 'setInterval' ? resultOf(link, call) : isOwnSelf ? call.receiver : undefined
   for (const values of call.args) {
     for (const value of values) {
       if (isPrimitive(value)) continue

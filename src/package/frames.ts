@@ -159,7 +159,10 @@ export function construct(link: Link, call: Call, maker: Class | Closure): Value
   const instance = (call.result ??= createInstance(call, maker)) as Obj
   if (maker.kind === 'class') {
     initialise(link, call, maker, instance, [])
-    return [instance]
+    // A constructor may return another object, such as the one instance that there is to be.
+    const built = call.frame.callsAt[call.op.index]!.flatMap(({ target, receiver }) =>
+      target?.fn.form === 'constructor' && receiver === instance && opsOf(target.fn, 'return').length > 0 ? [target.result] : [])
+    return built.reduce<Values>((all, cell) => union(all, link.read(call.frame, cell).filter(({ kind }) => kind === 'object')), [instance])
   }
   const results = enter(link, link.callAt(call, call.how, maker, instance, call.args, call), maker)
   return union([instance], results.filter(({ kind }) => kind === 'object'))

@@ -6,8 +6,8 @@ import { runsOnly, type CordisVersion } from '../project/cordis-version.js'
 import type { Settings } from '../project/settings.js'
 import type { Constant, FileSummary, Fn, Op } from '../summary/vocabulary.js'
 import {
-  createCell, makerPathOf, NONE, withEntry, type Call, type Cell, type Class, type Closure, type Fiber, type Foreign, type Frame, type How,
-  type Obj, type Site, type Value, type Values, withValue,
+  createCell, makerPathOf, NONE, union, withEntry, type Call, type Cell, type Class, type Closure, type Fiber, type Foreign, type Frame,
+  type How, type Obj, type Site, type Value, type Values, withValue,
 } from './values.js'
 
 /** What linking needs to know besides the summaries. */
@@ -213,7 +213,9 @@ export class Link {
     const calls = frame.callsAt[op.index]
     for (const call of calls ?? NO_CALLS) {
       if (call.callee !== callee || call.how !== how || call.receiver !== receiver || call.via !== via) continue
-      call.args = args
+      // In `timers.forEach(clearInterval)`, one call stands for each list that `timers` may be.
+      const isShared = callee.kind === 'foreign' && (how === 'iterate' || how === 'then')
+      call.args = isShared ? args.map((values, index) => union(call.args[index] ?? NONE, values)) : args
       return call
     }
     const call: Call = {

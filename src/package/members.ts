@@ -71,6 +71,7 @@ export function memberOf(link: Link, site: Site | undefined, value: Value, key: 
       return listMemberOf(link, frame, value, key)
     case 'object':
       if (value.viewOf && key === 'ctx') return cellOf(value, key).values
+      if (key === 'constructor' && value.class) return [value.class]
       return ownOrInherited(link, site, value.viewOf ?? value, key, value)
     case 'closure':
     case 'class':
@@ -175,6 +176,8 @@ export function store(link: Link, site: Site, target: Value, key: string, values
   if (isPrimitive(target)) return
   if (target.kind === 'list' && (key === ANY_KEY || INDEX.test(key))) return addElements(link, site, target, values)
   if (target.kind === 'foreign' || target.kind === 'context') return patch(link, site, target, key, values)
+  if (key === 'prototype' && target.kind === 'closure') return inherit(link, site, prototypeOf(target), values)
+  if (key === '__proto__') return inherit(link, site, target, values)
   const holder = (target.kind === 'object' && target.viewOf) || target
   const cell = cellOf(holder, key)
   link.add(site, cell, values)

@@ -77,7 +77,7 @@ export function leaveOnceUnloaded(file: OpenFile, wait: Site, late: Op, holding?
   const flag = flagFor(file, wait, holding)
   if (!flag) return {}
   return {
-    isSafe: !flag.isExposed && onlyStartsAfter(link, wait) && !mayNotRepeat(link, late, flag.owner),
+    isSafe: !flag.isField && onlyStartsAfter(link, wait) && !mayNotRepeat(link, late, flag.owner),
     fix: fixer => [...flag.declare(fixer), insert(fixer, `if (${flag.name}) return`)],
   }
 }

@@ -1,8 +1,10 @@
 // Gives Cordis the release of a resource whose start is awaited. It comes before the wait, as the plugin may unload during that.
 import { MAKES_LATER } from '../cordis/resources.js'
+import { methodCallsOn } from '../model/foreign-calls.js'
 import { oneLine } from '../model/labels.js'
 import { caveatOf, releaseTextOf } from '../model/leak-labels.js'
 import type { Leak } from '../model/leaks.js'
+import { mayBeReachedByUnload } from '../model/reach.js'
 import { makerPathOf } from '../package/values.js'
 import { onlyValueOf, receiverOf } from '../summary/ops.js'
 import { parentOf, type Node } from '../syntax/ast.js'
@@ -46,9 +48,12 @@ export function releaseBeforeWait(file: OpenFile, leak: Leak): Repair | undefine
   const node = sort === 'handle' && releases.length === 0 && kind!.methods.length > 0 ? file.nodeAt(site.op, 'CallExpression') : undefined
   const wait = node && parentOf(node)
   if (wait?.type !== 'AwaitExpression' || !canTakeEffect(file.link, site.op, false)) return undefined
+  // A cleanup that still uses it would race with the new one.
+  if (methodCallsOn(file.link, leak.handle!).some(use => mayBeReachedByUnload(file.link, use))) return undefined
   const [context, user] = [lifetimeContextAt(file, site, () => undefined), parentOf(wait)]
   const statement = user.type === 'VariableDeclarator' ? user.parent : user
   if (!context || hasDirective(file, statement) || !standsInBlock(statement)) return undefined
   if (site === call) return beforeArrival(file, leak, node!, user, context)
-  return kind!.startGives === 'handle' ? undefined : beforeStart(file, leak, user, context)
+  // A chat bot cannot be stopped before it polls.
+  return kind!.startGives === 'handle' || kind!.sendsWhenReleased ? undefined : beforeStart(file, leak, user, context)
 }

@@ -44,7 +44,7 @@ export function releaseIfUnloaded(file: OpenFile, holding: Holding): Repair | un
   return {
     advice: `follow this with \`${release}\``,
     // The code that follows may still write to a child process.
-    isSafe: endsHarmlessly(holding) && !flag.isExposed && !mayNotRepeat(link, op, flag.owner),
+    isSafe: endsHarmlessly(holding) && !flag.isField && !mayNotRepeat(link, op, flag.owner),
     fix: fixer => [...flag.declare(fixer), addAfter(file, fixer, statement, release)],
   }
 }

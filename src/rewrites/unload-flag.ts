@@ -6,6 +6,7 @@ import { fiberReleasing, type Holding } from '../model/holdings.js'
 import { isOnlyLent, liveSitesOf } from '../model/liveness.js'
 import { wayTo } from '../model/reach.js'
 import { roleOf } from '../model/roles.js'
+import { storesNamed } from '../model/sites.js'
 import type { Link } from '../package/link.js'
 import type { Call, Fiber, Site } from '../package/values.js'
 import type { Fn } from '../summary/vocabulary.js'
@@ -22,8 +23,8 @@ export interface Flag {
   home: Fn
   /** The Fiber whose unload sets it, unless that is the one which runs the code. */
   owner?: Fiber
-  /** Code in another package may set it too, and then start the object again. */
-  isExposed?: boolean
+  /** Code out of sight may call the method that sets it, and then start the object again. */
+  isField?: boolean
   declare: (fixer: Fixer) => Fix[]
 }
 
@@ -69,19 +70,19 @@ function variableFor(file: OpenFile, { op }: Site, owner: Fiber | undefined): Fl
 /** A field that the method which releases the holding sets. */
 function fieldFor(file: OpenFile, site: Site, holding: Holding): Flag | undefined {
   const stop = finalStopOf(file.link, holding, site)
-  const member = stop && file.nodeAt(stop.method, 'FunctionExpression')?.parent
-  const insert = stop && atStartOf(file, stop.method)
+  const member = stop && file.nodeAt(stop, 'FunctionExpression')?.parent
+  const insert = stop && atStartOf(file, stop)
   if (!insert || member?.type !== 'MethodDefinition') return undefined
   const [name, first] = [`this.${FLAG}`, member.parent.body[0]!]
-  const isExposed = !!stop.instance.service && (member.accessibility ?? 'public') === 'public'
-  const flag = { name, home: site.op.fn, owner: fiberReleasing(holding), isExposed }
+  const flag = { name, home: site.op.fn, isField: true }
   if (file.textOf(member).includes(`${name} = true`)) return { ...flag, declare: () => [] }
   // A base class or a subclass may use the name.
-  if (file.link.files.some(({ text }) => text.includes(`.${FLAG}`)) || file.textOf(member.parent).includes(FLAG)) return undefined
+  const isTaken = storesNamed(file.link, FLAG).length > 0 || file.link.files.some(({ members }) => members.has(FLAG))
+  if (isTaken || file.textOf(member.parent).includes(FLAG)) return undefined
   const top = file.sourceCode.getCommentsBefore(first).find(({ loc }) => loc.start.line > member.parent.loc.start.line) ?? first
   const continues = /^[*[]/.test(file.textOf(first)) || first.loc.start.line === member.parent.loc.start.line
-  const field = `${FLAG} = false${continues ? ';' : semicolonOf(file)}${newlineAt(file, first)}`
-  return { ...flag, declare: fixer => [...file.isTypeScript ? [fixer.insertTextBefore(top, field)] : [], insert(fixer, `${name} = true`)] }
+  const field = `${FLAG}${file.isTypeScript ? '?: boolean' : ' = false'}${continues ? ';' : semicolonOf(file)}${newlineAt(file, first)}`
+  return { ...flag, declare: fixer => [fixer.insertTextBefore(top, field), insert(fixer, `${name} = true`)] }
 }
 
 /** A flag that unload sets, and that the code at the site can read. One that an earlier rewrite has left is used again. */

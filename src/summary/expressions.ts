@@ -28,6 +28,8 @@ export function expression(builder: Builder, node: Node, name?: string): Op {
       return invocationOp(builder, node)
     case 'ThisExpression':
       return thisOp(builder, node)
+    case 'MetaProperty':
+      return node.meta.name === 'new' ? builder.get(node, thisOp(builder, node), 'constructor') : builder.emit('unknown', node)
     case 'Super':
       return builder.emit('super', node)
     case 'ArrowFunctionExpression':
