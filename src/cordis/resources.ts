@@ -144,6 +144,7 @@ const RESOURCES: readonly Row[] = [
   { ...socket, makers: /^(?:bonjour|bonjour-service(?:\.Bonjour)?|multicast-dns)$/, methods: ['destroy'] },
   { ...client, makers: /^discord\.js\.Client$/, startedBy: ['login'], methods: ['destroy'] },
   { ...inbox, makers: /^telegraf\.Telegraf$/, startedBy: ['launch'], methods: ['stop'], caveat: 'It throws until polling has begun.' },
+  { ...inbox, makers: /^node-telegram-bot-api$/, methods: ['stopPolling'] },
   { ...inbox, makers: /^grammy\.Bot$/, startedBy: ['start'], methods: ['stop'], advice: '$.stop().catch(() => {})' },
   { ...inbox, makers: /^@larksuiteoapi\/node-sdk\.WSClient$/, startedBy: ['start'], methods: ['close'] },
   {
@@ -166,6 +167,7 @@ const RESOURCES: readonly Row[] = [
   { ...connection, noun: 'view', makers: /^ink\.render$/, methods: ['unmount'] },
   { ...connection, noun: 'reader', makers: /^readline(?:\/promises)?\.createInterface$/, methods: ['close'], takesSignal: true },
   { ...connection, noun: 'worker', makers: /^(?:worker_threads\.)?Worker$/, methods: ['terminate'], messages: ['postMessage'] },
+  { ...held, noun: 'worker', makers: /^tesseract\.js\.createWorker$/, methods: ['terminate'] },
   {
     ...connection,
     noun: 'process',
@@ -225,7 +227,7 @@ export function resourceKindOf(path: string): ResourceKind | undefined {
 }
 
 /** These give a promise of the handle. */
-export const MAKES_LATER = /\.(?:launch\w*|page|open|subscribe|connectAsync)$|^(?:amqplib|nats|rcon-client|mongodb|mongoose)\.(?:\w+\.)?connect$|^(?:mysql2\/promise|mariadb)\.createConnection$/
+export const MAKES_LATER = /\.(?:launch\w*|page|open|subscribe|connectAsync|createWorker)$|^(?:amqplib|nats|rcon-client|mongodb|mongoose)\.(?:\w+\.)?connect$|^(?:mysql2\/promise|mariadb)\.createConnection$/
 
 /** Methods that may give their handle back, at once or by a promise, or a view that shares its connection. */
 export const GIVES_HANDLE = /^(?:connect|open|start|initialize|promise|asPromise|useDb|getClient|\$extends)$/

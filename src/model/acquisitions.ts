@@ -8,7 +8,7 @@ import type { Link } from '../package/link.js'
 import {
   isLocalFunction, isPrimitive, makerPathOf, NONE, platformPathOf, type Call, type Foreign, type Site, type Value,
 } from '../package/values.js'
-import { aliasedBy, isInvocation, partsOf, receiverOf, regionsOf } from '../summary/ops.js'
+import { aliasedBy, isInvocation, receiverOf, regionsOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { blindRemovalsOf } from './element-removals.js'
 import { addsListener, emitterOf, hasSameCapture, isInherited, isLastingEmitter, removalsOf } from './emitters.js'
@@ -41,6 +41,9 @@ export interface Acquisition {
 /** These fire once in a page's life, so a listener that a reload adds never runs. */
 const PAGE_EVENTS = ['DOMContentLoaded', 'load']
 
+/** How a handle is started whose maker was told not to. */
+const STARTS_BY_HAND = ['start', 'startPolling', 'connect', 'open']
+
 const keyOf = ({ callee }: Call): string => (callee as Foreign).key ?? ''
 
 /** Some makers start nothing unless they are told to. */
@@ -55,8 +58,9 @@ function startsByItself({ callee, args, op }: Call): boolean {
   if (path.startsWith('cron.')) return truthOfConstants(args[3]) ?? isOptionSet(args[0] ?? NONE, 'start') ?? false
   if (path.startsWith('socket.io-client')) return !args.some(options => isTurnedOff(options, 'autoConnect'))
   // Under a test of its state it is meant to stay for the process.
-  if (path === 'mongoose.connect') return !regionsOf(op).some(({ test }) => test && partsOf(test).some(({ key }) => key === 'readyState'))
+  if (path === 'mongoose.connect') return !regionsOf(op).some(({ test }) => test && textOf(test).includes('readyState'))
   if (path === 'node-cron.createTask') return false
+  if (path === 'node-telegram-bot-api') return isOptionSet(args[1] ?? NONE, 'polling') ?? false
   const scheduled = path === 'node-cron.schedule' ? optionOf(onlyOf(args[2]), 'scheduled') : undefined
   if (scheduled?.length) return truthOfConstants(scheduled) ?? false
   return !args.some(values => stringOf(values)?.endsWith(':memory:'))
@@ -65,7 +69,7 @@ function startsByItself({ callee, args, op }: Call): boolean {
 function startsOf(link: Link, kind: ResourceKind, call: Call, handle: Foreign): Call[] {
   if (kind === ELEMENT) return callsTaking(link, handle).filter(each => insertsIntoPage(link, each))
   if (!kind.startedBy && startsByItself(call)) return [call]
-  const starts = methodCallsOn(link, handle).filter(each => (kind.startedBy ?? ['start', 'connect', 'open']).includes(keyOf(each)))
+  const starts = methodCallsOn(link, handle).filter(each => (kind.startedBy ?? STARTS_BY_HAND).includes(keyOf(each)))
   // An observer of the plugin's own element goes when that does.
   return kind === OBSERVER
     ? starts.filter(({ args }) => args[0]?.some(target => target.kind === 'object' || isInPage(link, target, false)))

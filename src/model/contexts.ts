@@ -3,9 +3,11 @@ import type { Link } from '../package/link.js'
 import type { Fiber, Frame, Site, Values } from '../package/values.js'
 import { isInvocation, textOf } from '../summary/ops.js'
 import type { Op, Type, Variable } from '../summary/vocabulary.js'
+import { courseOf } from './courses.js'
 import { ancestorsOf } from './fibers.js'
 import { isOnlyLent, liveSitesOf } from './liveness.js'
-import { fiberStarting, wayTo } from './reach.js'
+import { fiberStarting, makesLastingThing, wayTo } from './reach.js'
+import { birthFrameOf, storesTo } from './sites.js'
 
 export interface ContextName {
   text: string
@@ -27,7 +29,13 @@ function receiversOf(op: Op): Op[] {
   return (isInvocation(op) || op.kind === 'get') ? [op.subject, ...receiversOf(op.subject)] : []
 }
 
-function namesIn({ frame, op }: Site, fiber: Fiber): ContextName[] {
+/** Whether the constructor that makes the assignment has run the site by then. */
+function comesBefore(link: Link, site: Site, store: Site): boolean {
+  return store.op.fn.form === 'constructor'
+    && courseOf(link, site).some(({ frame, op }) => frame === store.frame && op.index < store.op.index)
+}
+
+function namesIn(link: Link, { frame, op }: Site, fiber: Fiber): ContextName[] {
   const isIt = (values: Values | undefined): boolean => values?.length === 1 && values[0]!.kind === 'context' && values[0].fiber === fiber
   const names: ContextName[] = receiversOf(op).filter(each => each.kind !== 'call' && isIt(frame.values[each.index]))
     .map(each => ({ text: textOf(each), type: each.kind === 'read' ? each.detail.type : each.type, op: each }))
@@ -42,8 +50,14 @@ function namesIn({ frame, op }: Site, fiber: Fiber): ContextName[] {
     if (scope.fn.form === 'arrow' || !isSelfInReach) continue
     isSelfInReach = false
     const [self, ...others] = scope.self.values
-    for (const [key, { values }] of self?.kind === 'object' && others.length === 0 ? self.members! : []) {
-      if (/^#?[\w$]+$/.test(key) && isIt(values)) names.push({ text: `this.${key}`, type: scope.fn.class?.memberTypes.get(key) })
+    // A singleton keeps the context of the first load.
+    if (self?.kind !== 'object' || others.length > 0 || makesLastingThing(link, self.site, birthFrameOf(self))) continue
+    for (const [key, { values }] of self.members!) {
+      if (!/^#?[\w$]+$/.test(key) || !isIt(values)) continue
+      const stores = storesTo(link, [self], key)
+      const given = stores[0]?.op.operands[0]
+      const type = scope.fn.class?.memberTypes.get(key) ?? (given?.kind === 'read' ? given.detail.type : undefined)
+      if (!stores.some(store => comesBefore(link, { frame, op }, store))) names.push({ text: `this.${key}`, type })
     }
   }
   return names
@@ -55,7 +69,7 @@ export function contextNamesAt(link: Link, op: Op, wanted: (site: Site) => Fiber
   const inSight = sites.filter(({ frame }) => !isOnlyLent(frame))
   const [first = [], ...others] = inSight.map(site => {
     const fiber = wanted(site)
-    return fiber ? namesIn(site, fiber) : []
+    return fiber ? namesIn(link, site, fiber) : []
   })
   // A library that calls a method may pass anything, but `this` is the same.
   return first.filter(({ text }) => others.every(names => names.some(name => name.text === text))

@@ -8,6 +8,7 @@ import { bodiesOf, generatorsOf } from './bodies.js'
 import { courseOf, sitesAlong, stretchesBetween, type Stretch } from './courses.js'
 import { changesBetween, earlyEmitOf, interruptionsOf, isInTry } from './early-emits.js'
 import { holdingsOf, waysToRelease, type Holding, type Owner } from './holdings.js'
+import { isRuledOut } from './impossible-throws.js'
 import { question, type Question } from './question.js'
 import { isLastingFrame } from './reach.js'
 import { beside, presentAt, sitesIn, targetsAt, valuesAt } from './sites.js'
@@ -80,7 +81,8 @@ function isLikely({ depth, origin, sort }: Failure): boolean {
 function failureAt(link: Link, site: Site): EarlyThrow['failure'] | undefined {
   if (site.op.kind !== 'throw' && site.op.kind !== 'call' && site.op.kind !== 'new') return undefined
   // An `emit` is another rule's report.
-  const [failure] = failuresAt(link, site).filter(each => each.sort !== 'emit' && !each.isByListener && isLikely(each))
+  const [failure] = failuresAt(link, site).filter(each => each.sort !== 'emit' && !each.isByListener && isLikely(each)
+    && !isRuledOut(link, each))
   const origin = fallibleOpsOf(link).get(site.op)
   return failure?.sort !== 'throw' && origin ? { sort: 'acquisition', origin } : failure
 }

@@ -11,6 +11,7 @@ import { isLogging } from './releases.js'
 import { contentsAt } from './sequence.js'
 import { shapeAt, suspends } from './shapes.js'
 import { beside, callsAt, directCallsAt, sitesIn, valuesAt } from './sites.js'
+import { SIGNAL_METHODS } from './stalls.js'
 import { isDropped, isResultIgnored, useOf } from './uses.js'
 
 export interface FloatingWork {
@@ -79,9 +80,10 @@ function startsAsyncWork(link: Link, fiber: Fiber, site: Site, isChained: boolea
   return verdicts.includes(true) || (verdicts.includes(undefined) ? undefined : false)
 }
 
-/** `void worker.cancel(); await this.done` waits by another way. */
+/** `void worker.cancel(); await this.done` waits by another way, and so does `await queue.onIdle()`. */
 function waitsOtherwise(op: Op): boolean {
-  return opsOf(op.fn, 'await', 'return').some(({ subject }) => subject.start >= op.end && ['read', 'get', 'new'].includes(subject.kind))
+  return opsOf(op.fn, 'await', 'return').some(({ subject }) =>
+    subject.start >= op.end && (['read', 'get', 'new'].includes(subject.kind) || SIGNAL_METHODS.test(calleeNameOf(subject))))
 }
 
 /** `void queue.flush(); await queue.idle()`, where both give the same promise. */
@@ -91,15 +93,17 @@ function isJoinedLater(site: Site): boolean {
     .some(({ op: { subject } }) => subject.start >= site.op.end && promises.every(each => contentsAt(beside(site, subject)).includes(each)))
 }
 
-/** Each promise that a cleanup drops, itself or in a function that it calls and that cannot wait. */
+/** Each promise that a cleanup drops, itself or in a function that it calls and waits for. */
 export function floatingWorkOf(link: Link, cleanup: Frame, fiber: Fiber): FloatingWork[] {
   const depths = new Map([[cleanup, 0]])
   for (const [{ calls }, depth] of depths) {
     for (const { how, target, op } of calls) {
       // Which arm of a `switch` a cleanup takes is not known.
       if (!target || depths.has(target) || op.kind !== 'call' || regionsOf(op).some(({ kind }) => kind === 'case')) continue
-      const isPlainHelper = how === 'call' && !target.fn.isAsync && !target.fn.isGenerator && !waitsOtherwise(op)
-      if (how === 'iterate' || (isPlainHelper && depth < MAX_HELPERS)) depths.set(target, depth + Number(isPlainHelper))
+      const isHelper = how === 'call' && !target.fn.isGenerator && !waitsOtherwise(op) && depth < MAX_HELPERS
+      if (how === 'iterate' || (isHelper && !target.fn.isAsync)) depths.set(target, depth + Number(isHelper))
+      // What the helpers of an async `stop()` start, it mostly waits for in another way.
+      else if (isHelper && /^(?:awaited|returned)$/.test(useOf(op).kind)) depths.set(target, MAX_HELPERS)
     }
   }
   return [...depths.keys()].flatMap(frame => sitesIn(frame, 'call')).flatMap(site => {

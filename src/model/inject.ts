@@ -6,7 +6,7 @@ import { DSH_SERVICES } from '../cordis/services.js'
 import { keyAmong } from '../package/built-ins.js'
 import { contextOf } from '../package/fibers.js'
 import { ANY_KEY } from '../package/foreign.js'
-import { foreignBasesOf, lineageOf } from '../package/frames.js'
+import { foreignBasesOf, hasUnknownDecorator, lineageOf } from '../package/frames.js'
 import type { Link } from '../package/link.js'
 import { memberOf } from '../package/members.js'
 import {
@@ -16,7 +16,7 @@ import { calleeNameOf } from '../summary/ops.js'
 import type { FileSummary } from '../summary/vocabulary.js'
 import { isWithin } from './fibers.js'
 import { pushTo, question, type Question } from './question.js'
-import { beside, cordisCalls, onlyOf, stringOf, valuesAt } from './sites.js'
+import { beside, cordisCalls, onlyOf, platformCalleeAt, stringOf, valuesAt } from './sites.js'
 
 /** `required: [...]` or `optional: [...]`, which only Cordis 3 understands. */
 export function legacyKeysOf(list: Value): string[] {
@@ -54,7 +54,8 @@ export function namesIn(link: Link, lists: Values): string[] | undefined {
 
 /** The arguments of a class's `@Inject` decorators. */
 export function decoratedNamesOf({ site }: Class): Site[] {
-  const decorators = site.op.detail.decorators.filter(each => calleeNameOf(each) === 'Inject')
+  const decorators = site.op.detail.decorators
+    .filter(each => calleeNameOf(each) === 'Inject' || platformCalleeAt(beside(site, each)) === 'cordis.Inject')
   return decorators.map(decorator => beside(site, decorator.operands[0] ?? decorator))
 }
 
@@ -73,7 +74,8 @@ export function listsOf(link: Link, holder: Value): Values {
 function mayInheritList(link: Link, cls: Class): boolean {
   const hidesBase = !!cls.members?.get('inject')?.isDeclared
     && (link.runsOnly(cls.site.op, 'cordis-3') || foreignBasesOf(cls).every(base => familyOf(platformPathOf(base) ?? '') === 'dsh'))
-  return cls.site.op.detail.isAbstract || (!hidesBase && foreignBasesOf(cls).some(base => platformPathOf(base) !== 'cordis.Service'))
+  return cls.site.op.detail.isAbstract || lineageOf(cls).some(hasUnknownDecorator)
+    || (!hidesBase && foreignBasesOf(cls).some(base => platformPathOf(base) !== 'cordis.Service'))
 }
 
 function declaredBy(link: Link, holder: Value): string[] | undefined {

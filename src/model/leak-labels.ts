@@ -44,8 +44,9 @@ export function handleNameOf({ noun, functions }: ResourceKind): string {
 }
 
 /** How advice to run the release starts: the names that it uses may first have to be made. */
-export function preparationFor(acquisition: Acquisition): string {
-  const { sort, kind, call, site } = acquisition
+export function preparationFor({ sort, kind, call, site, isLoop }: Leak): string {
+  const use = isLoop ? useOf(call!.op) : undefined
+  if (use?.kind === 'variable' && use.variable.fn === call!.op.fn) return `Declare \`${use.variable.name}\` outside this function, and run`
   if (sort === 'listener') return namesListener(site.op) ? 'Run' : 'Keep the function as `listener`, and run'
   const isLost = sort === 'handle' && site === call && kind!.methods.length > 0 && !kind!.isSingle && isDropped(call.op)
   return isLost ? `Keep it as \`${handleNameOf(kind!)}\`, and run` : 'Run'

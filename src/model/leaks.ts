@@ -17,7 +17,7 @@ import { reconnects } from './reconnections.js'
 import { roleOf } from './roles.js'
 import { framesFrom } from './search.js'
 import { callsAt, sitesOf, stringOf } from './sites.js'
-import { isForgottenRound, isLongTimeout, stopsOfLoop, waitsForDate } from './timeouts.js'
+import { isForgottenRound, isLongTimeout, losesLaterHandles, stopsOfLoop, waitsForDate } from './timeouts.js'
 
 export interface Leak extends Acquisition {
   /** None where no plugin in sight runs it. */
@@ -88,5 +88,11 @@ function leakOf(link: Link, acquisition: Acquisition): Leak | undefined {
   return isOwned ? undefined : { ...acquisition, releases, way, isLoop: stops !== undefined, isEndless }
 }
 
-export const leaksOf: Question<void, Leak[]> = question([], link =>
-  [acquisitionsOf, additionsOf, forgottenHandlesOf, endlessLoopsOf].flatMap(find => find(link)).flatMap(each => leakOf(link, each) ?? []))
+function withoutFirstRelease(link: Link, acquisition: Acquisition): Acquisition {
+  const { kind, call, releases } = acquisition
+  const isInVain = kind === TIMEOUT && releases.length > 0 && losesLaterHandles(link, call!) && stopsOfLoop(link, call!)
+  return isInVain ? { ...acquisition, releases: [] } : acquisition
+}
+
+export const leaksOf: Question<void, Leak[]> = question([], link => [acquisitionsOf, additionsOf, forgottenHandlesOf, endlessLoopsOf]
+  .flatMap(find => find(link)).flatMap(each => leakOf(link, withoutFirstRelease(link, each)) ?? []))

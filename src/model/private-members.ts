@@ -6,14 +6,18 @@ import type { Obj, Site } from '../package/values.js'
 import { opsOf } from '../summary/ops.js'
 import { isLive } from './liveness.js'
 import { groupBy } from './question.js'
-import { beside, sitesOf, sourceOf, valuesAt } from './sites.js'
+import { beside, sitesOf, sourceOf, targetsAt, valuesAt } from './sites.js'
 
 function isOnProxy(site: Site): boolean {
   const holder = beside(site, site.op.subject!)
   // `this[symbols.original] ?? this` is the instance, and so is the `this` of a method that the constructor has bound.
   const isBound = (instance: Obj): boolean =>
     !!instance.members!.get(methodFrameOf(site.frame).fn.name ?? '')?.values.some(({ kind }) => kind === 'bound')
-  return sourceOf(holder).op.kind !== 'either' && valuesAt(holder)
+  // A private method on a proxy fails where it is called.
+  if (holder.op.kind === 'this' && methodFrameOf(site.frame).fn.name?.startsWith('#')) return false
+  const source = sourceOf(holder)
+  const choices = [source.op, ...targetsAt(source).flatMap(({ fn }) => opsOf(fn, 'return')).map(({ subject }) => subject)]
+  return choices.every(({ kind }) => kind !== 'either') && valuesAt(holder)
     .some(value => value.kind === 'object' && value.viewOf && descendsFromService(value.class!) && !isBound(value.viewOf))
 }
 

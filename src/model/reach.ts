@@ -1,6 +1,7 @@
 // Which code set-up reaches, which a plugin runs at some time, and which unload reaches.
 import type { Link } from '../package/link.js'
 import type { Call, Fiber, Frame, Site } from '../package/values.js'
+import { receiverOf } from '../summary/ops.js'
 import { isWithin } from './fibers.js'
 import { isOnLivePath } from './liveness.js'
 import { flagsGuarding } from './once-guards.js'
@@ -8,7 +9,7 @@ import { assignmentsTo } from './places.js'
 import { question, siteQuestion, type Question } from './question.js'
 import { isStartHook, roleOf, type Role } from './roles.js'
 import { searchUp, type Step } from './search.js'
-import { callsAt } from './sites.js'
+import { beside, callsAt, sitesOf, valuesAt } from './sites.js'
 
 /** Callbacks of Cordis, of services, of promises and of timers run for the plugin; those of React or of a browser driver do not. */
 const RUN_FOR_PLUGIN: ReadonlySet<Role> = new Set(['now', 'later', 'timer', 'handler', 'listener'])
@@ -69,9 +70,18 @@ export function writesOf(link: Link, site: Site): Site[] {
   return site.op.kind === 'read' || site.op.kind === 'get' ? assignmentsTo(link, site) : []
 }
 
-/** A flag that unload sets back guards nothing. */
+/** Whether unload may take things out of the list, Set or Map that a site gives. */
+export function isEmptiedOnUnload(link: Link, site: Site, ways = ['clear', 'delete', 'splice']): boolean {
+  const collections = valuesAt(site).filter(({ kind }) => kind === 'list')
+  return collections.length > 0 && ways.flatMap(key => site.op.fn.file.members.get(key) ?? []).flatMap(op => sitesOf(link, op))
+    .some(each => valuesAt(beside(each, each.op.subject)).some(value => collections.includes(value)) && mayBeReachedByUnload(link, each))
+}
+
+/** A flag that unload sets back, or a collection that it clears, guards nothing. */
 function isGuarded(link: Link, site: Site, survives: (frame: Frame) => boolean): boolean {
-  return flagsGuarding(link, site, survives).some(flag => !writesOf(link, flag).some(write => isReachedByUnload(link, write)))
+  const isSetBack = (flag: Site): boolean => writesOf(link, flag).some(write => isReachedByUnload(link, write))
+    || (!!receiverOf(flag.op) && isEmptiedOnUnload(link, beside(flag, receiverOf(flag.op)!), ['clear']))
+  return !flagsGuarding(link, site, survives).every(isSetBack)
 }
 
 /** Whether what a frame makes outlasts a reload: no plugin runs it, or one does the first time only, as for a singleton. */
@@ -96,12 +106,15 @@ export function makesLastingThing(link: Link, site: Site, birthFrame = site.fram
   return isLastingFrame(link, birthFrame) || (birthFrame === site.frame && isDoneOnce(link, site))
 }
 
+/** Whether what a frame makes is still there when this Fiber has reloaded. Without one, when the whole plugin has. */
+export function outlasts(link: Link, frame: Frame, fiber: Fiber | undefined): boolean {
+  const runner = fiber && fiberStarting(link, frame)
+  return runner ? !isWithin(runner, fiber) : isLastingFrame(link, frame)
+}
+
 /** Whether a guard keeps the site from running again when only this Fiber reloads. */
 export function isDoneOnceFor(link: Link, site: Site, fiber: Fiber): boolean {
-  const survives = (frame: Frame): boolean => {
-    const runner = fiberStarting(link, frame)
-    return runner ? !isWithin(runner, fiber) : isLastingFrame(link, frame)
-  }
+  const survives = (frame: Frame): boolean => outlasts(link, frame, fiber)
   return [site, ...wayUp(link, site.frame, startAbove).slice(0, -1)].some(each => isGuarded(link, each, survives))
 }
 

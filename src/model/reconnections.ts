@@ -12,7 +12,7 @@ import { isLive } from './liveness.js'
 import { question, type Question } from './question.js'
 import { isReachedByUnload, mayBeReachedByUnload, wayTo, writesOf } from './reach.js'
 import { roleOf } from './roles.js'
-import { AT_ONCE, framesAbove, waysDown } from './search.js'
+import { AT_ONCE, framesAbove, framesFrom, waysDown } from './search.js'
 import { beside, callsAt, readsService, sitesIn, stringOf, valuesAt } from './sites.js'
 
 interface Reconnection {
@@ -34,6 +34,12 @@ function waysFromClose(link: Link, handle: Value, goal: Op): Reconnection[] {
     const [steps] = waysDown(listeners, goal, next => ['now', 'later', 'timer'].includes(roleOf(link, next)))
     return steps ? [{ listening, steps }] : []
   })
+}
+
+/** Whether closing it runs a listener that leads to its start again. */
+export function restartsOnClose(link: Link, { handle, site }: Acquisition): boolean {
+  const listeners = handle ? closeListeningsOn(link, handle).flatMap(callsAt).flatMap(({ target }) => target ?? []) : []
+  return [...framesFrom(listeners)].some(({ calls }) => calls.some(({ op }) => calleeNameOf(op) === calleeNameOf(site.op)))
 }
 
 export function reconnects(link: Link, { kind, handle, call }: Acquisition): boolean {

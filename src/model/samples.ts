@@ -9,6 +9,7 @@ import type { Link } from '../package/link.js'
 import { isAt, type Call, type Fiber, type Frame, type Site, type Value } from '../package/values.js'
 import { branchesOf, contains, functionsWithin, opsOf, partsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
+import { courseOf } from './courses.js'
 import { ancestorsOf, isWithin } from './fibers.js'
 import { optionalServicesOf } from './inject-lists.js'
 import { allInjectedFor, injectedBy, mayProvideByBase, providersOf } from './inject.js'
@@ -156,9 +157,10 @@ function isWaiting(link: Link, frame: Frame, service: string): boolean {
 
 /** Whether the code that acts on the look-up runs again: from a timer or an event, in a loop that waits, or once the service is there. */
 function isRetried(link: Link, lookUp: LookUp, { decided, kept, fallbacks }: Fate, isKeptFresh: boolean): boolean {
-  const { op, service } = lookUp
-  const isInWaitingLoop = regionsOf(op).some(region =>
-    region.kind === 'loop' && opsOf(op.fn, 'await').some(wait => contains(region, wait)))
+  const { service } = lookUp
+  const tries = [...courseOf(link, lookUp), ...lookUpsFor(link, service).filter(({ frame }) => frame === lookUp.frame)]
+  const isInWaitingLoop = tries.some(({ op }) => regionsOf(op).some(region => region.kind === 'loop'
+    && (op === lookUp.op || !!region.when || !region.test) && opsOf(op.fn, 'await').some(wait => contains(region, wait))))
   const actors = [...decided, ...kept.map(({ store }) => store)].flatMap(({ op: { fn } }) => link.frames.get(fn)!)
   const helpers = decided.flatMap(targetsAt).flatMap(({ fn }) => link.frames.get(fn)!)
   const looksLater = (frame: Frame): boolean => framesLookingUp(link, service).has(frame) && !!laterCallerOf(link, frame)

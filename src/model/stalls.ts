@@ -16,7 +16,7 @@ export type Stall = 'laterLoops' | 'laterWaits'
 
 /** Functions and methods whose promise only tells that something else has happened. */
 const SIGNALS = /^(?:events\.once|stream\/promises\.finished)$/
-const SIGNAL_METHODS = /^(?:(?:on|when)?(?:idle|empty)|drain(?:ed)?|settled|finished|wait\w*|until\w*|acquire|runExclusive)$/i
+export const SIGNAL_METHODS = /^(?:(?:on|when)?(?:idle|empty)|drain(?:ed)?|settled|finished|wait\w*|until\w*|acquire|runExclusive)$/i
 
 /** Whether the site gives a list that nothing adds to once set-up is over. */
 function isComplete(link: Link, site: Site): boolean {

@@ -5,6 +5,7 @@ import { areBeside, chainedHandoversOf, isRepeated, obstacleTo, type Placed } fr
 import { cleanupFramesAt, handoversOf, type Handover } from './bodies.js'
 import { MAX_THROW_DEPTH } from './early-throws.js'
 import { doesOwnWork, outwardCallsOf } from './held-cleanups.js'
+import { isRuledOutOnUnload } from './impossible-throws.js'
 import { isLogging } from './releases.js'
 import { callsAt, presentAt, sitesIn, stringOf } from './sites.js'
 import { cleanupsBehind, failuresIn, type Failure } from './throws.js'
@@ -18,7 +19,8 @@ export interface ThrowingCleanup {
 
 function failureOf(link: Link, site: Site): Failure | undefined {
   const frames = [...cleanupFramesAt(site), ...presentAt(site).flatMap(cleanupsBehind)]
-  return frames.flatMap(frame => failuresIn(link, frame)).find(({ sort, depth }) => sort !== 'input' && depth <= MAX_THROW_DEPTH)
+  return frames.flatMap(frame => failuresIn(link, frame))
+    .find(failure => failure.sort !== 'input' && failure.depth <= MAX_THROW_DEPTH && !isRuledOutOnUnload(link, failure))
 }
 
 /** A disposer that stays on its Fiber's list is run from there, and one that only logs is no loss. */

@@ -10,6 +10,7 @@ import { question, type Question } from './question.js'
 import { roleOf } from './roles.js'
 import { waysDown } from './search.js'
 import { beside, callsAt, platformCalleeAt, sourceOf, valuesAt } from './sites.js'
+import { carriersOf, isDropped, useOf } from './uses.js'
 
 /** From this delay on, a reload is likely to come first. */
 const LONG_DELAY_MS = 5000
@@ -62,6 +63,14 @@ export function stopsOfLoop(link: Link, call: Call): Site[] | undefined {
     if (known) return known
   }
   return undefined
+}
+
+/** Whether a function gives its timeout only as its result, and the next round throws that away. Clearing the first then ends no other. */
+export function losesLaterHandles(link: Link, call: Call): boolean {
+  const isOnlyReturned = carriersOf(call.op).map(useOf)
+    .every(use => use.kind === 'returned' || (use.kind === 'variable' && use.variable.fn === call.op.fn && use.variable.kind === 'const'))
+  const rounds = isOnlyReturned ? roundsOf(link, call) : []
+  return rounds.length > 0 && rounds.every(round => round.length > 1 && isDropped(round.at(-2)!.op))
 }
 
 /** Whether the timeout sets itself again on some condition, and a `stop()` that nothing calls would cancel it. */

@@ -12,7 +12,9 @@ import { areConcurrent, cleanupsBefore, type Cleanup } from './cleanup-order.js'
 import { closingsOf, framesOfCleanup, isFailureHandled, isKnownToFail, type Closing } from './closings.js'
 import { leaksOf } from './leaks.js'
 import { isOnLivePath } from './liveness.js'
+import { partsTestedFor } from './once-guards.js'
 import { PauseFinder, signsOf, type Pause, type Signs } from './pauses.js'
+import { assignmentsTo } from './places.js'
 import { question, type Question } from './question.js'
 import { fiberSettingUp, mayBeReachedByUnload, wayTo } from './reach.js'
 import { roleOf } from './roles.js'
@@ -142,9 +144,15 @@ function drainBeside(link: Link, { cleanup: closer }: Closing, stored: Value[]):
 
 const framesOfWork: Question<Frame, Set<Frame>> = question(new Set(), runOf)
 
+/** `if (--holders === 0) db.close()` */
+function isByLastHolder(link: Link, { site }: Closing): boolean {
+  return partsTestedFor(site).flatMap(part => assignmentsTo(link, part))
+    .some(({ op }) => /^(?:--|-=)$/.test((op.kind === 'set' ? op.detail : op.key) ?? ''))
+}
+
 function workUsing(link: Link, closing: Closing): UndrainedWork[] {
   const joins = joinsBefore(link, closing)
-  if (joins.some(({ by }) => by === 'signal')) return []
+  if (joins.some(({ by }) => by === 'signal') || isByLastHolder(link, closing)) return []
   const finder = new PauseFinder(
     link,
     closing,

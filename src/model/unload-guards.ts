@@ -8,8 +8,8 @@ import { sitesAlong } from './courses.js'
 import { callsMatching, methodCallsOn } from './foreign-calls.js'
 import { truthOfConstants } from './options.js'
 import { siteQuestion, type Question } from './question.js'
-import { mayBeReachedByUnload, writesOf } from './reach.js'
-import { beside, sitesIn, sitesOf, sourceOf, targetsAt, valuesAt } from './sites.js'
+import { isEmptiedOnUnload, mayBeReachedByUnload, writesOf } from './reach.js'
+import { beside, sitesIn, sourceOf, targetsAt, valuesAt } from './sites.js'
 
 /**
  * What a test gives once the plugin has unloaded. It `changes` where the new value is not known, and `may change` where unload only touches
@@ -20,7 +20,6 @@ type Answer = boolean | 'changes' | 'may change' | undefined
 const TELLS_OF_UNLOAD = /^uid$|abort|active|alive|dispos|destroy|closed|closing|stopp|cancel|unload|running/i
 const THROWS_ON_UNLOAD = /^(?:throwIf|assertActive)/
 const ASKS_COLLECTION = ['has', 'get', 'includes']
-const EMPTIES_COLLECTION = ['clear', 'delete', 'splice']
 
 function agreed(answers: Answer[]): Answer {
   const known = new Set(answers.filter(answer => answer !== undefined))
@@ -62,23 +61,17 @@ function answerOfFlag(link: Link, site: Site): Answer {
   return !isOwn && (TELLS_OF_UNLOAD.test(nameOf(site.op) ?? '') || mayBeStateOfPlugin(site)) ? 'changes' : undefined
 }
 
-function isEmptiedOnUnload(link: Link, site: Site): boolean {
-  const collections = valuesAt(site).filter(({ kind }) => kind === 'list')
-  return (
-    collections.length > 0
-    && EMPTIES_COLLECTION.flatMap(key => site.op.fn.file.members.get(key) ?? [])
-      .flatMap(op => sitesOf(link, op))
-      .some(each => valuesAt(beside(each, each.op.subject)).some(value => collections.includes(value)) && mayBeReachedByUnload(link, each))
-  )
-}
-
 function answerOfCall(link: Link, site: Site): Answer {
   const collection = receiverOf(site.op, ...ASKS_COLLECTION)
   if (collection && isEmptiedOnUnload(link, beside(site, collection))) return false
   const targets = targetsAt(site)
   if (targets.length === 0)
     return TELLS_OF_UNLOAD.test(calleeNameOf(site.op)) ? 'changes' : answerAbout(link, site, [site.op.subject!, ...site.op.operands])
-  return agreed(targets.flatMap(frame => sitesIn(frame, 'return')).map(each => answerAt(link, beside(each, each.op.subject))))
+  const results = targets.flatMap(frame => sitesIn(frame, 'return'))
+  // `if (this.closed) return false`
+  const isRefusal = (each: Site): boolean => each.op.subject!.kind === 'literal' && each.op.subject.detail === false
+    && regionsOf(each.op).some(({ test }) => test && answerAt(link, beside(each, test)) !== undefined)
+  return agreed(results.map(each => answerAt(link, beside(each, each.op.subject)))) ?? (results.some(isRefusal) ? 'changes' : undefined)
 }
 
 function answerOfComputation(link: Link, site: Site): Answer {
@@ -104,7 +97,7 @@ const answerAt: Question<Site, Answer> = siteQuestion(undefined, (link, site) =>
   if (op.kind === 'either') return answerOfChoice(link, site)
   if (op.kind === 'call') return answerOfCall(link, site)
   if (op.kind !== 'read' && op.kind !== 'get') return undefined
-  if (op.kind === 'get') return answerOfFlag(link, site) ?? answerAbout(link, site, [op.subject])
+  if (op.kind === 'get') return answerOfFlag(link, site) ?? answerAbout(link, site, [op.subject, ...op.operands])
   const source = sourceOf(site)
   return answerOfFlag(link, site) ?? (source.op === op || source.frame !== site.frame ? undefined : answerAt(link, source))
 })

@@ -5,7 +5,9 @@ import { calleeNameOf, callOf, isInvocation, partsOf, receiverOf, regionsOf } fr
 import type { Op } from '../summary/vocabulary.js'
 import { joinsOfWait } from './awaited-things.js'
 import { mentions, needsPath } from './closings.js'
+import { providersOf } from './inject.js'
 import { isOnLivePath } from './liveness.js'
+import { partsTestedFor } from './once-guards.js'
 import { assignedAt, entriesBehind, placesAt } from './places.js'
 import { pushTo } from './question.js'
 import { fiberSettingUp, writesOf } from './reach.js'
@@ -221,4 +223,15 @@ export function earlyReadAfterInject(link: Link, inject: CordisCall, services: s
     if (hasWaited && (isLookup ? !copesWithout(turn, true) : state.neededBy(turn))) return site
   }
   return undefined
+}
+
+/** Whether the function has looked the service up, or has awaited the plugin that provides it, or goes on to ask the Fiber's state. */
+export function isMadeSureOf(link: Link, inject: CordisCall, service: string): boolean {
+  const { frame, op } = inject
+  const isLookedUp = partsTestedFor(inject).flatMap(directCallsAt)
+    .some(call => isCordisCall(call, 'get') && stringOf(call.args[0]) === service)
+  const mounted = frame.calls.filter(call => isCordisCall(call, 'plugin') && call.op.index < op.index && call.op.user?.kind === 'await')
+  return isLookedUp || !!providersOf(link).get(service)?.some(({ context }) => mounted.some(({ fiber }) => fiber === context?.fiber))
+    || sitesIn(frame, 'get').some(site => site.op.key === 'state'
+      && valuesAt(beside(site, site.op.subject)).some(value => value.kind === 'fiber' && value.fiber === inject.fiber))
 }

@@ -104,12 +104,12 @@ function passArguments(link: Link, call: Call, callee: Foreign): void {
   // An emitter is the `this` of its listeners, and an interval of its callback. What a service gives its handlers is not known.
   const isOwnSelf = !isForService || (ADDS_LISTENER.test(key) && callee.path !== KOISHI_CONSOLE_HANDLER)
   const self = path === 'setInterval' ? resultOf(link, call) : isOwnSelf ? call.receiver : undefined
+  const callbacks = SCHEDULERS.test(path) ? call.args[0] : ADDS_LISTENER.test(key) ? call.args[1] ?? call.args[0] : undefined
   for (const values of call.args) {
     for (const value of values) {
       if (isPrimitive(value)) continue
       if (isLocalFunction(value)) callBack(link, call, value, self)
-      else if (value.kind === 'foreign' && value.key !== undefined && (SCHEDULERS.test(path) || ADDS_LISTENER.test(key)))
-        callBack(link, call, value, undefined)
+      else if (value.kind === 'foreign' && value.key !== undefined && values === callbacks) callBack(link, call, value, undefined)
       else if (isForService) handOver(link, call, value, 0)
       else link.escape(call, [value])
     }

@@ -129,11 +129,16 @@ export function constructBases(link: Link, call: Call, cls: Class, instance: Val
   runMember(link, call, cls, FIELDS, instance, [])
 }
 
-/** A decorator is given its method, and may have it called at any time. Those of Cordis and of dsh do not do so on unload. */
-function lendDecorated(link: Link, call: Call, { site: { frame, op }, prototype }: Class, instance: Value): void {
-  const { decorators, decoratedKeys } = op.detail
+/** Whether the class has a decorator that is not of Cordis or dsh, and so may do anything. */
+export function hasUnknownDecorator({ site: { frame, op } }: Class): boolean {
   const isOfHost = (value: Value): boolean => /^(?:cordis\.|@deepseek-ai\/)/.test(platformPathOf(value) ?? '')
-  if (decorators.every(each => frame.values[(each.kind === 'call' ? each.subject : each).index]!.every(isOfHost))) return
+  return !op.detail.decorators.every(each => frame.values[(each.kind === 'call' ? each.subject : each).index]!.every(isOfHost))
+}
+
+/** A decorator is given its method, and may have it called at any time. */
+function lendDecorated(link: Link, call: Call, cls: Class, instance: Value): void {
+  if (!hasUnknownDecorator(cls)) return
+  const { site: { op: { detail: { decoratedKeys } } }, prototype } = cls
   for (const method of [...decoratedKeys].flatMap(key => prototype.members!.get(key)?.values ?? NONE)) {
     link.perform(link.callAt(call, 'escape', method, instance, []))
   }

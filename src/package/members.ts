@@ -79,6 +79,7 @@ export function memberOf(link: Link, site: Site | undefined, value: Value, key: 
       return ownOrInherited(link, site, value, key, value)
     case 'context': {
       if (key === ANY_KEY) return link.unknowns
+      if (key === 'app' && site && link.runsOnly(site.op, 'cordis-3')) return [cordisMemberOf(link, value, 'root')!]
       const member = cordisMemberOf(link, value, key)!
       if (site && !CORDIS_4_MEMBERS.has(key)) link.contextReads.push(site)
       return member.kind === 'foreign' ? union([member], link.read(frame, providedCell(link, key))) : [member]

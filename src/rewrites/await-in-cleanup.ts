@@ -1,6 +1,6 @@
 import { isOnlyFileWork } from '../model/file-work.js'
-import { callsAt, sitesOf } from '../model/sites.js'
-import type { Frame, Site } from '../package/values.js'
+import { callsAt, callsOfDisposer, sitesOf } from '../model/sites.js'
+import type { Call, Frame, Site } from '../package/values.js'
 import { opsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { enclosingFunction, parentOf, receiverOf, stepsOf, wrapped, type Fn, type Node } from '../syntax/ast.js'
@@ -33,6 +33,8 @@ function waitFor(file: OpenFile, ops: Op[]): ((fixer: Fixer) => Fix[]) | undefin
   if (drops.length < ops.length) return undefined
   const { fn, step, prefix } = drops[0]!
   const declared = fn.async ? undefined : fn.returnType?.typeAnnotation
+  const variableType = fn.parent.type === 'VariableDeclarator' && fn.parent.id.typeAnnotation
+  if (variableType && /=>\s*undefined/.test(file.textOf(variableType))) return undefined
   if (declared && declared.type !== 'TSVoidKeyword') return undefined
   const awaits = (fixer: Fixer): Fix[] => drops.map(drop => fixer.replaceTextRange(drop.prefix, 'await '))
   if (fn.async) return awaits
@@ -76,12 +78,18 @@ function waitAfterLoop(file: OpenFile, op: Op): Rewrite | undefined {
   return fixer => [fixer.replaceText(last, declaration + loop), addAfter(file, fixer, last, wait)]
 }
 
+/** Among the cleanups of a generator or a list, one that rejects cuts off the others. */
+function standsAlone({ link }: OpenFile, call: Call): boolean {
+  const isChained = ({ target, result }: Call): boolean => !!target?.fn.isGenerator
+    || !!target?.result.values.some(({ kind }) => kind === 'list')
+    || (result?.kind === 'disposer' && callsOfDisposer(link, result).some(({ how }) => how === 'cleanup'))
+  return call.how === 'cleanup' && !callsAt(call).some(isChained)
+}
+
 /** Makes a disposer wait for a promise that it drops. That is safe where no step follows it, and the wait cannot hang. */
 export function awaitInCleanup(file: OpenFile, site: Site, cleanup: Frame, floating: Site[]): Omit<Repair, 'advice'> {
   const { frame, op } = site
-  // Among the cleanups of a generator, one that rejects cuts off the others.
-  const isOnlyCleanup = file.link.frames.get(op.fn)!.flatMap(({ callers }) => callers)
-    .every(call => call.how === 'cleanup' && callsAt(call).every(({ target }) => !target?.fn.isGenerator))
+  const isOnlyCleanup = file.link.frames.get(op.fn)!.flatMap(({ callers }) => callers).every(call => standsAlone(file, call))
   const isLast = frame === cleanup && opsOf(op.fn, 'call', 'new', 'set', 'write', 'delete').every(({ index }) => index <= op.index)
   const isInLoop = regionsOf(op).some(({ kind }) => kind === 'loop')
   const together = isLast && isInLoop && op.fn.attempts.length === 0 ? waitAfterLoop(file, op) : undefined

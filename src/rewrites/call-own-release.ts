@@ -1,6 +1,7 @@
 // Has unload call the release that the package already has: the function that a helper returns, or the `stop()` of an object.
 import { labelOf, placeOf } from '../model/labels.js'
 import type { Leak } from '../model/leaks.js'
+import { mayNotRepeat } from '../model/next-load.js'
 import { flagsGuarding } from '../model/once-guards.js'
 import { isLastingFrame, writesOf } from '../model/reach.js'
 import { AT_ONCE, framesAbove } from '../model/search.js'
@@ -15,9 +16,9 @@ import type { Op } from '../summary/vocabulary.js'
 import { parentOf } from '../syntax/ast.js'
 import { contextInOtherFile, lifetimeContextAt } from './contexts.js'
 import { addAfter, standsInBlock, statementOf, wrapInArrow, type Repair } from './edits.js'
-import { onlyEnds } from './only-ends.js'
+import { onlyEnds } from './first-run.js'
 import type { OpenFile } from './open-file.js'
-import { canWrapInArrow, mayNotRepeat, runsOnEachLoad } from './safety.js'
+import { canWrapInArrow, runsOnEachLoad } from './safety.js'
 
 /** `start(…)` gives the function that ends what it has started, and that is dropped. */
 function keepResult(file: OpenFile, leak: Leak, call: Call, releasing: Set<Frame>): Repair | undefined {

@@ -8,7 +8,7 @@ import { rootOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import type { OpenFile } from './open-file.js'
 
-function isUsable(file: OpenFile, place: Op, { variable, type, op }: ContextName): boolean {
+function isUsable(file: OpenFile, place: Op, { text, variable, type, op }: ContextName): boolean {
   // Writing `createScope(…).ctx` a second time would make a second scope.
   if (op && !['read', 'this', 'global'].includes(rootOf(op).kind)) return false
   const node = file.nodeAt(place)
@@ -16,7 +16,9 @@ function isUsable(file: OpenFile, place: Op, { variable, type, op }: ContextName
   const declared = node && variable && file.lookUp(variable.name, node)?.defs[0]?.name.range[0]
   if (write && !(declared !== undefined && write.start <= declared && declared < write.end)) return false
   // A home-made context type may not declare `effect`, and code that uses it would then not compile.
-  return !file.isTypeScript || !(typeLacks(file.link, type, 'effect') || (op && file.types?.lacks(op, 'effect')))
+  const annotation = node && file.lookUp(text, node)?.identifiers[0]?.typeAnnotation?.typeAnnotation
+  const mayNotHaveIt = type?.kind === 'optional' || (!!annotation && /^(?:Partial<|Pick<(?!.*effect))/s.test(file.textOf(annotation)))
+  return !file.isTypeScript || !(mayNotHaveIt || typeLacks(file.link, type, 'effect') || (op && file.types?.lacks(op, 'effect')))
 }
 
 /** The nearest name, at `place`, of the context whose Fiber `wanted` gives for each caller. */

@@ -161,7 +161,9 @@ export function wrapInArrow(fixer: Fixer, node: Node, before = '', after = ''): 
   const whole = wrapped(node)
   const needsParentheses = whole.type === 'SequenceExpression' || parentOf(node).type === 'TaggedTemplateExpression'
   const [open, close] = needsParentheses ? ['(', ')'] : ['', '']
-  return [fixer.insertTextBefore(whole, `${before}() => ${open}`), fixer.insertTextAfter(whole, `${close}${after}`)]
+  const { type, range } = whole.parent!
+  const space = type === 'ReturnStatement' && range[0] + 'return'.length === whole.range[0] ? ' ' : ''
+  return [fixer.insertTextBefore(whole, `${space}${before}() => ${open}`), fixer.insertTextAfter(whole, `${close}${after}`)]
 }
 
 /** The text of neighbouring statements, one level deeper from the second line on. Lines within a string stay as they are. */

@@ -3,6 +3,7 @@ import type { Op } from '../summary/vocabulary.js'
 import { contains, enclosingFunction, parentOf, stepsOf, type Fn, type Node } from '../syntax/ast.js'
 import { addAfter, newlineAt, removeStatement, semicolonOf, standsInBlock, statementOf, type Rewrite } from './edits.js'
 import type { OpenFile } from './open-file.js'
+import { mayBeNarrowed } from './safety.js'
 
 function usesVariablesOf(file: OpenFile, node: Node, fn: Fn): boolean {
   return file.within(node, 'Identifier').some(name => file.lookUp(name.name, name)?.defs.some(({ node: each }) => contains(fn, each)))
@@ -26,6 +27,7 @@ export function emitLater(file: OpenFile, op: Op): Rewrite | undefined {
   const isOwnStatement = parentOf(effect) === outer || (outer.type === 'VariableDeclaration' && outer.declarations[0] === parentOf(effect))
   const isMovable = fn.type === 'ArrowFunctionExpression' && rest.length === 0 && !usesVariablesOf(file, statement, fn)
   const isEffect = effect.type === 'CallExpression' && file.textOf(effect.callee).endsWith('.effect')
+  if (file.isTypeScript && mayBeNarrowed(op)) return undefined
   if (!isEffect || !isMovable || !isOwnStatement || !standsInBlock(outer)) return undefined
   if (outer.type !== 'ReturnStatement') return /^(?:ExpressionStatement|VariableDeclaration)$/.test(outer.type) ? moveAfter(outer) : undefined
   const name = file.claimName('dispose')

@@ -1,13 +1,13 @@
 // Has unload end a loop that would go round for ever.
 import { unreachedReleaseOf } from '../model/leak-labels.js'
 import type { Leak } from '../model/leaks.js'
+import { mayNotRepeat } from '../model/next-load.js'
 import { isWaitedOnTheSpot } from '../model/sequence.js'
 import { opsOf, partsOf, regionsOf } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
 import { cleanupOn, lifetimeContextAt } from './contexts.js'
 import { newlineAt, semicolonOf, standsInBlock, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
-import { mayNotRepeat } from './safety.js'
 
 /** A function that is declared to give `never`, or a value, may not run to its end. */
 function needsNoEnd({ returnType }: Fn): boolean {

@@ -2,7 +2,9 @@
 import { gapsBefore } from '../model/gaps.js'
 import { shapeAt } from '../model/shapes.js'
 import { beside } from '../model/sites.js'
+import { waitersOf } from '../model/waiters.js'
 import type { Site } from '../package/values.js'
+import { opsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { actionOf, contains, objectOf, parentOf, stepsOf, type Node } from '../syntax/ast.js'
 import {
@@ -95,12 +97,16 @@ export function handOverPromise(file: OpenFile, site: Site, handover: Op): Repai
   // After an earlier wait the effect may throw, so it comes first. Its cleanup then fails too if the acquisition throws at once.
   const followsWait = gapsBefore(file.link, beside(site, acquired)).length > 0
   const statements = [`const ${name} = ${promise}${end}`, moved]
+  // Where unload does not wait for this code, the handle would now close under the work that follows.
+  const isCutShort = opsOf(acquired.fn, 'await').some(({ index }) => index > acquired.user!.index && index < handover.index)
+    && waitersOf(file.link, site.frame).some(({ kind }) => kind !== 'plugin')
   const [step, ...more] = stepsOf(cleanup)
   const release = more.length === 0 && step ? actionOf(step) : undefined
   return {
     advice: `Keep the promise as \`${name}\`, and before the wait give that effect the cleanup \`() => ${name}.then(${id.name} => …)\`.`,
     // Anything else in the cleanup would run a moment later than it did.
-    isSafe: !followsWait && release?.type === 'CallExpression' && file.textOf(objectOf(release.callee) ?? release) === id.name,
+    isSafe: !followsWait && !isCutShort && release?.type === 'CallExpression'
+      && file.textOf(objectOf(release.callee) ?? release) === id.name,
     fix: fixer => [
       fixer.insertTextBefore(first, (followsWait ? statements.toReversed() : statements).map(text => text + newline).join('')),
       fixer.replaceText(init.argument, name),

@@ -1,9 +1,10 @@
 // Remedies that move a call to another context.
 import { LISTEN, TIMERS } from '../cordis/api.js'
 import type { Stray } from '../model/kinship.js'
+import { maySpoilNextLoad } from '../model/next-load.js'
 import type { OuterRegistration } from '../model/outer-registrations.js'
 import { fiberStarting } from '../model/reach.js'
-import { beside, isCordisCall, onlyOf, sourceOf, valuesAt } from '../model/sites.js'
+import { beside, callsAt, isCordisCall, onlyOf, sourceOf, valuesAt } from '../model/sites.js'
 import { partsOf } from '../package/declared-types.js'
 import type { Fiber, Site } from '../package/values.js'
 import { receiverOf } from '../summary/ops.js'
@@ -56,6 +57,7 @@ export function registerOnInner(file: OpenFile, { call, outer, inner }: OuterReg
   // A child plugin or a service may be meant to stay, and a guard may keep the next load from registering again.
   const isSafe = isCordisCall(call, 'effect', ...LISTEN, ...TIMERS) && runsOnEachLoad(file.link, call.op, true)
     && !isFilteredBelow(inner, outer)
+    && !callsAt(call).some(({ how, target }) => how === 'cleanup' && target && maySpoilNextLoad(file.link, target, inner))
   if (parameter) return { ...parameter, isSafe: isSafe && parameter.isSafe }
   const passed = isReplaceable && name === undefined ? passContext(file, call) : undefined
   if (passed)

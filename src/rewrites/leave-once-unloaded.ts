@@ -1,6 +1,7 @@
 // Has detached work give up after a wait, if the plugin has unloaded meanwhile.
 import type { Holding } from '../model/holdings.js'
 import { isFirstValue } from '../model/loop-stops.js'
+import { mayNotRepeat } from '../model/next-load.js'
 import { truthOfConstants } from '../model/options.js'
 import { isReachedByUnload, writesOf } from '../model/reach.js'
 import { beside, valuesAt } from '../model/sites.js'
@@ -13,7 +14,6 @@ import { contains, opsOf, partsOf, regionsOf, writesOwnVariable } from '../summa
 import type { Fn, Op } from '../summary/vocabulary.js'
 import { addAfter, statementOf, type Fix, type Fixer, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
-import { mayNotRepeat } from './safety.js'
 import { atStartOf, flagFor } from './unload-flag.js'
 
 interface Leaving extends Omit<Repair, 'advice'> {

@@ -1,11 +1,13 @@
 // Remedies for what a plugin or an effect returns.
 import { resultsOf, type Handover } from '../model/bodies.js'
+import { fiberSettingUp } from '../model/reach.js'
 import { shapeAt } from '../model/shapes.js'
-import { onlyOf, valuesAt } from '../model/sites.js'
+import { closuresIn, onlyOf, valuesAt } from '../model/sites.js'
 import type { Frame } from '../package/values.js'
 import { enclosingFunction, isFunction, parentOf, stepsOf, wrapped, type Node } from '../syntax/ast.js'
 import { lifetimeContextAt } from './contexts.js'
 import { needsItsFunction, removeStatement, wrapInArrow, type Repair, type Rewrite } from './edits.js'
+import { canBeRevived } from './first-run.js'
 import type { OpenFile } from './open-file.js'
 import { mayBeNarrowed, runsOnEachLoad } from './safety.js'
 
@@ -13,10 +15,11 @@ export function registerResult(file: OpenFile, result: Handover): Repair {
   const { link } = file
   const context = lifetimeContextAt(file, result, () => undefined)
   const isPlain = shapeAt(link, result) === 'function' && !(file.isTypeScript && result.op.kind !== 'function' && mayBeNarrowed(result.op))
+  const [cleanups, fiber] = [closuresIn(valuesAt(result)).flatMap(({ frames }) => frames), fiberSettingUp(link, result.frame)]
   return {
     advice: `Register it: \`${context ?? 'ctx'}.effect(() => cleanup)\`.`,
     fix: context === undefined ? undefined : wrapResult(file, result, context),
-    isSafe: isPlain && runsOnEachLoad(link, result.op, false),
+    isSafe: isPlain && runsOnEachLoad(link, result.op, false) && cleanups.every(frame => canBeRevived(link, frame, fiber)),
   }
 }
 

@@ -2,13 +2,14 @@
 import type { Holding } from '../model/holdings.js'
 import { releaseTextOf } from '../model/leak-labels.js'
 import { isOnlyLent } from '../model/liveness.js'
+import { mayNotRepeat } from '../model/next-load.js'
 import { contains, textOf } from '../summary/ops.js'
 import type { Fn } from '../summary/vocabulary.js'
 import { objectOf, parentOf, type Node } from '../syntax/ast.js'
 import { addAfter, standsInBlock, statementOf, type Repair } from './edits.js'
 import { answerToLateness } from './late-release.js'
 import type { OpenFile } from './open-file.js'
-import { endsHarmlessly, mayNotRepeat } from './safety.js'
+import { endsHarmlessly } from './safety.js'
 import { flagFor } from './unload-flag.js'
 
 /** The `job` of `job.start()`, and the `timer` of `timer = setInterval(…)`, where that is the whole statement. */

@@ -2,10 +2,15 @@
 import type { TSESLint } from '@typescript-eslint/utils'
 import { ELEMENT, INTERVAL, MAKES_LATER, TIMEOUT } from '../cordis/resources.js'
 import { oneLine } from '../model/labels.js'
+import { hasLastDuty } from '../model/last-duties.js'
 import { caveatOf, handleNameOf, preparationFor, releaseTextOf, unreachedReleaseOf } from '../model/leak-labels.js'
 import type { Leak } from '../model/leaks.js'
 import { missedRemovalOf } from '../model/near-misses.js'
-import { makerPathOf } from '../package/values.js'
+import { mayNotRepeat } from '../model/next-load.js'
+import { assignedAt, assignmentsTo } from '../model/places.js'
+import { restartsOnClose } from '../model/reconnections.js'
+import { beside } from '../model/sites.js'
+import { makerPathOf, type Site } from '../package/values.js'
 import { regionsOf } from '../summary/ops.js'
 import { isFunction, objectOf, parentOf, type Invocation, type Node } from '../syntax/ast.js'
 import { cleanupOn, lifetimeContextAt } from './contexts.js'
@@ -15,7 +20,7 @@ import {
 import { answerToLateness } from './late-release.js'
 import type { OpenFile } from './open-file.js'
 import { ownerAt } from './pass-context.js'
-import { canTakeEffect, endsHarmlessly, guardsAnother, isSharedByCallers, mayNotRepeat } from './safety.js'
+import { canTakeEffect, endsHarmlessly, isSharedByCallers, mayBeNarrowed } from './safety.js'
 
 /** The code that ends a resource, and the edits that give it the names which it uses. */
 interface Release {
@@ -47,7 +52,7 @@ function declareBefore(file: OpenFile, fixer: Fixer, statement: Node, name: stri
   return fixer.insertTextBefore(statement, `const ${name} = ${value}${continues ? ';' : semicolonOf(file)}${newlineAt(file, statement)}`)
 }
 
-function removeListener(file: OpenFile, call: Invocation, statement: Node): Release | undefined {
+function removeListener(file: OpenFile, { site }: Leak, call: Invocation, statement: Node): Release | undefined {
   const [event, listener, options] = call.arguments
   const target = objectOf(call.callee)
   if (parentOf(call) !== statement || !event || !listener || !isStable(file, event) || !isStable(file, options ?? event)) return undefined
@@ -58,7 +63,9 @@ function removeListener(file: OpenFile, call: Invocation, statement: Node): Rele
   const capture = options && (options.type !== 'ObjectExpression' || !file.isTypeScript) ? `, ${file.textOf(options)}` : ''
   const removal = (name: string): string => `${callee}(${file.textOf(event)}, ${name}${capture})`
   const canRemove = (!target || isStable(file, target)) && (!options || !!capture || !file.textOf(options).includes('capture'))
-  if (canRemove && isStable(file, listener)) return { text: removal(file.textOf(listener)) }
+  if (file.isTypeScript && mayBeNarrowed(site.op)) return undefined
+  const isSwapped = new Set(assignmentsTo(file.link, beside(site, site.op.operands[1]!)).map(({ op }) => op)).size > 1
+  if (canRemove && isStable(file, listener) && !isSwapped) return { text: removal(file.textOf(listener)) }
   // Moved out of the call, a listener's parameters would lose their types.
   const keepsTypes = !file.isTypeScript
     || (isFunction(listener) && listener.params.every(parameter => 'typeAnnotation' in parameter && parameter.typeAnnotation))
@@ -84,10 +91,18 @@ function removeListener(file: OpenFile, call: Invocation, statement: Node): Rele
   }
 }
 
+/** Whether the place that takes the site's value has a name that stays, and is given a value elsewhere too. */
+function isRefilled({ link }: OpenFile, site: Site): boolean {
+  const store = site.op.user!
+  const others = assignmentsTo(link, beside(site, store)).filter(({ op }) => op !== store && assignedAt({ ...site, op }).op.kind === 'call')
+  return (store.kind === 'write' || store.key !== undefined) && others.length > 0
+}
+
 function closeHandle(file: OpenFile, leak: Leak, call: Invocation, statement: Node): Release | undefined {
   const { kind, site, call: maker } = leak
   const parent = parentOf(call)
-  if (kind!.methods.length === 0 || MAKES_LATER.test(makerPathOf(maker!.callee))) return undefined
+  const isUnknown = parent.type === 'VariableDeclarator' && parent.id.typeAnnotation?.typeAnnotation.type === 'TSUnknownKeyword'
+  if (isUnknown || kind!.methods.length === 0 || MAKES_LATER.test(makerPathOf(maker!.callee))) return undefined
   // The element of `append(element)`, the variable that takes the handle, or the server of `server.listen()`.
   const isOnHandle = site !== maker && kind!.startGives !== 'handle'
   const holder = kind === ELEMENT
@@ -101,7 +116,7 @@ function closeHandle(file: OpenFile, leak: Leak, call: Invocation, statement: No
   const isAssigned = parent.type === 'AssignmentExpression' && parent.operator === '=' && parent.parent === statement
   if (!givesHandle || (parent !== statement && !isAssigned)) return undefined
   // Other code may put another handle in its place, and that is the one to end.
-  if (isAssigned && !isInLoop && !file.isTypeScript && (kind === INTERVAL || kind === TIMEOUT))
+  if (isAssigned && !isInLoop && !file.isTypeScript && (kind === INTERVAL || kind === TIMEOUT) && isRefilled(file, site))
     return { text: releaseTextOf(leak, file.textOf(parent.left)) }
   const name = file.claimName(handleNameOf(kind!))
   return {
@@ -131,7 +146,7 @@ function releaseOf(file: OpenFile, leak: Leak): (Release & { statement: Node }) 
   if (!['ExpressionStatement', 'VariableDeclaration'].includes(statement.type) || !standsInBlock(statement)) return undefined
   const release = node.type === 'AssignmentExpression'
     ? restoreMethod(file, node.left, statement)
-    : leak.sort === 'listener' ? removeListener(file, node, statement) : closeHandle(file, leak, node, statement)
+    : leak.sort === 'listener' ? removeListener(file, leak, node, statement) : closeHandle(file, leak, node, statement)
   return release && !(release.prepare && hasDirective(file, statement)) ? { ...release, statement } : undefined
 }
 
@@ -169,7 +184,8 @@ export function releaseOnUnload(file: OpenFile, leak: Leak): Repair {
   return {
     advice: `${unreached || missed}${owner.advice}${follow} it with \`${oneLine(effect)}\`.${caveatOf(leak)}${lateness}`,
     // Where the package has a release of its own, that may do more, or hold a newer handle.
-    isSafe: !unreached && endsHarmlessly(leak) && !guardsAnother(link, leak) && (isActive || !!answer) && !isSharedByCallers(link, op),
+    isSafe: !unreached && endsHarmlessly(leak) && !hasLastDuty(link, leak) && !restartsOnClose(link, leak) && (isActive || !!answer)
+      && !isSharedByCallers(link, op),
     fix: fixer => [...owner.prepare(fixer), ...prepare?.(fixer) ?? [], addAfter(file, fixer, statement, added, !!answer)],
   }
 }

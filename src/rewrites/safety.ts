@@ -1,18 +1,18 @@
 // When adding an effect changes nothing but unload, so that `--fix` may do it unasked.
 import { ELEMENT } from '../cordis/resources.js'
-import { acquisitionsOf, type Acquisition } from '../model/acquisitions.js'
+import type { Acquisition } from '../model/acquisitions.js'
 import { courseOf } from '../model/courses.js'
 import { clearedTimersOf } from '../model/gaps.js'
 import { liveSitesOf } from '../model/liveness.js'
+import { mayNotRepeat } from '../model/next-load.js'
 import { flagsGuarding } from '../model/once-guards.js'
-import { question, type Question } from '../model/question.js'
-import { isDoneOnce, isDoneOnceFor, isReachedByUnload, wayTo } from '../model/reach.js'
+import { wayTo } from '../model/reach.js'
 import { roleOf } from '../model/roles.js'
-import { framesFrom, IN_SEQUENCE, searchUp } from '../model/search.js'
-import { callsAt, isCordisCall, sitesOf } from '../model/sites.js'
+import { searchUp } from '../model/search.js'
+import { isCordisCall, sitesOf } from '../model/sites.js'
 import { methodFrameOf } from '../package/calls.js'
 import type { Link } from '../package/link.js'
-import type { Fiber, Frame, Site } from '../package/values.js'
+import type { Site } from '../package/values.js'
 import { contains, opsOf, partsOf, regionsOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import type { Node } from '../syntax/ast.js'
@@ -26,29 +26,9 @@ export function endsHarmlessly({ sort, kind }: Acquisition): boolean {
   return sort === 'listener' || kind === ELEMENT || (!!kind?.isActive && kind.ends === 'never')
 }
 
-/** The frames that kill a child process which unload leaves running. */
-const lastKillersOf: Question<void, Frame[]> = question([], link => acquisitionsOf(link).flatMap(({ kind, releases }) =>
-  kind?.hasPid && !releases.some(release => isReachedByUnload(link, release)) ? releases.map(({ frame }) => frame) : []))
-
-/** An `exit` listener may be all that ends a child process, and taking it off would leave that to outlive the host. */
-export function guardsAnother(link: Link, { sort, call }: Acquisition): boolean {
-  if (sort !== 'listener') return false
-  const run = framesFrom(callsAt(call!).flatMap(({ target }) => target ?? []), IN_SEQUENCE)
-  return lastKillersOf(link).some(frame => run.has(frame))
-}
-
 function followsAwait({ op }: Site): boolean {
   const loops = regionsOf(op).filter(({ kind }) => kind === 'loop')
   return opsOf(op.fn, 'await').some(wait => wait.index < op.index || loops.some(loop => contains(loop, wait)))
-}
-
-/** Whether a guard may keep the next load from acquiring again what unload would now release. `owner` is the Fiber that unloads. */
-export function mayNotRepeat(link: Link, op: Op, owner?: Fiber): boolean {
-  return sitesOf(link, op).some(site => {
-    const way = wayTo(link, site)
-    const fiber = owner ?? way?.calls.at(-1)!.fiber
-    return [site, ...way?.calls ?? []].some(each => isDoneOnce(link, each)) || (!!fiber && isDoneOnceFor(link, site, fiber))
-  })
 }
 
 /**

@@ -1,5 +1,6 @@
 import { resultsOf } from '../model/bodies.js'
 import { labelOf } from '../model/labels.js'
+import { mayNotRepeat } from '../model/next-load.js'
 import { presentAt } from '../model/sites.js'
 import { isDropped } from '../model/uses.js'
 import type { Disposer, Site } from '../package/values.js'
@@ -7,7 +8,7 @@ import { enclosingFunction, parentOf, stepsOf, wrapped } from '../syntax/ast.js'
 import { addAfter, standsInBlock, wrapInArrow, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
 import { ownerAt } from './pass-context.js'
-import { canTakeEffect, canWrapInArrow, mayNotRepeat } from './safety.js'
+import { canTakeEffect, canWrapInArrow } from './safety.js'
 
 /** Hands a disposer to an effect: the one around it if it can take it, else a new one. */
 export function tieToFiber(file: OpenFile, site: Site, disposer: Disposer): Repair {

@@ -87,5 +87,8 @@ function fieldFor(file: OpenFile, site: Site, holding: Holding): Flag | undefine
 
 /** A flag that unload sets, and that the code at the site can read. One that an earlier rewrite has left is used again. */
 export function flagFor(file: OpenFile, site: Site, holding?: Holding): Flag | undefined {
-  return variableFor(file, site, holding && fiberReleasing(holding)) ?? (holding && fieldFor(file, site, holding))
+  const owner = holding && fiberReleasing(holding)
+  // Each mount of a plugin has a Fiber of its own, so the usual owner is asked for anew in each.
+  return variableFor(file, site, owner === lifetimeAt(file.link, site, undefined) ? undefined : owner)
+    ?? (holding && fieldFor(file, site, holding))
 }

@@ -25,7 +25,10 @@ export default createRule({
     floatingWorkOf(link, target, fiber).map(({ site, start, isDoubtful }, _, all) => ({
       site,
       messageId: 'floating',
-      data: { call: labelOf(start), advice: site.frame.callers.some(({ op }) => receiverOf(op, 'forEach')) ? FOR_EACH_ADVICE : ADVICE },
+      data: {
+        call: labelOf(start),
+        advice: [site, ...site.frame.callers].some(({ op }) => receiverOf(op, 'forEach')) ? FOR_EACH_ADVICE : ADVICE,
+      },
       ifTypes: isDoubtful ? types => types.shapeOf(start) === 'promise' : undefined,
       remedies: file => ({
         suggest: [{ messageId: 'wait', ...awaitInCleanup(file, site, target, all.flatMap(each => each.isDoubtful ? [] : each.site)) }],

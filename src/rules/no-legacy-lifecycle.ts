@@ -22,6 +22,7 @@ export default createRule({
       start: 'Cordis 4 never calls the `start` of a Service, and nothing else here does. Do its work in `[Service.init]()`.',
       stop: 'Cordis 4 never calls the `stop` of a Service, and nothing else here does. Write `ctx.effect(() => () => this.stop())` in the constructor.',
       useEffect: '{{advice}}',
+      callStop: 'Call `stop()` on unload.',
     },
   },
   find: link => [
@@ -41,9 +42,13 @@ export default createRule({
       const key = site.op.key as MessageId
       const start = site.op.start + textOf(site.op).indexOf(key)
       const mark = { start, end: start + key.length }
-      return { site, mark, messageId: key, remedies: file => ({ fix: key === 'stop' ? stopOnUnload(file, site) : undefined }) }
+      const remedies: Finding<MessageId>['remedies'] = file => {
+        const { fix, isSafe } = key === 'stop' ? stopOnUnload(file, site) : {}
+        return isSafe ? { fix } : { suggest: [{ messageId: 'callStop', fix }] }
+      }
+      return { site, mark, messageId: key, remedies }
     }),
   ],
 })
 
-type MessageId = 'dispose' | 'ready' | 'fork' | 'start' | 'stop' | 'useEffect'
+type MessageId = 'dispose' | 'ready' | 'fork' | 'start' | 'stop' | 'useEffect' | 'callStop'

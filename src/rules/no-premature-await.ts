@@ -3,7 +3,7 @@ import { labelOf, placeOf } from '../model/labels.js'
 import { fiberSettingUp } from '../model/reach.js'
 import { secondCallsOf, type SecondCall } from '../model/second-calls.js'
 import { beside, cordisCalls, sitesIn, type CordisCall } from '../model/sites.js'
-import { earlyReadAfterInject } from '../model/unready-state.js'
+import { earlyReadAfterInject, isMadeSureOf } from '../model/unready-state.js'
 import { carriersOf } from '../model/uses.js'
 import { isFollowedByWait, isUncalledDisposer, waitersOf } from '../model/waits.js'
 import type { Link } from '../package/link.js'
@@ -122,7 +122,8 @@ function findingOfSecondCall({ first, second, disposer }: SecondCall): Finding<M
 
 function awaitedInjectOf(link: Link, call: CordisCall): Finding<MessageId> | undefined {
   const dependencies = call.fiber && dependenciesOf(call.fiber)
-  const missing = (dependencies && namesIn(link, dependencies))?.filter(service => !mayRead(link, call.callee.fiber, service)) ?? []
+  const missing = (dependencies && namesIn(link, dependencies))
+    ?.filter(service => !mayRead(link, call.callee.fiber, service) && !isMadeSureOf(link, call, service)) ?? []
   const read = missing.length > 0 && call.op.user ? earlyReadAfterInject(link, call, missing) : undefined
   return read && {
     site: call,

@@ -3,6 +3,7 @@ import { resolve } from 'node:path'
 import type { TSESLint } from '@typescript-eslint/utils'
 import type { Affected } from '../../cordis/versions.js'
 import { isLive } from '../../model/liveness.js'
+import { mayDependOnEarlierLoads } from '../../model/next-load.js'
 import { groupBy, question } from '../../model/question.js'
 import { typesOf, type Types } from '../../model/types.js'
 import type { Link } from '../../package/link.js'
@@ -97,11 +98,12 @@ export function createRule<MessageId extends string>({ meta, find }: RuleDefinit
         if (reported.has(place) || (ifTypes && !(file!.types && ifTypes(file!.types)))) continue
         reported.add(place)
         const { fix, suggest = [], data: more } = remedies?.(file!) ?? {}
+        const safe = suggest.find(each => each.isSafe)?.fix
         context.report({
           loc: { start: context.sourceCode.getLocFromIndex(mark.start), end: context.sourceCode.getLocFromIndex(mark.end) },
           messageId,
           data: { ...data, ...more },
-          fix: fix ?? suggest.find(each => each.isSafe)?.fix,
+          fix: fix ?? (safe && !mayDependOnEarlierLoads(file!.link, site.op) ? safe : undefined),
           suggest: suggest.flatMap(({ fix: rewrite, messageId: id, data: own }) =>
             rewrite ? [{ messageId: id, data: { ...data, ...more, ...own }, fix: rewrite }] : [],
           ),
