@@ -22,7 +22,6 @@ export default createRule({
       start: 'Cordis 4 never calls the `start` of a Service, and nothing else here does. Do its work in `[Service.init]()`.',
       stop: 'Cordis 4 never calls the `stop` of a Service, and nothing else here does. Write `ctx.effect(() => () => this.stop())` in the constructor.',
       useEffect: '{{advice}}',
-      callStop: 'Call `stop()` on unload.',
     },
   },
   find: link => [
@@ -44,11 +43,11 @@ export default createRule({
       const mark = { start, end: start + key.length }
       const remedies: Finding<MessageId>['remedies'] = file => {
         const { fix, isSafe } = key === 'stop' ? stopOnUnload(file, site) : {}
-        return isSafe ? { fix } : { suggest: [{ messageId: 'callStop', fix }] }
+        return isSafe ? { fix } : { suggest: [{ messageId: 'useEffect', data: { advice: 'Call `stop()` on unload.' }, fix }] }
       }
       return { site, mark, messageId: key, remedies }
     }),
   ],
 })
 
-type MessageId = 'dispose' | 'ready' | 'fork' | 'start' | 'stop' | 'useEffect' | 'callStop'
+type MessageId = 'dispose' | 'ready' | 'fork' | 'start' | 'stop' | 'useEffect'
