@@ -75,7 +75,7 @@ function isLikely({ depth, origin, sort }: Failure): boolean {
   const isOwnState = asked.length > 0 && asked.every(site => valuesAt(site).every(({ kind }) => kind === 'constant'))
   if (sort === 'throw' && (isOwnState || origin.op.fn.name?.startsWith('__'))) return false
   // A test before a read asks whether the file is there, and one of the package's own functions guards against its own slips.
-  return depth === 1 && (sort === 'input' ? tested.length === 0 : !values.some(({ kind }) => kind === 'closure'))
+  return depth === 1 && (sort === 'input' ? tested.length === 0 : !values.some(({ kind }) => kind === 'closure' || kind === 'class'))
 }
 
 function failureAt(link: Link, site: Site): EarlyThrow['failure'] | undefined {

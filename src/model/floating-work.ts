@@ -10,7 +10,7 @@ import { doesOwnWork, mayCallHeld, outwardCallsOf } from './held-cleanups.js'
 import { isLogging } from './releases.js'
 import { contentsAt } from './sequence.js'
 import { shapeAt, suspends } from './shapes.js'
-import { beside, callsAt, directCallsAt, sitesIn, valuesAt } from './sites.js'
+import { beside, callsAt, directCallsAt, sitesIn, targetsAt, valuesAt } from './sites.js'
 import { SIGNAL_METHODS } from './stalls.js'
 import { isDropped, isResultIgnored, useOf } from './uses.js'
 
@@ -80,10 +80,27 @@ function startsAsyncWork(link: Link, fiber: Fiber, site: Site, isChained: boolea
   return verdicts.includes(true) || (verdicts.includes(undefined) ? undefined : false)
 }
 
-/** `void worker.cancel(); await this.done` waits by another way, and so does `await queue.onIdle()`. */
-function waitsOtherwise(op: Op): boolean {
-  return opsOf(op.fn, 'await', 'return').some(({ subject }) =>
-    subject.start >= op.end && (['read', 'get', 'new'].includes(subject.kind) || SIGNAL_METHODS.test(calleeNameOf(subject))))
+const waitsAfter = (op: Op): Op[] => opsOf(op.fn, 'await', 'return').map(({ subject }) => subject)
+  .filter(({ start, kind }) => start >= op.end && kind !== 'literal')
+
+/** A promise that was there before, alone, among others or with a handler on it, or one that tells when a queue is idle. */
+function isStoredWait(wait: Op): boolean {
+  const inner = receiverOf(wait, ...THEN) ?? (wait.kind === 'either' ? wait.operands[0] : undefined)
+  return inner
+    ? isStoredWait(inner)
+    : ['read', 'get', 'new'].includes(wait.kind) || SIGNAL_METHODS.test(calleeNameOf(wait))
+      || !!receiverOf(wait, 'all', 'allSettled', 'race')
+}
+
+/** `void worker.cancel(); await this.done` waits by another way. */
+const waitsOtherwise = (op: Op): boolean => waitsAfter(op).some(isStoredWait)
+
+/** In an async `stop()`, any later wait may cover the work, and a branch may be for another caller. */
+function mayBeCovered({ op, frame }: Site, cleanup: Frame): boolean {
+  const isConditional = regionsOf(op).some(({ kind }) => kind === 'branch')
+  const isAskedFirst = targetsAt({ frame, op }).some(({ fn }) => opsOf(fn, 'return').some(({ region }) => region?.kind === 'branch'))
+  return frame !== cleanup && frame.fn.isAsync && (isConditional || isAskedFirst || [op, ...frame.callers.map(call => call.op)]
+    .some(each => waitsAfter(each).length > 0))
 }
 
 /** `void queue.flush(); await queue.idle()`, where both give the same promise. */
@@ -113,7 +130,9 @@ export function floatingWorkOf(link: Link, cleanup: Frame, fiber: Fiber): Floati
       || (useOf(op).kind === 'returned'
         && frame !== cleanup
         && frame.callers.every(call => call.how === 'iterate' && isResultIgnored(link, call)))
-    const start = isLost && !isLogging(op) && !waitsOtherwise(op) && !isJoinedLater(site) ? startOfChain(op) : undefined
+    const isCovered = (): boolean => waitsOtherwise(op) || isJoinedLater(site) || mayBeCovered(site, cleanup)
+      || frame.callers.some(call => call.how === 'iterate' && mayBeCovered(call, cleanup))
+    const start = isLost && !isLogging(op) && !isCovered() ? startOfChain(op) : undefined
     const floats = start && startsAsyncWork(link, fiber, beside(site, start), start !== op)
     return start && floats !== false ? [{ site, start, isDoubtful: floats === undefined }] : []
   })

@@ -19,7 +19,9 @@ function isAlways(site: Site, test: (value: Value) => boolean): boolean {
 const isPresentMethod = (value: Value): boolean => value.kind === 'method' && ALWAYS_PRESENT.includes(value.name)
 
 /** A member, or an element, may be missing without its values showing it. */
-function showsAllValues({ op }: Site): boolean {
+function showsAllValues({ op, frame }: Site): boolean {
+  const member = frame.closure?.site.op.user
+  if (op.kind === 'parameter') return member?.kind === 'entry' && member.detail.accessor === 'set'
   if (op.kind === 'get') return op.subject.kind === 'import'
   if (op.kind === 'read') return op.detail.writes.every(({ subject }) => subject.kind === 'literal')
   return op.kind === 'literal' || (op.kind === 'call' && op.subject.kind === 'read')

@@ -76,7 +76,7 @@ const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map(Object.entries<BuiltIn>(
     : first.reduce((all, each) => union(all, iterate(link, call, each.kind === 'object' ? link.unknown : each, 'map', [mapper])), NONE),
   'Object.freeze': identity,
   'Object.seal': identity,
-  'structuredClone': identity,
+  'structuredClone': (_link, _call, first) => first.some(({ kind }) => kind === 'foreign') ? undefined : first,
   'Object.values': (link, call, first) => listOf(link, call, membersOf(link, call, first, ANY_KEY)),
   'Object.keys': (link, call) => listOf(link, call, link.primitive),
   'Object.entries': (link, call, first) =>

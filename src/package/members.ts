@@ -181,6 +181,8 @@ export function store(link: Link, site: Site, target: Value, key: string, values
   if (key === '__proto__') return inherit(link, site, target, values)
   const holder = (target.kind === 'object' && target.viewOf) || target
   const cell = cellOf(holder, key)
+  // A method on a function's prototype hides that of its base.
+  cell.isDeclared ||= holder.kind === 'object' && holder.form === 'prototype' && !holder.class && key !== ANY_KEY
   link.add(site, cell, values)
   holder.hasFunctions ||= values.some(isLocalFunction)
   if (holder.all) link.add(site, holder.all, values)
