@@ -11,7 +11,7 @@ import {
 import { aliasedBy, isInvocation, receiverOf, regionsOf, textOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { blindRemovalsOf } from './element-removals.js'
-import { addsListener, emitterOf, hasSameCapture, isInherited, isLastingEmitter, removalsOf } from './emitters.js'
+import { addsListener, emitterOf, hasSameCapture, isGivenNewFunction, isInherited, isLastingEmitter, removalsOf } from './emitters.js'
 import { abortsOf, callsMatching, callsTaking, methodCallsOn } from './foreign-calls.js'
 import { isOptionSet, isTurnedOff, optionOf, truthOfConstants } from './options.js'
 import { insertsIntoPage, isInPage } from './page.js'
@@ -81,10 +81,11 @@ function borrows({ callee, result }: Call): boolean {
   return /^ws\.(?:WebSocket)?Server$/.test(makerPathOf(callee)) && !(result as Foreign).children?.has('options')
 }
 
-/** `unwatchFile(path)` ends only the watcher of that path. */
+/** `unwatchFile(path)` ends only the watcher of that path, and none if it is given a function that is made on the spot. */
 function maySweep(sweeper: Call, maker: Call): boolean {
   const [swept, watched] = [sweeper, maker].map(({ args }) => stringOf(args[0]))
-  return platformPathOf(maker.callee) !== 'fs.watchFile' || swept === undefined || watched === undefined || swept === watched
+  return platformPathOf(maker.callee) !== 'fs.watchFile'
+    || (!isGivenNewFunction(sweeper) && (swept === undefined || watched === undefined || swept === watched))
 }
 
 /** The handle, and what may be the same thing, as the result of `await client.connect()` is. */

@@ -93,13 +93,17 @@ function mayConcern(removal: Call, addition: Call): boolean {
     && /^(?:|process|document)$/.test(platformPathOf(emitter) ?? '-'))
 }
 
+/** Whether the listener is an arrow or a `bind` in the call itself, so that nothing else can name it. */
+export function isGivenNewFunction({ args: [, listeners = NONE], op }: Call): boolean {
+  return listeners.length > 0 && listeners.every(listener => isLocalFunction(listener) && listener.site.op.user === op
+    && !(listener.kind === 'closure' && listener.fn.form === 'function' && listener.fn.name))
+}
+
 /** The calls that name this listener, its emitter and its event. The capture flag is not compared. */
 export function removalsOf(link: Link, addition: Call): Call[] {
   const removals = removalsByListener(link)
   const listeners = addition.args[1]!
-  // Nothing can name a function that is made in the call.
-  const isUnnamed = listeners.every(listener => isLocalFunction(listener) && listener.site.op.user === addition.op
-    && !(listener.kind === 'closure' && listener.fn.form === 'function' && listener.fn.name))
+  const isUnnamed = isGivenNewFunction(addition)
   const vague = (removals.get(undefined) ?? []).filter(removal => (!isUnnamed || removal.args.length < 2) && mayConcern(removal, addition))
   const named = [...listeners.flatMap(listener => removals.get(listener) ?? []), ...vague]
     .filter(removal => mayBeEqual(nameOfEmitter(addition), nameOfEmitter(removal)))

@@ -2,9 +2,9 @@
 import { REMOVES_LISTENER } from '../cordis/platform.js'
 import { lineageOf } from '../package/frames.js'
 import type { Link } from '../package/link.js'
-import { isLocalFunction, type Call } from '../package/values.js'
+import type { Call } from '../package/values.js'
 import { calleeNameOf } from '../summary/ops.js'
-import { addsListener, emitterOf } from './emitters.js'
+import { addsListener, emitterOf, isGivenNewFunction } from './emitters.js'
 import { labelOf, placeOf } from './labels.js'
 import type { Leak } from './leaks.js'
 import { question, type Question } from './question.js'
@@ -18,8 +18,7 @@ function missedListener(link: Link, addition: Call): string | undefined {
   const [event, listeners = []] = addition.args
   const removals = removalsOnUnload(link).filter(removal => emitterOf(removal) === emitterOf(addition))
   const name = ({ op }: Call): string => `\`${labelOf(op)}\` (${placeOf(op, addition.op)})`
-  const isMadeInCall = ({ args, op }: Call): boolean => !!args[1]?.some(value => isLocalFunction(value) && value.site.op.user === op)
-  const ofEvent = removals.find(removal => stringOf(event) && stringOf(removal.args[0]) === stringOf(event) && isMadeInCall(removal))
+  const ofEvent = removals.find(each => stringOf(event) && stringOf(each.args[0]) === stringOf(event) && isGivenNewFunction(each))
   if (ofEvent) return `${name(ofEvent)} removes nothing, as each \`bind\` or arrow makes a new function. `
   const ofListener = removals.find(({ args }) => args[1]?.some(listener => listeners.includes(listener)))
   const other = stringOf(ofListener?.args[0])

@@ -37,10 +37,16 @@ const SINGLE_EVENT = /ready|start|init|boot|load|mount|setup|fork|dispose|exit|s
 const isOnDemand = ({ via, key }: Call): boolean =>
   via?.callee.kind === 'foreign' && (via.callee.key === 'action' || key === 'execute' || key === 'handler')
 
-function isForEvent({ via }: Call): boolean {
+/** A listener that other code takes off may be there for one event. */
+function staysUntilUnload(link: Link, { op, result }: Call): boolean {
+  const removals = result?.kind === 'disposer' && !result.escapes ? callsOfDisposer(link, result) : undefined
+  return useOf(op).kind === 'dropped' || !!removals?.every(removal => isReachedByUnload(link, removal))
+}
+
+function isForEvent(link: Link, { via }: Call): boolean {
   // dsh calls it for each change of the settings.
   if (via?.callee.kind === 'foreign') return via.callee.key === 'watch' && !!serviceBehind(via.callee)?.path?.startsWith('settings')
-  return isCordisCall(via, ...LISTEN) && via.callee.name !== 'once' && useOf(via.op).kind === 'dropped'
+  return isCordisCall(via, ...LISTEN) && via.callee.name !== 'once' && staysUntilUnload(link, via)
     && !SINGLE_EVENT.test(stringOf(via.args[0]) ?? 'ready')
 }
 
@@ -142,8 +148,8 @@ function overwriteOf(link: Link, acquisition: Acquisition): Overwrite[] {
   const course = courseOf(link, site)
   const top = course.at(-1)!.frame
   // Where another event releases, the two may come in pairs. A test of what an event carries may let only one through.
-  const isRepeatedEvent = (handler: Call): boolean => isForEvent(handler) && releases.every(release => isReachedByUnload(link, release))
-    && course.every(step => partsTestedFor(step).length === 0)
+  const isRepeatedEvent = (handler: Call): boolean => isForEvent(link, handler)
+    && releases.every(release => isReachedByUnload(link, release)) && course.every(step => partsTestedFor(step).length === 0)
   const handler = top.callers.find(each => roleOf(link, each) === 'handler'
     && (isOnDemand(each) ? course.every(asksOnlyTheCaller) : isRepeatedEvent(each)))
   if (!handler || placesAt(store).length !== 1) return []

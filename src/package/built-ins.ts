@@ -37,6 +37,11 @@ function resolverOf(link: Link, call: Call): Values {
   return [link.once(call, 'resolver', (): Resolver => ({ kind: 'resolver', promise: promiseAt(link, call) }))]
 }
 
+/** What a Map or a Set holds is no member of it. */
+function ownValuesOf(link: Link, call: Call, holders: Values): Values {
+  return membersOf(link, call, holders.filter(holder => holder.kind !== 'list' || holder.form === 'array'), ANY_KEY)
+}
+
 const identity: BuiltIn = (_link, _call, first) => first
 const createSet: BuiltIn = (link, call, first) => listOf(link, call, elementsOf(link, call, first), 'set')
 const anyOf: BuiltIn = (link, call, first) => promiseOf(link, call, awaited(link, call, elementsOf(link, call, first)))
@@ -77,10 +82,10 @@ const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map(Object.entries<BuiltIn>(
   'Object.freeze': identity,
   'Object.seal': identity,
   'structuredClone': (_link, _call, first) => first.some(({ kind }) => kind === 'foreign') ? undefined : first,
-  'Object.values': (link, call, first) => listOf(link, call, membersOf(link, call, first, ANY_KEY)),
+  'Object.values': (link, call, first) => listOf(link, call, ownValuesOf(link, call, first)),
   'Object.keys': (link, call) => listOf(link, call, link.primitive),
   'Object.entries': (link, call, first) =>
-    listOf(link, call, [pairOf(link, call, listAt(link, call), link.primitive, membersOf(link, call, first, ANY_KEY))]),
+    listOf(link, call, [pairOf(link, call, listAt(link, call), link.primitive, ownValuesOf(link, call, first))]),
   'Object.create': (link, call, first) => {
     const object = link.once(call, 'object', () => createObject('literal', call))
     inherit(link, call, object, first)

@@ -88,7 +88,8 @@ function fieldFor(file: OpenFile, site: Site, holding: Holding): Flag | undefine
 /** A flag that unload sets, and that the code at the site can read. One that an earlier rewrite has left is used again. */
 export function flagFor(file: OpenFile, site: Site, holding?: Holding): Flag | undefined {
   const owner = holding && fiberReleasing(holding)
-  // Each mount of a plugin has a Fiber of its own, so the usual owner is asked for anew in each.
-  return variableFor(file, site, owner === lifetimeAt(file.link, site, undefined) ? undefined : owner)
+  // Each mount of a plugin has a Fiber of its own, so the usual owner is also asked for anew in each.
+  const isUsual = !owner || owner === lifetimeAt(file.link, site, undefined)
+  return (isUsual ? variableFor(file, site, undefined) : undefined) ?? (owner && variableFor(file, site, owner))
     ?? (holding && fieldFor(file, site, holding))
 }
