@@ -86,10 +86,10 @@ const waitsAfter = (op: Op): Op[] => opsOf(op.fn, 'await', 'return').map(({ subj
 /** A promise that was there before, alone, among others or with a handler on it, or one that tells when a queue is idle. */
 function isStoredWait(wait: Op): boolean {
   const inner = receiverOf(wait, ...THEN) ?? (wait.kind === 'either' ? wait.operands[0] : undefined)
-  return inner
-    ? isStoredWait(inner)
-    : ['read', 'get', 'new'].includes(wait.kind) || SIGNAL_METHODS.test(calleeNameOf(wait))
-      || !!receiverOf(wait, 'all', 'allSettled', 'race')
+  if (inner) return isStoredWait(inner)
+  const [list] = receiverOf(wait, 'all', 'allSettled', 'race') ? wait.operands : []
+  if (list) return list.kind !== 'array' || list.operands.some(isStoredWait)
+  return ['read', 'get', 'new', 'spread'].includes(wait.kind) || SIGNAL_METHODS.test(calleeNameOf(wait))
 }
 
 /** `void worker.cancel(); await this.done` waits by another way. */

@@ -19,7 +19,7 @@ function isLastCase({ op }: Site): boolean {
 }
 
 /** Whether the caller's arguments turn the branch off. */
-function isTurnedOff(site: Site, { kind, test, when }: Region): boolean {
+function isSkippedByArguments(site: Site, { kind, test, when }: Region): boolean {
   const needed = test?.kind === 'either' && test.key === (when ? '&&' : '||') ? test.operands : test ? [test] : []
   return (kind === 'branch' || kind === 'guarded') && needed.some(op => op.kind === 'read' && op.detail.kind === 'parameter'
     && valuesAt(beside(site, op)).length > 0 && truthOfConstants(valuesAt(beside(site, op))) === !when)
@@ -34,7 +34,7 @@ function isAskedFirst(origin: Site, callers: Site[]): boolean {
 
 export function isRuledOut(link: Link, { origin, depth }: Pick<Failure, 'origin' | 'depth'>): boolean {
   const steps = courseOf(link, origin).slice(0, depth + 1)
-  return steps.some(step => isLastCase(step) || regionsOf(step.op).some(region => isTurnedOff(step, region)))
+  return steps.some(step => isLastCase(step) || regionsOf(step.op).some(region => isSkippedByArguments(step, region)))
     || isAskedFirst(origin, steps.slice(1))
 }
 

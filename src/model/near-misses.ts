@@ -14,6 +14,9 @@ import { closuresIn, stringOf } from './sites.js'
 const removalsOnUnload: Question<void, Call[]> = question([], link =>
   link.outwardCalls.filter(call => REMOVES_LISTENER.test(calleeNameOf(call.op)) && isReachedByUnload(link, call)))
 
+const eventsListenedTo: Question<void, Set<string | undefined>> = question(new Set(), link =>
+  new Set(link.outwardCalls.filter(addsListener).map(({ args }) => stringOf(args[0]))))
+
 function missedListener(link: Link, addition: Call): string | undefined {
   const [event, listeners = []] = addition.args
   const removals = removalsOnUnload(link).filter(removal => emitterOf(removal) === emitterOf(addition))
@@ -22,8 +25,7 @@ function missedListener(link: Link, addition: Call): string | undefined {
   if (ofEvent) return `${name(ofEvent)} removes nothing, as each \`bind\` or arrow makes a new function. `
   const ofListener = removals.find(({ args }) => args[1]?.some(listener => listeners.includes(listener)))
   const other = stringOf(ofListener?.args[0])
-  const isAddedThere = link.outwardCalls.some(each => addsListener(each) && stringOf(each.args[0]) === other)
-  return other && stringOf(event) && !isAddedThere ? `${name(ofListener!)} takes it off another event. ` : undefined
+  return other && stringOf(event) && !eventsListenedTo(link).has(other) ? `${name(ofListener!)} takes it off another event. ` : undefined
 }
 
 /** A sentence on the removal that was meant for a leaked listener, or nothing. */
