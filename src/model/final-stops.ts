@@ -1,4 +1,4 @@
-// The method by which unload ends an instance for good, so that a flag which it sets is never wrong.
+// The method by which unload ends an instance for good, as far as the package shows.
 import { methodFrameOf } from '../package/calls.js'
 import type { Link } from '../package/link.js'
 import { identityOf, type Frame, type Obj, type Site } from '../package/values.js'

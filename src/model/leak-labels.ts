@@ -3,7 +3,7 @@ import { ADDS_LISTENER, CANCELLERS, INSERTS_NODE } from '../cordis/platform.js'
 import { ELEMENT, MAKES_LATER, type ResourceKind } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { makerPathOf, type Call } from '../package/values.js'
-import { calleeNameOf, opsOf, receiverOf } from '../summary/ops.js'
+import { calleeNameOf, operatorOf, opsOf, receiverOf } from '../summary/ops.js'
 import type { Fn, Op } from '../summary/vocabulary.js'
 import type { Acquisition } from './acquisitions.js'
 import { addsListener, captureOf } from './emitters.js'
@@ -58,8 +58,8 @@ function namesListener({ operands: [, listener] }: Op): boolean {
 
 /** Whether the place that keeps the handle is filled only on first use. */
 function isFilledOnDemand({ call }: Acquisition): boolean {
-  const { user } = useOf(call!.op) as { user?: Op }
-  return /^(?:\?\?|\|\|)=$/.test((user?.kind === 'set' ? user.detail : user?.key) ?? '')
+  const use = useOf(call!.op)
+  return 'user' in use && /^(?:\?\?|\|\|)=$/.test(operatorOf(use.user))
 }
 
 /** The handle, by the variable or the member that the code keeps it in. */

@@ -35,9 +35,9 @@ export function missedRemovalOf(link: Link, { sort, call }: Leak): string {
 
 /** What to do where unload calls a subclass's method in place of the one that releases. */
 export function skippedSuperOf(link: Link, { releases, site }: Leak): string | undefined {
+  const heirs = site.frame.self.values.flatMap(self => self.kind === 'object' && self.class ? lineageOf(self.class) : [])
   for (const { frame: { closure, fn } } of releases) {
     const [home, name = ''] = [closure?.home, fn.name]
-    const heirs = site.frame.self.values.flatMap(self => self.kind === 'object' && self.class ? lineageOf(self.class) : [])
     const override = home && heirs.slice(0, Math.max(0, heirs.indexOf(home)))
       .flatMap(({ prototype }) => closuresIn(prototype.members!.get(name)?.values))
       .find(({ frames }) => frames.some(frame => isReachedByUnload(link, { frame, op: frame.fn.ops[0]! })))

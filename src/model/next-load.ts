@@ -9,7 +9,7 @@ import { outwardCallsOf } from './held-cleanups.js'
 import { isFirstValue } from './loop-stops.js'
 import { partsTestedFor } from './once-guards.js'
 import { assignedAt, assignmentsTo } from './places.js'
-import { isDoneOnce, isDoneOnceFor, outlasts, wayTo } from './reach.js'
+import { isDoneOnce, isDoneOnceFor, isLastingFrame, outlasts, wayTo } from './reach.js'
 import { AT_ONCE, framesFrom } from './search.js'
 import { beside, birthFrameOf, platformCalleeAt, sitesIn, sitesOf, valuesAt } from './sites.js'
 
@@ -28,9 +28,9 @@ export function mayNotRepeat(link: Link, op: Op, owner?: Fiber): boolean {
 function isChangedByLoads(link: Link, part: Site, step: Site): boolean {
   const { frame, op } = part
   if (ASKS_THE_PROCESS.test(platformCalleeAt(part))) return step.frame.calls.some(call => /^(?:set|write)/.test(calleeNameOf(call.op)))
-  const isFilledList = (value: Value): boolean => value.kind === 'list' && !!value.fills && outlasts(link, value.site.frame, undefined)
+  const isFilledList = (value: Value): boolean => value.kind === 'list' && !!value.fills && isLastingFrame(link, value.site.frame)
   if (op.kind !== 'read') return false
-  const writes = op.detail.writes.length > 1 && outlasts(link, frameOf(frame, op.detail), undefined) ? assignmentsTo(link, part) : []
+  const writes = op.detail.writes.length > 1 && isLastingFrame(link, frameOf(frame, op.detail)) ? assignmentsTo(link, part) : []
   const changes = writes.filter(write => write.op.fn !== op.detail.fn)
   return valuesAt(part).some(isFilledList) || (changes.length > 0 && changes.every(write => write.op.fn === step.op.fn))
 }

@@ -1,7 +1,7 @@
 // Follows what set-up has read from a service that may be missing, to what it decides and to where it is kept.
 import type { Link } from '../package/link.js'
 import type { Call, Cell, Frame, Site } from '../package/values.js'
-import { contains, isInvocation, opsOf } from '../summary/ops.js'
+import { alternativesOf, contains, isInvocation, opsOf } from '../summary/ops.js'
 import type { Fn, Op, Region } from '../summary/vocabulary.js'
 import { absentAfter, MISSING, type Absent } from './absence.js'
 import { isOnLivePath } from './liveness.js'
@@ -143,7 +143,7 @@ export function fateOf(link: Link, lookUp: Site, isMissingToo: (other: Op) => bo
   function pass(user: Site, carried: Carried): void {
     const { op, absent, distance } = carried
     const { kind, subject } = user.op
-    const [left, right] = kind === 'either' && /^(?:\?\?|\|\|)$/.test(user.op.key) ? user.op.operands : []
+    const [left, right] = alternativesOf(user.op)
     const after = absent === MISSING && left === op && isMissingToo(right!) ? MISSING : absentAfter(user, op, absent)
     if (kind === 'write' || (kind === 'entry' && subject === op) || (kind === 'set' && user.op.operands[0] === op)) {
       keep(user, carried)

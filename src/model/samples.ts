@@ -7,7 +7,7 @@ import { DSH_ROOT_MEMBERS, DSH_SERVICES } from '../cordis/services.js'
 import { serviceBehind } from '../package/foreign.js'
 import type { Link } from '../package/link.js'
 import { isAt, type Call, type Fiber, type Frame, type Site, type Value } from '../package/values.js'
-import { branchesOf, contains, functionsWithin, opsOf, partsOf, regionsOf } from '../summary/ops.js'
+import { alternativesOf, branchesOf, contains, functionsWithin, opsOf, partsOf, regionsOf } from '../summary/ops.js'
 import type { Op } from '../summary/vocabulary.js'
 import { courseOf } from './courses.js'
 import { ancestorsOf, isWithin } from './fibers.js'
@@ -241,8 +241,7 @@ function lookUpAt(link: Link, site: Site): LookUp | undefined {
 
 /** In `get('a') ?? get('b')`, the first speaks for both. */
 function isSecondChoice(link: Link, lookUp: LookUp): boolean {
-  const { user } = lookUp.op
-  const [first, second] = user?.kind === 'either' && /^(?:\?\?|\|\|)$/.test(user.key) ? user.operands : []
+  const [first, second] = alternativesOf(lookUp.op.user)
   const isOther = (site: Site): boolean => !!lookUpAt(link, site) || (readsService(site) && site.op.key !== lookUp.service)
   return second === lookUp.op && branchesOf(first!).map(op => beside(lookUp, op)).every(isOther)
 }

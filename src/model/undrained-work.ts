@@ -3,7 +3,7 @@ import { TIMEOUT } from '../cordis/resources.js'
 import type { Link } from '../package/link.js'
 import { THEN } from '../package/promises.js'
 import type { Call, Frame, Site, Value } from '../package/values.js'
-import { isInvocation, receiverOf } from '../summary/ops.js'
+import { isInvocation, operatorOf, receiverOf } from '../summary/ops.js'
 import type { Fn } from '../summary/vocabulary.js'
 import { acquisitionsOf } from './acquisitions.js'
 import { joinsAt, joinsIn, joinsOfWait, type Join } from './awaited-things.js'
@@ -147,7 +147,7 @@ const framesOfWork: Question<Frame, Set<Frame>> = question(new Set(), runOf)
 /** `if (--holders === 0) db.close()` */
 function isByLastHolder(link: Link, { site }: Closing): boolean {
   return partsTestedFor(site).flatMap(part => assignmentsTo(link, part))
-    .some(({ op }) => /^(?:--|-=)$/.test((op.kind === 'set' ? op.detail : op.key) ?? ''))
+    .some(({ op }) => /^(?:--|-=)$/.test(operatorOf(op)))
 }
 
 function workUsing(link: Link, closing: Closing): UndrainedWork[] {

@@ -205,6 +205,10 @@ export function earlyReadAfterEffect(link: Link, effect: CordisCall): EarlyRead 
   return undefined
 }
 
+function looksUp(site: Site, services: string[]): boolean {
+  return directCallsAt(site).some(call => isCordisCall(call, 'get') && services.includes(stringOf(call.args[0]) ?? ''))
+}
+
 /** The first place after an `await ctx.inject(…)` that needs its callback to have run, or one of its services to be there. */
 export function earlyReadAfterInject(link: Link, inject: CordisCall, services: string[]): Site | undefined {
   const frames = callsAt(inject).flatMap(({ how, target }) => how === 'mount' && target ? [...runOf(link, target)] : [])
@@ -219,8 +223,7 @@ export function earlyReadAfterInject(link: Link, inject: CordisCall, services: s
       if (!isForInject && joinsOfWait(link, site).length > 0) return undefined
       hasWaited ||= isForInject
     }
-    const isLookup = directCallsAt(site).some(call => isCordisCall(call, 'get') && services.includes(stringOf(call.args[0]) ?? ''))
-    if (hasWaited && (isLookup ? !copesWithout(turn, true) : state.neededBy(turn))) return site
+    if (hasWaited && (looksUp(site, services) ? !copesWithout(turn, true) : state.neededBy(turn))) return site
   }
   return undefined
 }
@@ -228,8 +231,7 @@ export function earlyReadAfterInject(link: Link, inject: CordisCall, services: s
 /** Whether the function has looked the service up, or has awaited the plugin that provides it, or goes on to ask the Fiber's state. */
 export function isMadeSureOf(link: Link, inject: CordisCall, service: string): boolean {
   const { frame, op } = inject
-  const isLookedUp = partsTestedFor(inject).flatMap(directCallsAt)
-    .some(call => isCordisCall(call, 'get') && stringOf(call.args[0]) === service)
+  const isLookedUp = partsTestedFor(inject).some(part => looksUp(part, [service]))
   const mounted = frame.calls.filter(call => isCordisCall(call, 'plugin') && call.op.index < op.index && call.op.user?.kind === 'await')
   return isLookedUp || !!providersOf(link).get(service)?.some(({ context }) => mounted.some(({ fiber }) => fiber === context?.fiber))
     || sitesIn(frame, 'get').some(site => site.op.key === 'state'

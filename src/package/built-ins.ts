@@ -3,7 +3,7 @@ import { JSX_FACTORY } from '../summary/markup.js'
 import { elementsOf, iterate, listAt, membersOf, pairOf } from './collections.js'
 import { ANY_KEY } from './foreign.js'
 import type { Link } from './link.js'
-import { createObject, inherit, runSetter, store } from './members.js'
+import { assign, createObject, inherit, store } from './members.js'
 import { awaited, promiseAt } from './promises.js'
 import { isLocalFunction, NONE, union, type Call, type List, type Resolver, type Values } from './values.js'
 
@@ -146,7 +146,7 @@ function copyMembers(link: Link, call: Call, source: Values[number], target: Val
   inherit(link, call, target, [source])
   for (const key of source.kind === 'object' && source !== target ? [...source.members!.keys()] : []) {
     const cell = source.members!.get(key)!
-    for (const assign of cell.values.length > 0 ? [store, runSetter] : []) assign(link, call, target, key, link.read(call.frame, cell))
+    if (cell.values.length > 0) assign(link, call, target, key, link.read(call.frame, cell))
   }
 }
 

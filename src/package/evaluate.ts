@@ -5,7 +5,7 @@ import { evaluateCall, homeOf, methodFrameOf } from './calls.js'
 import { elementsOf, listAt, MAX_POSITIONS, membersOf } from './collections.js'
 import { ANY_KEY, globalOf } from './foreign.js'
 import { createForeign, type Link } from './link.js'
-import { cellOf, createObject, inherit, memberOf, prototypeOf, runSetter, store } from './members.js'
+import { assign, cellOf, createObject, inherit, memberOf, prototypeOf, store } from './members.js'
 import { evaluateImport, moduleOf } from './modules.js'
 import { awaited } from './promises.js'
 import {
@@ -62,10 +62,7 @@ export function evaluate(link: Link, site: Site): Values {
     }
     case 'set': {
       const [key, stored] = [keyAt(frame, op) ?? ANY_KEY, values[op.operands[0]!.index]!]
-      for (const target of subject) {
-        store(link, site, target, key, stored)
-        runSetter(link, site, target, key, stored)
-      }
+      for (const target of subject) assign(link, site, target, key, stored)
       // An export hides one of the same name that `export *` brings.
       if (op.subject.kind === 'exports') cellOf(subject[0]!, key).isDeclared = true
       return stored

@@ -193,13 +193,19 @@ export function store(link: Link, site: Site, target: Value, key: string, values
 }
 
 /** Runs the setter that an assignment comes to, if there is one. */
-export function runSetter(link: Link, site: Site, target: Value, key: string, values: Values): void {
+function runSetter(link: Link, site: Site, target: Value, key: string, values: Values): void {
   let holder: Value | undefined = target.kind === 'object' ? target.viewOf ?? target : target.kind === 'class' ? target : undefined
   for (let steps = 0; holder && steps < MAX_INHERITED; steps++, holder = holder.inherits?.values[0]) {
     const setters = holder.hasAccessors ? holder.members!.get(`set ${key}`)?.values : undefined
     for (const setter of setters ?? NONE) link.perform(link.callAt(site, 'call', setter, target, [values]))
     if (setters) return
   }
+}
+
+/** What `target[key] = values` does. `store` alone defines a member, and runs no setter. */
+export function assign(link: Link, site: Site, target: Value, key: string, values: Values): void {
+  store(link, site, target, key, values)
+  runSetter(link, site, target, key, values)
 }
 
 function patch(link: Link, site: Site, target: Value, key: string, values: Values): void {

@@ -108,6 +108,12 @@ export function addAfter(file: OpenFile, fixer: Fixer, statement: Node, text: st
   return fixer.insertTextAfterRange([place, place], newlineAt(file, statement) + text + semicolon)
 }
 
+/** Puts statements before another, each on its own line. */
+export function addBefore(file: OpenFile, fixer: Fixer, statement: Node, ...texts: string[]): Fix {
+  const end = /^[([`]/.test(file.textOf(statement)) ? ';' : semicolonOf(file)
+  return fixer.insertTextBefore(statement, texts.map(text => text + end + newlineAt(file, statement)).join(''))
+}
+
 /** The comments in a node, in a form that can stand before an expression on the same line. */
 function commentsIn(file: OpenFile, node: Node, except?: Node): string {
   return file.sourceCode.getCommentsInside(node).filter(comment => !except || !contains(except, comment as unknown as Node))

@@ -34,7 +34,7 @@ const throws = (cleanup: Frame): boolean => [...framesFrom([cleanup], AT_ONCE)].
 
 /** For one that the author meant for unload. It must not fail, hang, or spoil the next load. */
 export function canBeRevived(link: Link, cleanup: Frame, fiber: Fiber | undefined): boolean {
-  const isWaitedFor = link.runsOnly(cleanup.fn.ops[0] ?? cleanup.closure!.site.op, 'cordis-4')
+  const isWaitedFor = link.runsOnly(cleanup.closure!.site.op, 'cordis-4')
   const mayFail = isWaitedFor && (hasDeadStart(link) || !!stallOf(link, cleanup) || outwardCallsOf(cleanup).some(waitsForClients))
   return !mayFail && !throws(cleanup) && !maySpoilNextLoad(link, cleanup, fiber)
 }

@@ -9,14 +9,10 @@ import { makerPathOf } from '../package/values.js'
 import { onlyValueOf, receiverOf } from '../summary/ops.js'
 import { parentOf, type Node } from '../syntax/ast.js'
 import { lifetimeContextAt } from './contexts.js'
-import { hasDirective, newlineAt, semicolonOf, standsInBlock, type Fix, type Fixer, type Repair } from './edits.js'
+import { addBefore, hasDirective, standsInBlock, type Repair } from './edits.js'
 import type { OpenFile } from './open-file.js'
 import { effectEnding } from './release-on-unload.js'
 import { canTakeEffect } from './safety.js'
-
-function putBefore(file: OpenFile, fixer: Fixer, statement: Node, ...texts: string[]): Fix {
-  return fixer.insertTextBefore(statement, texts.map(text => text + semicolonOf(file) + newlineAt(file, statement)).join(''))
-}
 
 /** `await client.connect()` */
 function beforeStart(file: OpenFile, leak: Leak, statement: Node, context: string): Repair | undefined {
@@ -25,7 +21,7 @@ function beforeStart(file: OpenFile, leak: Leak, statement: Node, context: strin
   const effect = effectEnding(file, leak, context, releaseTextOf(leak, handle.detail.name))
   return {
     advice: `Before this wait, write \`${oneLine(effect)}\`.${caveatOf(leak)}`,
-    fix: fixer => putBefore(file, fixer, statement, effect),
+    fix: fixer => addBefore(file, fixer, statement, effect),
   }
 }
 
@@ -39,7 +35,7 @@ function beforeArrival(file: OpenFile, leak: Leak, call: Node, declarator: Node,
   const effect = `${context}.effect(() => () => ${opening}.then(${name} => ${releaseTextOf(leak, name)}, () => {}))`
   return {
     advice: `Keep the promise as \`${opening}\`, and before the wait write \`${oneLine(effect)}\`.${caveatOf(leak)}`,
-    fix: fixer => [putBefore(file, fixer, statement, `const ${opening} = ${file.textOf(call)}`, effect), fixer.replaceText(call, opening)],
+    fix: fixer => [addBefore(file, fixer, statement, `const ${opening} = ${file.textOf(call)}`, effect), fixer.replaceText(call, opening)],
   }
 }
 

@@ -15,7 +15,7 @@ import { regionsOf } from '../summary/ops.js'
 import { isFunction, objectOf, parentOf, type Invocation, type Node } from '../syntax/ast.js'
 import { cleanupOn, lifetimeContextAt } from './contexts.js'
 import {
-  addAfter, blockAt, hasDirective, newlineAt, rethrowingCatchAt, semicolonOf, standsInBlock, type Fix, type Fixer, type Repair,
+  addAfter, addBefore, blockAt, hasDirective, rethrowingCatchAt, semicolonOf, standsInBlock, type Fix, type Fixer, type Repair,
 } from './edits.js'
 import { answerToLateness } from './late-release.js'
 import type { OpenFile } from './open-file.js'
@@ -47,11 +47,6 @@ function isStable(file: OpenFile, node: Node): boolean {
   return !variable?.defs.some(isLoopVar) && (variable?.references.every(reference => !reference.isWrite() || reference.init) ?? true)
 }
 
-function declareBefore(file: OpenFile, fixer: Fixer, statement: Node, name: string, value: string): Fix {
-  const continues = !semicolonOf(file) && /^[([`]/.test(file.textOf(statement))
-  return fixer.insertTextBefore(statement, `const ${name} = ${value}${continues ? ';' : semicolonOf(file)}${newlineAt(file, statement)}`)
-}
-
 function removeListener(file: OpenFile, { site }: Leak, call: Invocation, statement: Node): Release | undefined {
   const [event, listener, options] = call.arguments
   const target = objectOf(call.callee)
@@ -74,7 +69,7 @@ function removeListener(file: OpenFile, { site }: Leak, call: Invocation, statem
     return {
       text: removal(name),
       preparation: `Name the function \`${name}\``,
-      prepare: fixer => [declareBefore(file, fixer, statement, name, file.textOf(listener)), fixer.replaceText(listener, name)],
+      prepare: fixer => [addBefore(file, fixer, statement, `const ${name} = ${file.textOf(listener)}`), fixer.replaceText(listener, name)],
     }
   }
   if (!isOfPage || (options && options.type !== 'Literal')) return undefined
@@ -85,7 +80,7 @@ function removeListener(file: OpenFile, { site }: Leak, call: Invocation, statem
     text: `${name}.abort()`,
     preparation: `Give it the \`signal\` of an AbortController, \`${name}\``,
     prepare: fixer => [
-      declareBefore(file, fixer, statement, name, 'new AbortController()'),
+      addBefore(file, fixer, statement, `const ${name} = new AbortController()`),
       options ? fixer.replaceText(options, signal) : fixer.insertTextAfter(last, `${last.value === ',' ? '' : ','} ${signal}`),
     ],
   }
@@ -94,7 +89,7 @@ function removeListener(file: OpenFile, { site }: Leak, call: Invocation, statem
 /** Whether the place that takes the site's value has a name that stays, and is given a value elsewhere too. */
 function isRefilled({ link }: OpenFile, site: Site): boolean {
   const store = site.op.user!
-  const others = assignmentsTo(link, beside(site, store)).filter(({ op }) => op !== store && assignedAt({ ...site, op }).op.kind === 'call')
+  const others = assignmentsTo(link, beside(site, store)).filter(other => other.op !== store && assignedAt(other).op.kind === 'call')
   return (store.kind === 'write' || store.key !== undefined) && others.length > 0
 }
 
@@ -132,7 +127,7 @@ function restoreMethod(file: OpenFile, member: Node, statement: Node): Release |
   return {
     text: `${file.textOf(member)} = ${name}`,
     preparation: `Keep the old one as \`${name}\``,
-    prepare: fixer => [declareBefore(file, fixer, statement, name, file.textOf(member))],
+    prepare: fixer => [addBefore(file, fixer, statement, `const ${name} = ${file.textOf(member)}`)],
   }
 }
 

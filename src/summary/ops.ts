@@ -64,6 +64,16 @@ export function branchesOf(op: Op): Op[] {
   return op.kind === 'either' ? op.operands.slice(op.key === '&&' ? 1 : 0).flatMap(branchesOf) : [op]
 }
 
+/** The two sides of `a ?? b` and of `a || b`. */
+export function alternativesOf(op: Op | undefined): readonly Op[] {
+  return op?.kind === 'either' && (op.key === '??' || op.key === '||') ? op.operands : []
+}
+
+/** The operator of an assignment, or the keyword of a declaration. */
+export function operatorOf(op: Op): string {
+  return op.kind === 'set' ? op.detail : op.kind === 'write' ? op.key : ''
+}
+
 /** An expression's operations, without the code of functions in it. */
 export function partsOf(op: Op): Op[] {
   const parts = [op]
